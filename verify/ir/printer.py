@@ -1,0 +1,179 @@
+"""Printing modules in the spelling of any version."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from verify.ir.attributes import Attribute, Symbol, spell, spell_entry, spell_string
+from verify.ir.errors import Unspellable
+from verify.ir.program import Function, Module, Operation, Value
+from verify.ir.syntax import NEWEST, OpSyntax, OpTable, Spelling
+from verify.ir.types import FunctionType, spell_results
+
+_ALIAS_USE = re.compile(r"[#!][\w$.-]+")
+_SPIRV_PREFIX = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w@%$.])spirv\.')
+
+
+def print_module(
+    module: Module, table: OpTable[OpSyntax], version: int = NEWEST, *, generic: bool = False
+) -> str:
+    """Raises `Unspellable`. With `generic`, the ops inside functions are in generic syntax."""
+    printer = Printer(table, version, generic)
+    bare = not module.attributes and not module.name
+    lines = printer.items(module) if bare else printer.module(module)
+    text = "".join(f"{line}\n" for line in lines)
+    text = _aliases_used(text, module.aliases) + text
+    return _respell_spirv(text, version)
+
+
+def _aliases_used(text: str, aliases: Mapping[str, str]) -> str:
+    used = set(_ALIAS_USE.findall(text)) if aliases else set()
+    for alias in reversed(list(aliases)):
+        if alias in used:
+            used.update(_ALIAS_USE.findall(aliases[alias]))
+    return "".join(f"{definition}\n" for alias, definition in aliases.items() if alias in used)
+
+
+def _respell_spirv(text: str, version: int) -> str:
+    if version >= 16:
+        return text
+    if version < 15:
+        text = text.replace("#spirv.resource_limits<>", "{}")
+    return _SPIRV_PREFIX.sub(lambda found: found[0] if found[0][0] == '"' else "spv.", text)
+
+
+class Printer:
+    def __init__(self, table: OpTable[OpSyntax], version: int = NEWEST, generic: bool = False):
+        self.table, self.version, self.generic = table, version, generic
+        self.names: dict[Value, str] = {}
+
+    def items(self, module: Module) -> Iterator[str]:
+        for item in module.items:
+            if isinstance(item, str):
+                yield item
+            else:
+                yield from self.module(item) if isinstance(item, Module) else self.function(item)
+
+    def module(self, module: Module) -> Iterator[str]:
+        name = str(Symbol(module.name)) if module.name else ""
+        yield _words(module.kind, name, module.header, _attributes(module.attributes), "{")
+        yield from (f"  {line}" for line in self.items(module))
+        yield "}"
+
+    def function(self, function: Function) -> Iterator[str]:
+        if function.verbatim is not None:
+            yield function.verbatim
+            return
+        self.name_values(function)
+        arguments = ", ".join(
+            f"{self.names[value]}: {value.type}" if function.body else str(value.type)
+            for value in function.arguments
+        )
+        attributes = dict(function.attributes)
+        control = spell(attributes.pop("function_control", "None"))
+        yield _words(
+            "func" if function.kind == "func.func" and self.version < 15 else function.kind,
+            function.visibility,
+            f"{Symbol(function.name)}({arguments})",
+            f"-> {spell_results(function.result_types)}" if function.result_types else "",
+            control if function.kind == "spirv.func" else "",
+            "kernel" if attributes.pop("gpu.kernel", None) else "",
+            _attributes(attributes),
+            "{" if function.body else "",
+        )
+        if function.body:
+            yield from (f"  {self.operation(op)}" for op in function.body)
+            yield "}"
+
+    def name_values(self, function: Function) -> None:
+        """Give each value its own name if it has one, and a free number if not."""
+        values = [*function.arguments, *(value for op in function.body for value in op.results)]
+        owners = {value.name: value for value in reversed(values) if _is_name(value.name)}
+        numbers = (name for name in map(str, count()) if name not in owners)
+        self.names = {
+            value: "%" + (value.name if owners.get(value.name) is value else next(numbers))
+            for value in values
+        }
+
+    def operation(self, op: Operation) -> str:
+        """One op of the function whose values were named last."""
+        entry = self.table.ops[op.name]
+        for attr in entry.attributes:
+            if self.version < attr.since and op[attr.name] != attr.default:
+                raise Unspellable(f"{op.name} with '{attr.name}'")
+        results = ", ".join(self.names[result] for result in op.results)
+        for spelling in entry.spellings:
+            if self._fits(spelling, op):
+                generic = self.generic and not spelling.borrowed
+                text = (self._generic if generic else self._custom)(op, entry, spelling)
+                return f"{results} = {text}" if results else text
+        raise Unspellable(op.name)
+
+    def _fits(self, spelling: Spelling, op: Operation) -> bool:
+        return spelling.since <= self.version <= spelling.until and (
+            spelling.when is None or spelling.when(op)
+        )
+
+    def _generic(self, op: Operation, entry: OpSyntax, spelling: Spelling) -> str:
+        name = spelling.name if "." in spelling.name else op.name
+        operands = ", ".join(self.names[operand] for operand in op.operands)
+        segments = []
+        if entry.segments:
+            sizes = ", ".join(map(str, entry.segments(op)))
+            segments = [f"operandSegmentSizes = array<i32: {sizes}>"]
+        dictionary = self._dictionary(op, entry, (), segments)
+        return _words(f"{spell_string(name)}({operands})", dictionary, ":", str(_signature(op)))
+
+    def _custom(self, op: Operation, entry: OpSyntax, spelling: Spelling) -> str:
+        operands = [self.names[operand] for operand in op.operands]
+        rest, results = iter(operands[spelling.fixed_operands :]), iter(op.results)
+        text = f"{spelling.name} "
+        for part in spelling.parts:
+            if part[0] != "$":
+                text += "" if part == " " and text[-1] == " " else part
+            elif attr := entry.attribute_named.get(part[1:]):
+                text += attr.write(op[attr.name], self.version, rest)
+            elif part == "$attrs":
+                text += self._dictionary(op, entry, spelling.parts, [])
+            elif part == "$R":
+                text += str(next(results).type)
+            elif part == "$R*":
+                text += ", ".join(str(result.type) for result in results)
+            elif part == "$*":
+                text += ", ".join(rest)
+            elif part == "$T*":
+                text += ", ".join(map(str, op.operand_types))
+            elif part == "$F":
+                text += str(_signature(op))
+            elif part[1] == "T":
+                text += str(op.operands[int(part[2:])].type)
+            else:
+                text += operands[int(part[1:])]
+        return text.rstrip()
+
+    def _dictionary(
+        self, op: Operation, entry: OpSyntax, inline: tuple[str, ...], more: list[str]
+    ) -> str:
+        entries = [
+            spell_entry(attr.key(self.version), attr.encode(op[attr.name], self.version))
+            for attr in entry.attributes
+            if f"${attr.name}" not in inline and op[attr.name] != attr.default
+        ]
+        entries += [spell_entry(key, spell(value)) for key, value in op.unread.items()] + more
+        return "{" + ", ".join(entries) + "}" if entries else ""
+
+
+def _is_name(name: str) -> bool:
+    return name.isdigit() or (name != "" and not name[0].isdigit())
+
+
+def _signature(op: Operation) -> FunctionType:
+    return FunctionType(op.operand_types, tuple(result.type for result in op.results))
+
+
+def _attributes(attributes: Mapping[str, Attribute]) -> str:
+    return f"attributes {spell(attributes)}" if attributes else ""
+
+
+def _words(*words: str) -> str:
+    return " ".join(filter(None, words))

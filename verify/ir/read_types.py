@@ -1,0 +1,167 @@
+"""Reading types."""
+
+import re
+from math import prod
+
+from verify.ir.cursor import WORD, Cursor
+from verify.ir.errors import MAX_LANES, LimitError, Source, TypingError
+from verify.ir.types import (
+    BF16,
+    DYNAMIC,
+    F16,
+    F32,
+    F64,
+    INDEX,
+    ArrayType,
+    ComplexType,
+    FloatType,
+    FunctionType,
+    IndexType,
+    IntType,
+    OpaqueType,
+    PointerType,
+    StructType,
+    TensorType,
+    Type,
+    VectorType,
+    nested_types,
+)
+
+_NAMED: dict[str, Type] = {"index": INDEX, **{type.name: type for type in (F16, BF16, F32, F64)}}
+_INTEGER = re.compile(r"([su]?)i([0-9]{1,7})")
+_OTHER_SCALAR = re.compile(r"f80|f128|tf32|none|f[468]E\w+")
+_SIZE = re.compile(r"(?:[0-9]{1,19}|\?|\*|\[\s*[0-9]+\s*\])\s*x")
+_FLAT = re.compile(r"(?:vector|tensor)<\w+>|\w+(?![\w$.]|\s*<)", re.ASCII)
+_DIALECT_TYPE = re.compile(r"![\w$.-]+", re.ASCII)
+_MAX_ALIAS_PARTS = 10_000
+
+
+class TypeReader(Cursor):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._known_types = dict(_NAMED)
+
+    def define_type(self, alias: str, type: Type) -> None:
+        for count, _ in enumerate(nested_types(type)):
+            if count > _MAX_ALIAS_PARTS:
+                raise LimitError(self.source, self.at, f"{alias} expands past the limit")
+        self._known_types[alias] = type
+
+    def type(self) -> Type:
+        flat = self.peek(_FLAT)
+        if flat is None:
+            return self._new_type()
+        if flat in self._known_types:
+            self.move(self.at + len(flat))
+        else:
+            self._known_types[flat] = self._new_type()
+        return self._known_types[flat]
+
+    def result_types(self) -> tuple[Type, ...]:
+        return tuple(self.enclosed("(", self.type)) if self.sees("(") else (self.type(),)
+
+    def function_type(self) -> FunctionType:
+        inputs = tuple(self.enclosed("(", self.type))
+        self.expect("->")
+        return FunctionType(inputs, self.result_types())
+
+    def _new_type(self) -> Type:
+        start = self.at
+        if self.sees("("):
+            return self.function_type()
+        if self.sees("!"):
+            return self._dialect_type()
+        word = self.need(WORD, "a type")
+        if integer := _INTEGER.fullmatch(word):
+            return IntType(int(integer[2]), integer[1])
+        if word in _NAMED or _OTHER_SCALAR.fullmatch(word):
+            return _NAMED.get(word) or OpaqueType(word, word)
+        if word in ("vector", "tensor"):
+            return self._shaped(word, start)
+        if word == "complex":
+            self.open("<")
+            element = self.type()
+            self.close(">")
+            self._rule(isinstance(element, IntType | FloatType | OpaqueType), start, "element")
+            return ComplexType(element)
+        if word in ("memref", "tuple") and self.sees("<"):
+            self.skip_brackets()
+            return self._opaque(start, word)
+        raise self.fail(f"unknown type '{word}'", start)
+
+    def _shaped(self, word: str, start: int) -> Type:
+        bracket = self.at
+        self.open("<")
+        sizes = []
+        while size := self.take(_SIZE):
+            sizes.append(size[:-1].strip())
+        element = self.type()
+        if word == "tensor" and (self.sees(",") or "*" in sizes):
+            return self._skip_rest(start, bracket, "an unranked or encoded tensor")
+        self.close(">")
+        if word == "vector" and any(size[0] == "[" for size in sizes):
+            return self._opaque(start, "scalable vectors")
+        self._rule(all(size.isdigit() or size == "?" for size in sizes), start, "size")
+        shape = tuple(DYNAMIC if size == "?" else int(size) for size in sizes)
+        if word == "tensor":
+            self._rule(not isinstance(element, TensorType | FunctionType), start, "element")
+            self._rule(all(size < 2**63 for size in shape), start, "size")
+            return TensorType(shape, element)
+        scalar = isinstance(element, IntType | IndexType | FloatType | OpaqueType)
+        self._rule(scalar, start, "element")
+        self._rule(all(size > 0 for size in shape), start, "size")
+        if prod(shape) > MAX_LANES:
+            cause = f"{self.text[start : self.end][:80]} is past the limit of {MAX_LANES:,} lanes"
+            raise LimitError(self.source, start, cause)
+        return VectorType(shape, element)
+
+    def _dialect_type(self) -> Type:
+        start = self.at
+        name = self.need(_DIALECT_TYPE, "a type")
+        if "." not in name and not self.sees("<"):
+            if name not in self._known_types:
+                raise self.fail(f"undefined type alias '{name}'", start)
+            return self._known_types[name]
+        name, bracket = name.replace("!spv.", "!spirv."), self.at
+        if not self.sees("<"):
+            return self._opaque(start, name)
+        self.open("<")
+        type = self._spirv_type(name, start)
+        if type is None or not self.sees(">"):
+            return self._skip_rest(start, bracket, name)
+        self.close(">")
+        return type
+
+    def _spirv_type(self, name: str, start: int) -> Type | None:
+        """None for a form without a model."""
+        if name == "!spirv.array":
+            length = self.need(_SIZE, "a length")[:-1].strip()
+            self._rule(length.isdigit() and int(length) > 0, start, "length")
+            element, stride = self.type(), 0
+            if self.accept(","):
+                self.expect_word("stride")
+                self.expect("=")
+                stride = self.integer()
+            return ArrayType(int(length), element, stride)
+        if name == "!spirv.ptr":
+            element = self.type()
+            self.expect(",")
+            return PointerType(element) if self.accept_word("Function") else None
+        if name == "!spirv.struct" and self.accept("("):
+            members = [] if self.sees(")") else self.separated(self.type)
+            return StructType(tuple(members)) if self.accept(")") else None
+        return None
+
+    def _skip_rest(self, start: int, bracket: int, kind: str) -> OpaqueType:
+        self.at = bracket
+        self.depth -= 1
+        self.skip_brackets()
+        return self._opaque(start, kind)
+
+    def _opaque(self, start: int, kind: str) -> OpaqueType:
+        return OpaqueType(" ".join(self.text[start : self.end].split()), kind)
+
+    def _rule(self, holds: bool, start: int, part: str) -> None:
+        if not holds:
+            cause = f"invalid {part} in the type '{self.text[start : self.end]}'"
+            raise TypingError(self.source, start, cause)

@@ -1,0 +1,204 @@
+"""Types. `str(type)` is the newest spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import prod
+
+
+@dataclass(frozen=True, slots=True)
+class IntType:
+    width: int
+    signedness: str = ""  # "", "s" or "u"
+
+    def __str__(self) -> str:
+        return f"{self.signedness}i{self.width}"
+
+
+@dataclass(frozen=True, slots=True)
+class IndexType:
+    def __str__(self) -> str:
+        return "index"
+
+
+@dataclass(frozen=True, slots=True)
+class FloatType:
+    name: str
+    width: int
+    fraction: int  # stored bits of the significand
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class ComplexType:
+    element: Type
+
+    def __str__(self) -> str:
+        return f"complex<{self.element}>"
+
+
+@dataclass(frozen=True, slots=True)
+class VectorType:
+    shape: tuple[int, ...]
+    element: Type
+
+    def __str__(self) -> str:
+        return f"vector<{''.join(f'{size}x' for size in self.shape)}{self.element}>"
+
+
+DYNAMIC = -(2**63)
+"""MLIR's mark for a size, offset or position that an operand supplies."""
+
+
+@dataclass(frozen=True, slots=True)
+class TensorType:
+    shape: tuple[int, ...]
+    element: Type
+
+    @property
+    def is_static(self) -> bool:
+        return DYNAMIC not in self.shape
+
+    def __str__(self) -> str:
+        sizes = "".join("?x" if size == DYNAMIC else f"{size}x" for size in self.shape)
+        return f"tensor<{sizes}{self.element}>"
+
+
+@dataclass(frozen=True, slots=True)
+class ArrayType:
+    length: int
+    element: Type
+    stride: int = 0
+
+    def __str__(self) -> str:
+        stride = f", stride={self.stride}" if self.stride else ""
+        return f"!spirv.array<{self.length} x {self.element}{stride}>"
+
+
+@dataclass(frozen=True, slots=True)
+class StructType:
+    members: tuple[Type, ...]
+
+    def __str__(self) -> str:
+        return f"!spirv.struct<({', '.join(map(str, self.members))})>"
+
+
+@dataclass(frozen=True, slots=True)
+class PointerType:
+    """A pointer into Function storage. Any other pointer is opaque."""
+
+    element: Type
+
+    def __str__(self) -> str:
+        return f"!spirv.ptr<{self.element}, Function>"
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionType:
+    inputs: tuple[Type, ...]
+    results: tuple[Type, ...]
+
+    def __str__(self) -> str:
+        return f"({', '.join(map(str, self.inputs))}) -> {spell_results(self.results)}"
+
+
+@dataclass(frozen=True, slots=True)
+class OpaqueType:
+    """A type without a model, and the name under which it is reported."""
+
+    text: str
+    kind: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Type = (
+    IntType
+    | IndexType
+    | FloatType
+    | ComplexType
+    | VectorType
+    | TensorType
+    | ArrayType
+    | StructType
+    | PointerType
+    | FunctionType
+    | OpaqueType
+)
+
+I1, I8, I16, I32, I64 = (IntType(width) for width in (1, 8, 16, 32, 64))
+INDEX = IndexType()
+F16 = FloatType("f16", 16, 10)
+BF16 = FloatType("bf16", 16, 7)
+F32 = FloatType("f32", 32, 23)
+F64 = FloatType("f64", 64, 52)
+UNKNOWN = OpaqueType("<unknown>", "the result of an unknown op")
+
+
+def spell_results(types: tuple[Type, ...]) -> str:
+    if len(types) == 1 and not isinstance(types[0], FunctionType):
+        return str(types[0])
+    return f"({', '.join(map(str, types))})"
+
+
+def shape_of(type: Type) -> tuple[int, ...]:
+    return type.shape if isinstance(type, VectorType | TensorType) else ()
+
+
+def element_of(type: Type) -> Type:
+    """The element of a vector or tensor. Any other type is its own element."""
+    return type.element if isinstance(type, VectorType | TensorType) else type
+
+
+def with_element(type: Type, element: Type) -> Type:
+    return replace(type, element=element) if isinstance(type, VectorType | TensorType) else element
+
+
+def nested_types(type: Type) -> Iterator[Type]:
+    """The type, and every type inside it."""
+    yield type
+    if isinstance(type, StructType):
+        for member in type.members:
+            yield from nested_types(member)
+    elif isinstance(type, ComplexType | VectorType | TensorType | ArrayType | PointerType):
+        yield from nested_types(type.element)
+
+
+def opaque_part(type: Type) -> OpaqueType | None:
+    while isinstance(type, ComplexType | VectorType | TensorType | ArrayType | PointerType):
+        type = type.element
+    if isinstance(type, StructType):
+        return next(filter(None, map(opaque_part, type.members)), None)
+    return type if isinstance(type, OpaqueType) else None
+
+
+def lane_count(type: Type) -> int:
+    """How many scalars a value of a static type holds."""
+    match type:
+        case VectorType(shape, element) | TensorType(shape, element):
+            return prod(shape) * lane_count(element)
+        case ArrayType(length, element):
+            return length * lane_count(element)
+        case StructType(members):
+            return sum(map(lane_count, members))
+        case ComplexType():
+            return 2
+    return 1
+
+
+def lane_types(type: Type) -> tuple[Type, ...]:
+    """The type of each scalar in a value of a static type, in row-major order."""
+    match type:
+        case VectorType(shape, element) | TensorType(shape, element):
+            return lane_types(element) * prod(shape)
+        case ArrayType(length, element):
+            return lane_types(element) * length
+        case StructType(members):
+            return tuple(lane for member in members for lane in lane_types(member))
+        case ComplexType(element):
+            return (element, element)
+    return (type,)
