@@ -1,0 +1,77 @@
+"""Solvers, each in a process that is killed when it overruns."""
+
+import atexit
+import json
+import select
+import subprocess
+import sys
+import threading
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from verify.terms.smtlib import Query
+
+Answer = list[int] | str
+"""The values of the query's variables, or "unsat", or "unknown"."""
+
+_GRACE_SECONDS = 0.25
+
+
+@cache
+def installed() -> tuple[str, ...]:
+    """The solvers on this machine, in the order in which to try them."""
+    return ("bitwuzla", "z3") if find_spec("bitwuzla") else ("z3",)
+
+
+class Solver:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        atexit.register(self.stop)
+
+    def reads(self, query: Query) -> bool:
+        return self.name == "z3" or not query.has_bf16
+
+    def ask(self, query: Query, seconds: float) -> Answer:
+        request = [query.text, [variable.width for variable in query.variables], seconds]
+        with self._lock:
+            line = b""
+            try:
+                line = self._exchange(json.dumps(request).encode() + b"\n", seconds)
+            except BrokenPipeError:
+                pass
+            finally:
+                if not line:
+                    self.stop()
+        answer: Answer = json.loads(line) if line else "unknown"
+        return answer
+
+    def _exchange(self, request: bytes, seconds: float) -> bytes:
+        fresh = self._process is None
+        process = self._process = self._process or subprocess.Popen(
+            [sys.executable, str(Path(__file__).with_name("solver_process.py")), self.name],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        assert process.stdin and process.stdout
+        if fresh:
+            process.stdout.readline()  # It is ready: starting is not charged to the query.
+        process.stdin.write(request)
+        process.stdin.flush()
+        ready, _, _ = select.select([process.stdout], [], [], seconds + _GRACE_SECONDS)
+        return process.stdout.readline() if ready else b""
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.communicate()
+
+
+@cache
+def solver(name: str) -> Solver:
+    """This process's solver of that name."""
+    return Solver(name)
