@@ -1,0 +1,1 @@
+"""Many programs: fuzzing, sweeps, shrinking and triage."""

@@ -1,0 +1,1 @@
+"""Interpreting two functions, and deciding whether the target refines the source."""

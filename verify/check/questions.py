@@ -1,0 +1,138 @@
+"""Refinement as a list of questions, each with the condition under which the answer is "wrong"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from verify.check.interpreter import Run
+from verify.check.signature import Link
+from verify.ir.types import FloatType, Type
+from verify.terms.floats import Float
+from verify.terms.term import FALSE, TRUE, Term, any_of, variable
+from verify.values import carriers
+from verify.values.lanes import Lane
+from verify.values.machine import Event, Machine
+from verify.values.tensors import Index, Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class Defined:
+    """Is the target free of this undefined behaviour?"""
+
+    wrong: Term
+    event: Event
+
+
+@dataclass(frozen=True, eq=False)
+class SameSizes:
+    """Does a tensor result have the source's sizes?"""
+
+    wrong: Term
+    result: int
+
+
+@dataclass(frozen=True, eq=False)
+class SameLane:
+    """Is a lane of a result equal to the source's, unless that is poison?
+
+    `source` and `target` are held in the same width. `index` is the element of a tensor that is
+    not listed.
+    """
+
+    wrong: Term
+    result: int
+    lane: int
+    index: Index
+    source: Lane
+    target: Lane
+    format: FloatType | None
+
+
+Question = Defined | SameSizes | SameLane
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """The lanes of one result on both sides, as they were compared."""
+
+    type: Type
+    scalars: Sequence[Type]
+    source: Sequence[Lane]
+    target: Sequence[Lane]
+    index: Index = ()
+    sizes: tuple[Index, Index] | None = None
+
+
+def compare(source: Run, target: Run, links: Sequence[Link]) -> list[Compared]:
+    values = target.results
+    return [
+        _compare(source.machine, target.machine, number, value, values[link.positions], link)
+        for number, (value, link) in enumerate(zip(source.results, links, strict=True))
+    ]
+
+
+def _compare(
+    left: Machine, right: Machine, number: int, value: Any, carrying: list[Any], link: Link
+) -> Compared:
+    scalars, carried_in = link.scalar_types()
+    index: Index = ()
+    sizes = None
+    if link.by_index:
+        axes = range(len(value.sizes))
+        index = tuple(variable(f"result{number}.index{axis}", left.index_width) for axis in axes)
+        ours, theirs = value.at(index), carrying[0].at(index)
+        sizes = value.sizes, carrying[0].sizes
+    else:
+        ours = carriers.flatten(value, link.type)
+        parts = map(carriers.flatten, carrying, link.carriers)
+        theirs = tuple(lane for part in parts for lane in part)
+    if carriers.are_halves(scalars, carried_in):
+        theirs, carried_in = carriers.carry(right, theirs, carried_in, scalars), scalars
+    pairs = [
+        _in_one_width(left, left.use(a), type, right, right.use(b), carrier)
+        for a, type, b, carrier in zip(ours, scalars, theirs, carried_in, strict=True)
+    ]
+    types, source, target = zip(*pairs, strict=True) if pairs else ((), (), ())
+    return Compared(link.type, types, source, target, index, sizes)
+
+
+def _in_one_width(
+    left: Machine, source: Lane, type: Type, right: Machine, target: Lane, carrier: Type
+) -> tuple[Type, Lane, Lane]:
+    if not isinstance(type, FloatType):
+        return type, source, target._replace(bits=target.bits.sext(source.bits.width))
+    ours, theirs = Float(source.bits, left.format(type)), Float(target.bits, right.format(carrier))
+    if ours.type == theirs.type:
+        return ours.type, source, target
+    if carrier == type:  # The source holds more precision than the target returns.
+        return type, source._replace(bits=ours.convert(type).bits), target
+    wide = FloatType("f32", 32, 23) if ours.type.width == theirs.type.width else None
+    wide = wide or max(ours.type, theirs.type, key=lambda format: format.width)
+    source = source._replace(bits=ours.convert(wide).bits)
+    return wide, source, target._replace(bits=theirs.convert(wide).bits)
+
+
+def questions(target: Machine, results: Sequence[Compared]) -> Iterator[Question]:
+    """Those whose answer is not plain from the terms."""
+    for event in target.undefined_behaviour:
+        yield Defined(event.condition, event)
+    for number, result in enumerate(results):
+        inside = TRUE
+        if result.sizes:
+            differ = any_of(a.ne(b) for a, b in zip(*result.sizes, strict=True))
+            if differ is not FALSE:
+                yield SameSizes(differ, number)
+            inside = Tensor(result.sizes[0], lambda index: ()).contains(result.index)
+        lanes = zip(result.scalars, result.source, result.target, strict=True)
+        for lane, (type, ours, theirs) in enumerate(lanes):
+            if ours == theirs:
+                continue
+            format = type if isinstance(type, FloatType) else None
+            if format:
+                same = Float(ours.bits, format).same(Float(theirs.bits, format))
+            else:
+                same = ours.bits.eq(theirs.bits)
+            leaks = FALSE if theirs.poison is ours.poison else theirs.poison
+            wrong = inside & ~ours.poison & (leaks | ~same)
+            if wrong is not FALSE:
+                yield SameLane(wrong, number, lane, result.index, ours, theirs, format)

@@ -1,0 +1,176 @@
+"""A counterexample, replayed by numpy and put into words."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from verify.check.interpreter import Run
+from verify.check.questions import Compared, Defined, SameLane
+from verify.check.search import Counterexample
+from verify.check.signature import Argument
+from verify.dialects.definition import OpDef
+from verify.ir.attributes import float_value, spell_scalar, to_signed
+from verify.ir.errors import Unspellable
+from verify.ir.printer import Printer
+from verify.ir.program import Operation, Value
+from verify.ir.syntax import OpTable
+from verify.ir.types import I1, FloatType, TensorType, Type, lane_types
+from verify.terms.numpy_backend import Assignment, values_at
+from verify.terms.term import Term, variables
+from verify.values.lanes import Lane
+
+MAX_SHOWN = 256
+
+
+def show(bits: int, width: int, type: Type) -> dict[str, str]:
+    """A scalar as a signed or float value, and as hex."""
+    if isinstance(type, FloatType):
+        text = spell_scalar(bits, type)
+        text = repr(float_value(bits, type)) if text.startswith("0x") else text
+    else:
+        text = spell_scalar(bits, type) if type == I1 else str(to_signed(bits, width))
+    return {"value": text, "hex": f"0x{bits:0{-(-width // 4)}x}"}
+
+
+def show_lanes(
+    lanes: Sequence[Lane], types: Iterable[Type], inputs: Assignment
+) -> list[dict[str, str]]:
+    values = iter(values_at([term for lane in lanes for term in (lane.bits, lane.poison)], inputs))
+    shown = []
+    for lane, type, bits, poison in zip(lanes, types, values, values, strict=False):
+        special = "poison" if poison else "undefined" if lane.undefined else ""
+        shown.append({"value": special} if special else show(bits, lane.bits.width, type))
+    return shown
+
+
+def describe(
+    found: Counterexample,
+    source: Run,
+    target: Run,
+    arguments: Sequence[Argument],
+    results: Sequence[Compared],
+    table: OpTable[OpDef],
+) -> dict[str, Any]:
+    """The `witness` of the JSON output; docs/formats.md lists its fields."""
+    question, inputs = found.question, found.inputs
+    names = [f"%{value.name or number}" for number, value in enumerate(source.function.arguments)]
+    witness: dict[str, Any] = {
+        "inputs": [_input(*each, inputs) for each in zip(names, arguments, strict=True)],
+        "source": [_result(each, 0, inputs) for each in results],
+        "target": [_result(each, 1, inputs) for each in results],
+        "index_width": source.machine.index_width,
+        "extension": target.machine.extension,
+        "target_arguments": _target_arguments(target, inputs),
+    }
+    if isinstance(question, Defined):
+        culprit: Operation | None = question.event.op
+        summary = f"the target has undefined behaviour: {question.event.what}"
+        witness |= {"kind": "undefined behaviour", "target": []}
+    elif isinstance(question, SameLane):
+        result = results[question.result]
+        type = result.scalars[question.lane]
+        ours, theirs = show_lanes([question.source, question.target], [type, type], inputs)
+        kind, culprit = _cause(question, target, inputs, theirs["value"] == "poison")
+        if kind == "an undefined value":
+            theirs = {"value": "undefined"}
+        place = f"lane {question.lane} of " if len(result.scalars) > 1 else ""
+        place += f"result {question.result}" if len(results) > 1 else "the result"
+        summary = f"{place} is {theirs['value']} in the target, but {ours['value']} in the source"
+        witness |= {"kind": kind.removeprefix("an "), "result": question.result}
+        witness |= {"lane": question.lane, "expected": ours, "actual": theirs}
+        witness["moves"] = _moves(result, names, arguments)
+    else:
+        culprit, summary = None, f"result {question.result} has other sizes in the target"
+        witness |= {"kind": "size", "result": question.result}
+    return witness | {"summary": summary, "origin": _spell(culprit, target, table)}
+
+
+def _input(name: str, argument: Argument, inputs: Assignment) -> dict[str, Any]:
+    type = argument.type
+    shown: dict[str, Any] = {"name": name, "type": str(type)}
+    if not argument.sizes:
+        return shown | {"lanes": show_lanes(argument.lanes, lane_types(type), inputs)}
+    assert isinstance(type, TensorType)
+    elements = {
+        tuple(values_at(index, inputs)): show_lanes(lanes, lane_types(type.element), inputs)
+        for index, lanes in list(argument.reads.items())[:MAX_SHOWN]
+    }
+    read = [{"index": list(index), "lanes": lanes} for index, lanes in elements.items()]
+    return shown | {"lanes": [], "sizes": values_at(argument.sizes, inputs), "elements": read}
+
+
+def _result(result: Compared, side: int, inputs: Assignment) -> dict[str, Any]:
+    lanes = (result.source, result.target)[side][:MAX_SHOWN]
+    shown = {"type": str(result.type), "lanes": show_lanes(lanes, result.scalars, inputs)}
+    if result.sizes:
+        sizes = values_at(result.sizes[side], inputs)
+        return shown | {"sizes": sizes, "index": values_at(result.index, inputs)}
+    return shown
+
+
+def _target_arguments(target: Run, inputs: Assignment) -> list[list[str] | None]:
+    """The bits in the target's carriers. None stands for a tensor."""
+    values = (target.values[argument] for argument in target.function.arguments)
+    return [
+        [hex(bits) for bits in values_at([lane.bits for lane in value], inputs)]
+        if isinstance(value, tuple)
+        else None
+        for value in values
+    ]
+
+
+def _moves(result: Compared, names: list[str], arguments: Sequence[Argument]) -> dict[str, Any]:
+    """For each lane on each side, the lanes of arguments that it depends on."""
+    labels = {
+        lane.bits: f"{name}[{number}]" if len(argument.lanes) > 1 else name
+        for name, argument in zip(names, arguments, strict=True)
+        for number, lane in enumerate(argument.lanes)
+    }
+
+    def origins(lanes: Sequence[Lane]) -> list[list[str]]:
+        used = (variables(lane.bits) for lane in lanes[:MAX_SHOWN])
+        return [sorted(labels[term] for term in terms if term in labels) for terms in used]
+
+    return {"source": origins(result.source), "target": origins(result.target)}
+
+
+def _cause(
+    question: SameLane, target: Run, inputs: Assignment, poison: bool
+) -> tuple[str, Operation | None]:
+    """The kind of difference, and the op of the target where it arose."""
+    bits = question.target.bits
+    feeding = _feeding(target)
+    if poison or any(term.params[0].startswith("undef:") for term in variables(bits)):
+        what = "poison" if poison else "an undefined value"
+        events = [event for event in target.machine.origins if event.what == what]
+        happened = values_at([event.condition for event in events], inputs)
+        ops = [event.op for event, holds in zip(events, happened, strict=True) if holds]
+        return what, next((op for op in ops if op in feeding), ops[0] if ops else None)
+    makers = (op for op in feeding if any(_holds(target.values[x], bits) for x in op.results))
+    computing = (op for op in feeding if op.dialect != "builtin")
+    return "value", next(makers, None) or next(computing, None)
+
+
+def _holds(value: Any, bits: Term) -> bool:
+    return isinstance(value, tuple) and any(isinstance(x, Lane) and x.bits is bits for x in value)
+
+
+def _feeding(run: Run) -> list[Operation]:
+    """The ops that the results depend on, last first."""
+    needed: set[Value] = set(run.function.returned)
+    ops = []
+    for op in reversed(run.function.body):
+        if not needed.isdisjoint(op.results):
+            needed.update(op.operands)
+            ops.append(op)
+    return ops
+
+
+def _spell(op: Operation | None, run: Run, table: OpTable[OpDef]) -> str:
+    if op is None or op not in run.function.body:
+        return op.name if op else ""
+    printer = Printer(table)
+    printer.name_values(run.function)
+    try:
+        return printer.operation(op)
+    except Unspellable:
+        return op.name

@@ -1,0 +1,1 @@
+"""One program, from text to verdict."""

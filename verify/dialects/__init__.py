@@ -1,0 +1,1 @@
+"""Each op's spellings, typing rule and meaning, in one place."""

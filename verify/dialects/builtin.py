@@ -1,0 +1,96 @@
+"""Calls, returns, casts between carriers, and `ub.poison`."""
+
+from typing import Any
+
+from verify.dialects.definition import Dialect, Form
+from verify.ir.attr_kinds import Callee
+from verify.ir.attributes import Attribute, Opaque
+from verify.ir.errors import IllTyped, Unsupported
+from verify.ir.program import Operation
+from verify.ir.syntax import ANY_COUNT, Attr, Spelling
+from verify.ir.types import PointerType, TensorType
+from verify.values import carriers
+from verify.values.machine import Machine
+from verify.values.tensors import Tensor
+
+dialect = Dialect()
+op = dialect.op
+
+
+def any_types(op: Operation) -> None:
+    """The reader checks a call against its callee, and a return against its function."""
+
+
+def _bare(op: Operation) -> bool:
+    return not op.operands
+
+
+RETURN = Form("$attrs $* : $T*", any_types, ANY_COUNT, 0, terminator=True)
+CALL = Form("$callee($*) $attrs : $F", any_types, ANY_COUNT, ANY_COUNT, (Callee("callee"),))
+
+
+@op(
+    "func.return",
+    RETURN,
+    was=[("return", 14)],
+    also=[
+        Spelling("return", "$attrs", when=_bare),
+        Spelling("return", RETURN.template),
+        Spelling("func.return", "$attrs", when=_bare),
+    ],
+)
+@op("gpu.return", RETURN, also=[Spelling("gpu.return", "$attrs", when=_bare)])
+def return_(m: Machine, *operands: Any) -> list[Any]:
+    return []
+
+
+@op("func.call", CALL, was=[("call", 14)])
+def call(m: Machine, *operands: Any) -> list[Any]:
+    return m.call(m["callee"], operands)
+
+
+@op(
+    "builtin.unrealized_conversion_cast",
+    Form("$* : $T* to $R* $attrs", any_types, ANY_COUNT, ANY_COUNT),
+    was=[("unrealized_conversion_cast", 13)],
+    also=[Spelling("builtin.unrealized_conversion_cast", "to $R* $attrs", since=14, when=_bare)],
+)
+def unrealized_conversion_cast(m: Machine, *operands: Any) -> list[Any]:
+    types, results = m.op.operand_types, tuple(result.type for result in m.op.results)
+    if types == results:
+        return list(operands)
+    # A cast back to where a value came from is reconciled away, so the carrier keeps its bits.
+    origin = m.cast_from.get(m.op.operands)
+    if origin and origin[0] == results:
+        return list(origin[1])
+    m.cast_from[m.op.results] = types, operands
+    try:
+        if any(isinstance(type, PointerType) for type in types + results):
+            raise IllTyped
+        source, carrier = carriers.scalar_types(types), carriers.scalar_types(results)
+        lanes = tuple(x for part in map(carriers.flatten, operands, types) for x in part)
+        return carriers.unflatten(m, carriers.carry(m, lanes, source, carrier), results)
+    except IllTyped:
+        listed = [", ".join(map(str, side)) for side in (types, results)]
+        raise Unsupported(f"a cast from {listed[0] or 'nothing'} to {listed[1]}") from None
+
+
+class _PoisonKind(Attr):
+    def decode(self, written: Attribute) -> None:
+        if written != Opaque("#ub.poison"):
+            raise Unsupported(f"poison of the kind {written}")
+
+
+@op(
+    "ub.poison",
+    Form("$attrs : $R", any_types, 0, attributes=(_PoisonKind("value", default=None),)),
+    since=17,
+    also=[Spelling("ub.poison", "$attrs <$value> : $R", when=lambda op: False)],
+)
+def poison(m: Machine) -> Any:
+    type = m.op.type
+    if isinstance(type, PointerType) or (isinstance(type, TensorType) and not type.is_static):
+        raise Unsupported(f"poison of the type {type}")
+    if isinstance(type, TensorType):
+        return Tensor.from_lanes(m, type, m.poison(type.element))
+    return m.poison(type)

@@ -1,0 +1,92 @@
+"""Scalar rules on floats that several dialects share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import nan
+
+from verify.ir.types import element_of
+from verify.terms.floats import Float
+from verify.terms.term import FALSE, TRUE, Term
+from verify.values.machine import Machine
+from verify.values.scalars import Poisoned, poison_if
+
+Comparison = Callable[[Float, Float], Term]
+
+_ORDERED: dict[str, Comparison] = {
+    "eq": Float.eq,
+    "gt": Float.gt,
+    "ge": Float.ge,
+    "lt": Float.lt,
+    "le": Float.le,
+    "ne": lambda a, b: a.lt(b) | a.gt(b),
+}
+
+
+def _unordered(a: Float, b: Float) -> Term:
+    return a.is_nan | b.is_nan
+
+
+def _or_unordered(comparison: Comparison) -> Comparison:
+    return lambda a, b: _unordered(a, b) | comparison(a, b)
+
+
+COMPARISONS: dict[str, Comparison] = {
+    "false": lambda a, b: FALSE,
+    **{f"o{name}": comparison for name, comparison in _ORDERED.items()},
+    "ord": lambda a, b: ~_unordered(a, b),
+    **{f"u{name}": _or_unordered(comparison) for name, comparison in _ORDERED.items()},
+    "uno": _unordered,
+    "true": lambda a, b: TRUE,
+}
+"""In the order of MLIR's predicate numbers."""
+
+
+def in_domain(m: Machine, outside: Term, value: Float) -> Float | Poisoned:
+    """A source op, whose SPIR-V counterpart is poison where `outside` holds."""
+    excused = m.is_source and outside is not FALSE and m.assumes("math-domain")
+    return poison_if(outside, value) if excused else value
+
+
+def _extreme(m: Machine, a: Float, b: Float, *, larger: bool, either_zero: bool) -> Float:
+    """Of two operands that are not NaN. -0 counts as less than +0, unless `either_zero`."""
+    a, b = sorted((a, b), key=lambda operand: operand.value.key)
+    first, second = (a, b) if larger else (b, a)
+    zeros_differ = a.is_zero & b.is_zero & ~a.same(b)
+    zero = a.like(0.0 if larger else -0.0)
+    if either_zero:
+        zero = (-zero).where(m.choose("zero", 1, a.value, b.value), zero)
+    return replace(zero.where(zeros_differ, b.where(first.lt(second), a)), computed=True)
+
+
+def propagating(m: Machine, a: Float, b: Float, *, larger: bool) -> Float:
+    """IEEE maximum and minimum: NaN if either operand is."""
+    either_zero = m.is_source and m.assumes("zero-sign")
+    result = _extreme(m, a, b, larger=larger, either_zero=either_zero)
+    return a.like(nan).where(_unordered(a, b), result)
+
+
+def dropping(m: Machine, a: Float, b: Float, *, larger: bool) -> Float:
+    """IEEE maxNum and minNum: the other operand if one is NaN, and either zero."""
+    return b.where(a.is_nan, a.where(b.is_nan, _extreme(m, a, b, larger=larger, either_zero=True)))
+
+
+def maximum(m: Machine, a: Float, b: Float) -> Float:
+    return propagating(m, a, b, larger=True)
+
+
+def minimum(m: Machine, a: Float, b: Float) -> Float:
+    return propagating(m, a, b, larger=False)
+
+
+def maxnum(m: Machine, a: Float, b: Float) -> Float:
+    return dropping(m, a, b, larger=True)
+
+
+def minnum(m: Machine, a: Float, b: Float) -> Float:
+    return dropping(m, a, b, larger=False)
+
+
+def from_int(m: Machine, value: Term, *, signed: bool) -> Float:
+    type = element_of(m.op.type)
+    converted = Float.from_int(value, m.format(type), signed=signed)
+    return replace(converted, computed=type in m.widened)  # So that it may be rounded further.

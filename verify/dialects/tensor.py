@@ -1,0 +1,3 @@
+from verify.dialects.definition import Dialect
+
+dialect = Dialect()

@@ -1,0 +1,1 @@
+"""Outside programs: mlir-opt, spirv-val, mlir-runner and Vulkan."""
