@@ -1,0 +1,53 @@
+"""Running an outside program, with a time limit and never through a shell."""
+
+import os
+import shutil
+import signal
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass
+
+
+class ToolError(Exception):
+    """A program that is missing or unusable. That is wrong usage, never a finding."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    """`status` is None when the program hung, and negative when a signal ended it."""
+
+    status: int | None
+    stdout: bytes
+    stderr: str
+
+
+def find(name: str, package: str) -> str:
+    path = shutil.which(name)
+    if path is None:
+        raise ToolError(f"{name} was not found; on Debian: apt-get install {package}")
+    return path
+
+
+def run(command: list[str], stdin: bytes = b"", seconds: float = 30) -> Finished:
+    try:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            # Symbolizing a stack dump takes seconds, and nothing here reads it.
+            env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},
+            process_group=0,
+        )
+    except OSError as error:
+        raise ToolError(f"cannot run {command[0]}: {error.strerror}") from None
+    with process:
+        try:
+            stdout, stderr = process.communicate(stdin, seconds)
+        except BaseException as stopped:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)  # A wrapper script's children too.
+            if not isinstance(stopped, subprocess.TimeoutExpired):
+                raise
+            return Finished(None, b"", "")
+    return Finished(process.returncode, stdout, stderr.decode(errors="replace"))
