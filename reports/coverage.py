@@ -1,0 +1,51 @@
+"""What a campaign reached, and the map of a sweep."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from reports.document import Record, most_frequent
+
+_AREAS = {"source_ops": "source ops", "target_ops": "target ops", "pipelines": "pipelines"}
+
+
+class Area(NamedTuple):
+    """`reached` holds a name's programs by verdict. Target ops have only a total."""
+
+    title: str
+    reached: list[tuple[str, int, Record]]
+    never: list[str]
+
+    @property
+    def share(self) -> str:
+        return f"{len(self.reached)} of {len(self.reached) + len(self.never)} {self.title}"
+
+
+class SweepMap(NamedTuple):
+    """One target's cases: a row for each shape, and in it the verdicts for each element type."""
+
+    target: str
+    elements: list[str]
+    rows: dict[str, list[Counter[str]]]
+
+
+def areas(document: Record) -> list[Area]:
+    coverage = document.get("coverage", {})
+    found = []
+    for key, title in _AREAS.items():
+        seen = coverage.get(key, {})
+        verdicts = {name: each for name, each in seen.items() if not isinstance(each, int)}
+        totals = {**seen, **{name: sum(each.values()) for name, each in verdicts.items()}}
+        reached = [(name, n, verdicts.get(name, {})) for name, n in most_frequent(totals) if n]
+        found.append(Area(title, reached, list(coverage.get("never", {}).get(key, ()))))
+    return [area for area in found if area.reached or area.never]
+
+
+def sweep_maps(document: Record) -> list[SweepMap]:
+    cells = document.get("sweep", {}).get("cells", ())
+    elements = list(dict.fromkeys(cell["element"] for cell in cells))
+    maps: dict[str, SweepMap] = {}
+    for cell in cells:
+        rows = maps.setdefault(cell["target"], SweepMap(cell["target"], elements, {})).rows
+        row = rows.setdefault(str(cell["shape"]), [Counter() for _ in elements])
+        row[elements.index(cell["element"])].update(cell["counts"])
+    return list(maps.values())

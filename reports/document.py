@@ -1,0 +1,178 @@
+"""What every view reads from a result document: its findings in order, and its headlines."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Record = Mapping[str, Any]
+
+# Worst first, with what each means to someone who has never used the tool.
+VERDICTS = {
+    "refuted": "the target differs from the source on some input",
+    "crash": "the compiler died or hung",
+    "invalid": "the target breaks a typing rule of MLIR or SPIR-V",
+    "error": "the source is malformed or ill typed",
+    "unsupported": "an op, type or attribute has no model",
+    "tested": "no difference in the samples, and no proof",
+    "vacuous": "there is nothing to compare",
+    "declined": "the compiler refused cleanly, or left an op unconverted",
+    "proved": "the target refines the source for all inputs",
+}
+FINDING_KINDS = {"refuted": "wrong values", "crash": "crashes", "invalid": "invalid output"}
+
+# Control characters but tab and newline, what reorders or breaks a displayed line, and what
+# UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(data: Any) -> Any:
+    """The same data, with each unprintable character of its strings written as an escape."""
+    if isinstance(data, str):
+        return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], data.replace("\r\n", "\n"))
+    if isinstance(data, Mapping):
+        return {printable(k): printable(v) for k, v in data.items() if v is not None}
+    if isinstance(data, list | tuple):
+        return [printable(each) for each in data]
+    return data
+
+
+def one_line(text: str) -> str:
+    return " ".join(line.strip() for line in text.strip().splitlines())
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def severity(verdict: str) -> int:
+    return list(VERDICTS).index(verdict) if verdict in VERDICTS else 0
+
+
+def worst(counts: Mapping[str, int]) -> str:
+    return min((verdict for verdict, n in counts.items() if n), key=severity, default="")
+
+
+def ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:
+    """The verdicts that occur, worst first."""
+    return sorted(((v, n) for v, n in counts.items() if n), key=lambda pair: severity(pair[0]))
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{n:,} {verdict}" for verdict, n in ranked(counts))
+
+
+def most_frequent(counts: Mapping[str, int]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda pair: -pair[1])
+
+
+def is_finding(entry: Record) -> bool:
+    return entry.get("verdict") in FINDING_KINDS
+
+
+def is_gone(finding: Record) -> bool:
+    """Whether a replay no longer gives a finding."""
+    return "now" in finding and finding["now"] not in FINDING_KINDS
+
+
+def is_open(finding: Record) -> bool:
+    """Whether a finding should fail a build."""
+    return is_finding(finding) and not finding.get("known") and not is_gone(finding)
+
+
+def findings(document: Record) -> list[Record]:
+    """Wrong values, then crashes, then invalid output. Open findings lead within each."""
+    found = list(filter(is_finding, document.get("results", ()))) or document.get("findings", ())
+    return sorted(found, key=lambda each: (severity(each["verdict"]), not is_open(each)))
+
+
+def entries(document: Record) -> list[Record]:
+    """One entry for each function of a check, or for each finding of a campaign."""
+    return list(document.get("results") or findings(document))
+
+
+def unsupported(document: Record) -> list[tuple[str, int]]:
+    named = (name for each in document.get("results", ()) for name in each.get("unsupported", ()))
+    return most_frequent(document.get("unsupported") or Counter(named))
+
+
+def symbol(entry: Record) -> str:
+    return f"@{entry['function']}" if entry.get("function") else ""
+
+
+def name(entry: Record) -> str:
+    """A function's name in a check, and the cause in a campaign."""
+    return one_line(symbol(entry) or entry.get("title") or entry.get("id") or entry.get("file", ""))
+
+
+def place(entry: Record) -> str:
+    return one_line(joined([entry.get("file"), entry.get("file") and entry.get("line")], ":"))
+
+
+def compiler(entry: Record) -> str:
+    """The tool, and the pass to blame or else all of them."""
+    return one_line(joined([entry.get("tool"), entry.get("blame") or entry.get("passes")]))
+
+
+def reason(entry: Record) -> str:
+    return entry.get("reason") or entry.get("witness", {}).get("summary", "")
+
+
+def status(finding: Record) -> str:
+    """Whether a finding is in the baseline, and what a replay made of it."""
+    replay = f"{'gone' if is_gone(finding) else 'remains'}: now {finding.get('now')}"
+    return joined([finding.get("known") and "known", "now" in finding and replay])
+
+
+def confirmation(finding: Record) -> str:
+    confirmed = finding.get("confirmation")
+    if not confirmed:
+        return ""
+    verdict = confirmed.get("status", "not run")
+    verdict = "execution not run" if verdict == "not run" else f"{verdict} by execution"
+    return joined([verdict, one_line(confirmed.get("detail", ""))], ": ")
+
+
+def heading(document: Record) -> str:
+    words = ["lanewise", document.get("command"), document.get("sweep", {}).get("op")]
+    tool = document.get("tool")
+    return one_line(joined([*words, tool and f"on {tool}"], " "))
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def effort(document: Record) -> str:
+    """Such as "500 programs in 12 s (41 a second, 2.3 ops each)"."""
+    noun = "function" if "results" in document and not document.get("coverage") else "program"
+    noun = "case" if document.get("sweep") else noun
+    text = plural(sum(document.get("counts", {}).values()), noun)
+    if "seconds" in document:
+        text += f" in {duration(document['seconds'])}"
+    coverage = document.get("coverage", {})
+    rate, ops = coverage.get("programs_per_second"), coverage.get("mean_ops")
+    pace = joined([rate and f"{rate:,.1f} a second", ops and f"{ops:.1f} ops each"])
+    return f"{text} ({pace})" if pace else text
+
+
+def conclusion(document: Record) -> str:
+    """Such as "3 findings: wrong values 2, crashes 1 (1 known)"."""
+    found = findings(document)
+    if not found:
+        return "no findings"
+    if any("now" in each for each in found):
+        gone = sum(map(is_gone, found))
+        return f"of {plural(len(found), 'finding')}, {len(found) - gone} still there, {gone} gone"
+    kinds = Counter(FINDING_KINDS.get(each["verdict"], each["verdict"]) for each in found)
+    known = sum(bool(each.get("known")) for each in found)
+    text = f"{plural(len(found), 'finding')}: " + joined(f"{k} {n}" for k, n in kinds.items())
+    return f"{text} ({known} known)" if known else text
+
+
+def joined(parts: Iterable[object], separator: str = ", ") -> str:
+    return separator.join(str(part) for part in parts if part)

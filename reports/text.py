@@ -1,0 +1,196 @@
+"""The view for a terminal. It imports only the standard library, so that `check` starts fast."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+
+from reports import coverage, listing, witness
+from reports import document as doc
+from reports.document import Record, joined, one_line
+
+WIDTH = 100
+MANY_RESULTS = 40
+_BRIEF_LINES = 14
+_BRIEF_NAMES = 12
+_SIDE_BY_SIDE = 140
+
+_STYLES = {
+    **dict.fromkeys((*doc.FINDING_KINDS, "error"), "1;31"),
+    **dict.fromkeys(("unsupported", "tested", "vacuous"), "33"),
+    "declined": "36",
+    "proved": "32",
+    "bold": "1",
+    "dim": "2",
+}
+MARKS = {verdict: verdict[0].upper() for verdict in doc.VERDICTS} | {"proved": "+", "declined": "-"}
+
+
+def render(document: Record, *, colour: bool = False, verbose: bool = False) -> str:
+    """The details, then the summary, which is what stays on the screen."""
+    document = doc.printable(document)
+    view = _View(colour, verbose)
+    found = doc.findings(document)
+    in_full = [verbose or (doc.is_open(each) and "now" not in each) for each in found]
+    paragraphs = [
+        *(view.finding(each) for each, full in zip(found, in_full, strict=True) if full),
+        view.results(document["results"])
+        if document.get("results")
+        else view.brief([each for each, full in zip(found, in_full, strict=True) if not full]),
+        view.names("unsupported", [f"{name} ({n:,})" for name, n in doc.unsupported(document)]),
+        view.coverage(document),
+        *map(view.sweep_map, coverage.sweep_maps(document)),
+        view.summary(document),
+    ]
+    return joined(("\n".join(lines) for lines in paragraphs), "\n\n") + "\n"
+
+
+@dataclass(frozen=True)
+class _View:
+    colour: bool
+    verbose: bool
+
+    def paint(self, text: str, style: str) -> str:
+        code = _STYLES.get(style)
+        return f"\x1b[{code}m{text}\x1b[0m" if self.colour and code and text else text
+
+    def clip(self, lines: list[str]) -> list[str]:
+        return listing.clipped(lines, None if self.verbose else _BRIEF_LINES)
+
+    def finding(self, finding: Record) -> Iterator[str]:
+        verdict, compiler = finding["verdict"], doc.compiler(finding)
+        title = [self.paint(verdict, verdict), self.paint(doc.name(finding), "bold")]
+        yield joined([*title, compiler and f"({compiler})", doc.status(finding)], "  ")
+        shown = finding.get("witness")
+        explained = bool(shown) and "lane" in finding["witness"]
+        blocks = [
+            self.clip(listing.ops(finding.get("source", ""))),
+            [
+                *self.witness(shown or {}),
+                *([] if explained else self.clip(doc.reason(finding).splitlines())),
+            ],
+            self.lowerings(finding),
+            list(self.notes(finding)),
+        ]
+        for block in filter(None, blocks):
+            yield ""
+            yield from (f"  {line}".rstrip() for line in block)
+
+    def witness(self, shown: Record) -> Iterator[str]:
+        for line in witness.lines(shown, WIDTH - 2):
+            wrong = line.startswith("target  ") or line.lstrip().startswith("^")
+            values, gap, origin = line.partition("      from ")
+            yield self.paint(values, "refuted" if wrong else "") + gap + origin
+
+    def lowerings(self, finding: Record) -> list[str]:
+        """Their lowering where no witness explains it, and beside ours where we have one."""
+        theirs, ours = (listing.ops(finding.get(key, "")) for key in ("target", "reference"))
+        columns = {}
+        if theirs and (ours or self.verbose or not finding.get("witness")):
+            columns[f"{one_line(finding.get('tool', '')) or 'the target'} gives"] = theirs
+        if ours:
+            columns["a proved lowering"] = ours
+        blocks = [[f"{k}:", *(f"  {x}" for x in self.clip(v))] for k, v in columns.items()]
+        widths = [max(map(len, block)) for block in blocks]
+        if len(blocks) == 2 and sum(widths) + 5 <= _SIDE_BY_SIDE:
+            rows = zip_longest(*blocks, fillvalue="")
+            blocks = [[f"{left:{widths[0]}}   {right}".rstrip() for left, right in rows]]
+        return [self.paint(line, "dim") for block in blocks for line in block]
+
+    def notes(self, finding: Record) -> Iterator[str]:
+        count = finding.get("count", 1)
+        notes = {
+            "at": doc.place(finding),
+            "assuming": joined(finding.get("assumptions", ())),
+            "seen": count > 1 and f"in {doc.plural(count, 'program')}",
+            "reproduce": one_line(finding.get("reproduce", "")),
+        }
+        yield from filter(None, [doc.confirmation(finding)])
+        yield from (f"{self.paint(f'{k}:', 'dim')} {text}" for k, text in notes.items() if text)
+
+    def brief(self, findings: Sequence[Record]) -> Iterator[str]:
+        return self.table(findings, [doc.status(each) for each in findings])
+
+    def results(self, results: Sequence[Record]) -> Iterator[str]:
+        """A line for each function, under its file's name when there are several files."""
+        everything = self.verbose or len(results) <= MANY_RESULTS
+        shown = [each for each in results if everything or each["verdict"] != "proved"]
+        if len(results) == 1 and doc.is_open(results[0]):
+            return
+        several = len({_run(each) for each in results}) > 1
+        for run, group in groupby(shown, _run):
+            rows = list(group)
+            yield from [self.paint(run, "bold")] if several else []
+            lines = self.table(rows, [self.remark(each) for each in rows])
+            yield from (f"  {line}" if several else line for line in lines)
+        if hidden := len(results) - len(shown):
+            yield self.paint(f"{hidden:,} proved, which --verbose lists", "dim")
+
+    def remark(self, result: Record) -> str:
+        reason, assumed = doc.reason(result).strip(), joined(result.get("assumptions", ()))
+        if doc.is_finding(result):
+            reason = reason.partition("\n")[0]
+        return joined([doc.status(result), reason, assumed and f"assuming {assumed}"], "; ")
+
+    def table(self, entries: Sequence[Record], remarks: Sequence[str]) -> Iterator[str]:
+        verdicts = max((len(each["verdict"]) for each in entries), default=0)
+        names = min(max((len(doc.name(each)) for each in entries), default=0), 40)
+        for entry, remark in zip(entries, remarks, strict=True):
+            verdict = self.paint(entry["verdict"].ljust(verdicts), entry["verdict"])
+            first, *rest = self.clip(remark.splitlines()) or [""]
+            yield f"{verdict}  {doc.name(entry):{names}}  {first}".rstrip()
+            yield from (f"    {line}" for line in rest)
+
+    def names(self, title: str, names: Sequence[str]) -> list[str]:
+        most = len(names) if self.verbose else _BRIEF_NAMES
+        text = joined([*map(one_line, names[:most]), names[most:] and f"{len(names) - most} more"])
+        return textwrap.wrap(
+            text and f"{title}: {text}", WIDTH, subsequent_indent="  ", break_on_hyphens=False
+        )
+
+    def coverage(self, document: Record) -> Iterator[str]:
+        areas = coverage.areas(document)
+        for area in areas if self.verbose else ():
+            if area.reached:
+                yield self.paint(area.title, "bold")
+                for name, total, verdicts in area.reached:
+                    yield f"  {total:7,}  {one_line(name):32}  {doc.tally(verdicts)}".rstrip()
+                yield ""
+        yield from self.names("reached", [area.share for area in areas])
+        for area in areas:
+            yield from self.names(f"{area.title} never reached", area.never)
+
+    def sweep_map(self, chart: coverage.SweepMap) -> Iterator[str]:
+        """Each cell has a mark for each verdict among its cases."""
+        marks = {
+            shape: [[verdict for verdict, _ in doc.ranked(cell)] for cell in row]
+            for shape, row in chart.rows.items()
+        }
+        first = max(len(one_line(chart.target)), *map(len, marks))
+        columns = zip(chart.elements, zip(*marks.values(), strict=True), strict=True)
+        widths = [max(len(element), *map(len, cells)) for element, cells in columns]
+        header = "  ".join(map(str.rjust, chart.elements, widths))
+        yield self.paint(f"{one_line(chart.target):{first}}  {header}", "bold")
+        for shape, row in marks.items():
+            cells = (" " * (n - len(x)) + self.marks(x) for x, n in zip(row, widths, strict=True))
+            yield f"{shape:{first}}  {'  '.join(cells)}".rstrip()
+
+    def marks(self, verdicts: Iterable[str]) -> str:
+        return "".join(self.paint(MARKS.get(verdict, "?"), verdict) for verdict in verdicts)
+
+    def summary(self, document: Record) -> Iterator[str]:
+        counts, sweep = doc.ranked(document.get("counts", {})), document.get("sweep", {})
+        if sweep.get("cells"):
+            yield "   ".join(f"{self.marks([verdict])} {verdict}" for verdict, _ in counts)
+        tally = joined(self.paint(f"{n:,} {verdict}", verdict) for verdict, n in counts)
+        yield joined([doc.effort(document), "" if sweep else tally], ": ")
+        if not document.get("results") and (doc.findings(document) or not sweep):
+            yield self.paint(doc.conclusion(document), "bold")
+        if sweep:
+            yield from [f"bound: {one_line(sweep['bound'])}"] if sweep.get("bound") else []
+            yield self.paint(one_line(sweep.get("statement", "")) or tally, "bold")
+
+
+def _run(result: Record) -> str:
+    passes = result.get("passes")
+    return one_line(joined([result.get("file"), passes and f"({passes})"], "  "))
