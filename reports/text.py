@@ -38,7 +38,7 @@ def render(document: Record, *, colour: bool = False, verbose: bool = False) -> 
         if document.get("results")
         else view.brief([each for each, full in zip(found, in_full, strict=True) if not full]),
         view.names("unsupported", [f"{name} ({n:,})" for name, n in doc.unsupported(document)]),
-        view.coverage(document),
+        view.reach(document),
         *map(view.sweep_map, coverage.sweep_maps(document)),
         view.summary(document),
     ]
@@ -66,7 +66,7 @@ class _View:
         blocks = [
             self.clip(listing.ops(finding.get("source", ""))),
             [
-                *self.witness(shown or {}),
+                *self.values(shown or {}),
                 *([] if explained else self.clip(doc.reason(finding).splitlines())),
             ],
             self.lowerings(finding),
@@ -76,7 +76,7 @@ class _View:
             yield ""
             yield from (f"  {line}".rstrip() for line in block)
 
-    def witness(self, shown: Record) -> Iterator[str]:
+    def values(self, shown: Record) -> Iterator[str]:
         for line in witness.lines(shown, WIDTH - 2):
             wrong = line.startswith("target  ") or line.lstrip().startswith("^")
             values, gap, origin = line.partition("      from ")
@@ -148,7 +148,7 @@ class _View:
             text and f"{title}: {text}", WIDTH, subsequent_indent="  ", break_on_hyphens=False
         )
 
-    def coverage(self, document: Record) -> Iterator[str]:
+    def reach(self, document: Record) -> Iterator[str]:
         areas = coverage.areas(document)
         for area in areas if self.verbose else ():
             if area.reached:
