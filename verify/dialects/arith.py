@@ -19,7 +19,14 @@ from verify.dialects.forms import (
     result_width,
     same_type,
 )
-from verify.dialects.integer_rules import Binary, shift, shift_wraps, wraps
+from verify.dialects.integer_rules import (
+    Binary,
+    shift,
+    shift_wraps,
+    sign_extend,
+    wraps,
+    zero_extend,
+)
 from verify.ir.attr_kinds import Case, Elements, Flags, Switch
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
@@ -185,9 +192,8 @@ def _comparison(form: Form, cases: Sequence[str]) -> Form:
     return replace(form, template=f"$predicate, {form.template}", attributes=attributes)
 
 
-@elementwise("arith.cmpi", _comparison(predicate(2, is_integer), list(integer_rules.COMPARISONS)))
-def cmpi(m: Machine, a: Term, b: Term) -> Term:
-    return integer_rules.COMPARISONS[m["predicate"]](a, b)
+_INTEGER_COMPARISON = _comparison(predicate(2, is_integer), list(integer_rules.COMPARISONS))
+elementwise("arith.cmpi", _INTEGER_COMPARISON)(integer_rules.compare)
 
 
 _FLOAT_PREDICATE = predicate(2, is_float).having(replace(FASTMATH, since=18))
@@ -239,14 +245,6 @@ _INDEX_CAST = cast(lambda a, b: (a == INDEX and is_signless(b)) or (is_signless(
 _TO_FLOAT = cast(lambda a, b: is_signless(a) and is_float(b))
 _TO_INTEGER = cast(lambda a, b: is_float(a) and is_signless(b))
 _CAST_FASTMATH = replace(FASTMATH, since=19)
-
-
-def sign_extend(m: Machine, value: Term) -> Term:
-    return value.sext(result_width(m))
-
-
-def zero_extend(m: Machine, value: Term) -> Term:
-    return value.zext(result_width(m))
 
 
 elementwise("arith.extsi", _WIDENING, was=[("sexti", 13)])(sign_extend)

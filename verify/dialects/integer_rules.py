@@ -1,7 +1,9 @@
 """Scalar rules on integers that several dialects share."""
 
 from collections.abc import Callable
+from functools import reduce
 
+from verify.dialects.forms import result_width
 from verify.terms.term import FALSE, TRUE, Term, ite
 from verify.values.machine import Machine
 from verify.values.scalars import Poisoned, poison_if
@@ -13,6 +15,18 @@ COMPARISONS: dict[str, Binary] = {
     for name in ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 }
 """In the order of MLIR's predicate numbers."""
+
+
+def compare(m: Machine, a: Term, b: Term) -> Term:
+    return COMPARISONS[m["predicate"]](a, b)
+
+
+def sign_extend(m: Machine, value: Term) -> Term:
+    return value.sext(result_width(m))
+
+
+def zero_extend(m: Machine, value: Term) -> Term:
+    return value.zext(result_width(m))
 
 
 def wraps(operation: Binary, a: Term, b: Term, *, signed: bool) -> Term:
@@ -94,3 +108,24 @@ def full_product(a: Term, b: Term, *, signed: bool) -> tuple[Term, Term]:
     """The low and the high half."""
     extend = Term.sext if signed else Term.zext
     return a * b, (extend(a, 2 * a.width) * extend(b, 2 * a.width)).extract(a.width, a.width)
+
+
+def _zeros_before_a_one(value: Term, positions: range) -> Term:
+    count = value.like(value.width)
+    for zeros, position in reversed(list(enumerate(positions))):
+        count = ite(value.extract(position, 1), value.like(zeros), count)
+    return count
+
+
+def leading_zeros(value: Term) -> Term:
+    return _zeros_before_a_one(value, range(value.width)[::-1])
+
+
+def trailing_zeros(value: Term) -> Term:
+    return _zeros_before_a_one(value, range(value.width))
+
+
+def population(value: Term) -> Term:
+    """How many bits are set."""
+    bits = (value.extract(n, 1).zext(value.width.bit_length()) for n in range(value.width))
+    return reduce(Term.__add__, bits).zext(value.width)

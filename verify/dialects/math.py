@@ -1,3 +1,161 @@
-from verify.dialects.definition import Dialect
+"""The `math` dialect."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+from math import inf
+from typing import Any
+
+from verify.dialects import float_rules, integer_rules
+from verify.dialects.definition import Dialect, Form
+from verify.dialects.forms import (
+    FASTMATH,
+    is_float,
+    is_integer,
+    predicate,
+    require_kind,
+    require_same,
+    same_type,
+)
+from verify.ir.program import Operation
+from verify.ir.types import I1, element_of, with_element
+from verify.terms.floats import Float
+from verify.terms.term import FALSE, Term, ite
+from verify.values.machine import Machine
+from verify.values.scalars import Poisoned, poison_if
 
 dialect = Dialect()
+elementwise = dialect.elementwise
+
+UNARY, BINARY, TERNARY = (same_type(count, is_float).having(FASTMATH) for count in (1, 2, 3))
+
+_OUTSIDE: dict[str, Callable[..., Term]] = {
+    **dict.fromkeys(("log", "log2", "log10", "rsqrt"), lambda x: x.le(0.0)),
+    **dict.fromkeys(("asin", "acos"), lambda x: abs(x).gt(1.0)),
+    "log1p": lambda x: x.le(-1.0),
+    "acosh": lambda x: x.lt(1.0),
+    "atanh": lambda x: abs(x).ge(1.0),
+    "atan2": lambda y, x: y.is_zero & x.is_zero,
+}
+"""Where the GL op that a function lowers to has no defined result."""
+
+_FUNCTIONS_SINCE = {
+    13: "atan atan2 cos exp exp2 expm1 log log10 log1p log2 rsqrt sin tanh",
+    14: "erf",
+    15: "tan",
+    16: "cbrt",
+    18: "acos acosh asin asinh atanh cosh sinh",
+    21: "erfc",
+}
+
+
+def _function(name: str) -> Callable[..., Float | Poisoned]:
+    def rule(m: Machine, first: Float, *others: Float) -> Float | Poisoned:
+        outside = _OUTSIDE[name](first, *others) if name in _OUTSIDE else FALSE
+        return float_rules.in_domain(m, outside, first.apply(name, *others))
+
+    return rule
+
+
+for _since, _names in _FUNCTIONS_SINCE.items():
+    for _name in _names.split():
+        _form = BINARY if _name == "atan2" else UNARY
+        elementwise(f"math.{_name}", _form, since=_since)(_function(_name))
+
+elementwise("math.powf", BINARY)(lambda m, x, y: x.apply("pow", y))
+elementwise("math.absf", UNARY, was=[("math.abs", 15), ("absf", 13)])(lambda m, x: abs(x))
+elementwise("math.ceil", UNARY, was=[("ceilf", 13)])(lambda m, x: x.round("RTP"))
+elementwise("math.floor", UNARY, was=[("floorf", 13)])(lambda m, x: x.round("RTN"))
+elementwise("math.round", UNARY, since=15)(lambda m, x: x.round("RNA"))
+elementwise("math.roundeven", UNARY, since=16)(lambda m, x: x.round("RNE"))
+elementwise("math.trunc", UNARY, since=16)(lambda m, x: x.round("RTZ"))
+elementwise("math.fma", TERNARY, was=[("fmaf", 13)])(lambda m, a, b, c: a.fma(b, c))
+
+
+@elementwise("math.sqrt", UNARY)
+def sqrt(m: Machine, x: Float) -> Float | Poisoned:
+    return float_rules.in_domain(m, x.lt(0.0), x.sqrt())
+
+
+@elementwise("math.copysign", BINARY, was=[("copysign", 13)])
+def copysign(m: Machine, size: Float, sign: Float) -> Float:
+    return (-abs(size)).where(sign.sign_bit, abs(size))
+
+
+def _pair_typing(op: Operation) -> None:
+    UNARY.typing(op)
+    require_same(op.type, op.results[1].type)
+
+
+_PAIR = Form("$0 $attrs : $T0", _pair_typing, 1, 2, infer=lambda op: [op.operands[0].type] * 2)
+
+
+@elementwise("math.sincos", _PAIR.having(FASTMATH), since=22)
+def sincos(m: Machine, x: Float) -> tuple[Float, Float]:
+    return x.apply("sin"), x.apply("cos")
+
+
+_CLAMP = replace(TERNARY, template="$0 to [$1, $2] $fastmath $attrs : $R")
+
+
+@elementwise("math.clampf", _CLAMP, since=22)
+def clampf(m: Machine, x: Float, low: Float, high: Float) -> Poisoned:
+    return poison_if(low.gt(high), float_rules.maximum(m, float_rules.minimum(m, x, high), low))
+
+
+def _classify(name: str) -> Any:
+    form = replace(predicate(1, is_float), attributes=(FASTMATH,))
+    return elementwise(f"math.{name}", form, since=21)
+
+
+_classify("isnan")(lambda m, x: x.is_nan)
+_classify("isinf")(lambda m, x: x.is_infinite)
+_classify("isfinite")(lambda m, x: abs(x).lt(inf))
+
+
+@_classify("isnormal")
+def isnormal(m: Machine, x: Float) -> Term:
+    declared: Any = element_of(m.op.operands[0].type)  # The value may be held in a wider format.
+    smallest = 2.0 ** (2 - 2 ** (declared.width - declared.fraction - 2))
+    return abs(x).ge(smallest) & abs(x).lt(inf)
+
+
+def _power_typing(op: Operation) -> None:
+    base, power = op.operand_types
+    require_same(op.type, base)
+    require_kind(base, is_float)
+    require_kind(power, is_integer)
+    require_same(with_element(base, I1), with_element(power, I1))
+
+
+_POWER = Form("$0, $1 $attrs : $T0, $T1", _power_typing, 2, infer=lambda op: [op.operands[0].type])
+
+
+@elementwise("math.fpowi", _POWER.having(FASTMATH), since=16)
+def fpowi(m: Machine, base: Float, power: Term) -> Float:
+    exponent = Float.from_int(power, base.type, signed=True)
+    result = base.apply("pow", exponent)
+    lost_parity = power.extract(0, 1) & abs(exponent).ge(2.0 ** (base.type.fraction + 1))
+    return (-result).where(lost_parity & (base.lt(0.0) | base.same(-0.0)), result)
+
+
+_INTEGER = same_type(1, is_integer)
+
+elementwise("math.absi", _INTEGER, since=16)(lambda m, x: abs(x))
+elementwise("math.ctlz", _INTEGER, since=14)(lambda m, x: integer_rules.leading_zeros(x))
+elementwise("math.cttz", _INTEGER, since=14)(lambda m, x: integer_rules.trailing_zeros(x))
+elementwise("math.ctpop", _INTEGER, since=14)(lambda m, x: integer_rules.population(x))
+
+
+@elementwise("math.ipowi", same_type(2, is_integer), since=16)
+def ipowi(m: Machine, base: Term, power: Term) -> Term:
+    """A negative power is one divided by the positive one, rounded towards zero."""
+    dividend, exponent = m.operands
+    by_zero = (base.eq(0) | dividend.poison) & (power.is_negative | exponent.poison)
+    m.undefined_if(by_zero, "zero to a negative power")
+
+    def step(result: Term, bit: int) -> Term:
+        return result * result * ite(power.extract(bit, 1), base, 1)
+
+    result = reduce(step, reversed(range(power.width)), base.like(1))
+    return ite(power.is_negative & abs(base).ne(1), base.like(0), result)
