@@ -1,0 +1,208 @@
+"""Emitting SPIR-V, as if it had vectors of every length and lanewise ops on arrays."""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from verify.ir.attributes import Constant, float_bits, storage_width
+from verify.ir.program import Operation, Value
+from verify.ir.syntax import OpSyntax, OpTable
+from verify.ir.types import I1, ArrayType, FloatType, TensorType, Type, VectorType, lane_count
+from verify.lowering.target import Declined, Target
+from verify.lowering.type_converter import (
+    MAX_UNROLLED,
+    convert,
+    scalar_of,
+    unroll,
+    vector_of,
+    with_scalar,
+)
+
+Operand = Value | int | float
+
+_PREDICATE = re.compile(r"Equal|Than|^Is")
+
+
+class Builder:
+    """What a pattern emits through. Op names go without their `spirv.` prefix.
+
+    A value here is a scalar, a flat vector of any length, or a flat array. One that the target
+    cannot hold whole stands for its pieces, and every method works on those.
+    """
+
+    def __init__(self, table: OpTable[OpSyntax], target: Target):
+        self.table, self.target = table, target
+        self.ops: list[Operation] = []
+        self._parts: dict[Value, Sequence[Value]] = {}
+        self._extracted_from: dict[Value, tuple[Value, int]] = {}
+        self._shared: dict[Hashable, Value] = {}
+
+    def type(self, source: Type) -> Type:
+        """The type of the values that carry a source type."""
+        return convert(source, self.target)
+
+    def op(self, name: str, *operands: Operand, to: Type | None = None, **attributes: Any) -> Value:
+        """A lanewise op. Scalars are repeated, and a number has the type of the last value.
+
+        The result's lanes have the type `to`. Without it they are booleans for a comparison, and
+        otherwise like those of the last value.
+        """
+        types = [operand.type for operand in operands if isinstance(operand, Value)]
+        shape = max(types, key=lambda type: (isinstance(type, ArrayType), lane_count(type)))
+        last = scalar_of(types[-1])
+        result = with_scalar(shape, scalar_of(to or (I1 if _PREDICATE.search(name) else last)))
+        pieces = self._part_types(result)
+        columns = [
+            self._spread(operand, pieces)
+            if isinstance(operand, Value)
+            else [self.constant(with_scalar(piece, last), operand) for piece in pieces]
+            for operand in operands
+        ]
+        rows = zip(pieces, *columns, strict=True)
+        return self.join(result, [self.create(name, row, to, **attributes) for to, *row in rows])
+
+    def select(self, condition: Value, then: Operand, otherwise: Operand) -> Value:
+        return self.op("Select", condition, then, otherwise)
+
+    def constant(self, type: Type, number: int | float) -> Value:
+        """The number in every lane."""
+        scalar = scalar_of(type)
+        bits = float_bits(number, scalar) if isinstance(scalar, FloatType) else int(number)
+        return self.dense(type, [bits])
+
+    def dense(self, type: Type, bits: Sequence[int]) -> Value:
+        """A constant, from the bits of each lane, or of a few that repeat."""
+        scalar = scalar_of(type)
+        lanes = tuple(each % (1 << storage_width(scalar)) for each in bits)
+        if len(lanes) > 1:
+            lanes *= lane_count(type) // len(lanes)
+        if isinstance(type, ArrayType) and type.element == scalar:
+            written = Constant(TensorType((type.length,), scalar), lanes)
+            return self._once("Constant", (), type, value=written)
+        pieces = self._part_types(type)
+        if pieces == [type]:
+            return self._once("Constant", (), type, value=Constant(type, lanes))
+        rest = iter(lanes)
+        cut = (lanes if len(lanes) == 1 else list(islice(rest, lane_count(p))) for p in pieces)
+        return self.join(type, list(map(self.dense, pieces, cut)))
+
+    def undefined(self, type: Type) -> Value:
+        pieces = [self._once("Undef", (), piece) for piece in unroll(type, self.target)]
+        return self.join(type, pieces) if len(pieces) > 1 else pieces[0]
+
+    def composite_construct(self, scalars: Sequence[Value]) -> Value:
+        """A vector of the scalars. One lane is the scalar itself."""
+        type, rest = vector_of(len(scalars), scalars[0].type), iter(scalars)
+        pieces = [
+            self._construct(p, list(islice(rest, lane_count(p)))) for p in self._part_types(type)
+        ]
+        return self.join(type, pieces)
+
+    def composite_extract(self, vector: Value, position: int) -> Value:
+        """One lane. A scalar is its own only lane."""
+        return self.lanes(vector)[position]
+
+    def vector_shuffle(self, first: Value, second: Value, components: Iterable[int]) -> Value:
+        """Lanes of two vectors, which are numbered in turn. Component -1 is undefined."""
+        components = tuple(map(int, components))
+        type = vector_of(len(components), scalar_of(first.type))
+        if all(map(self._is_whole_vector, (first.type, second.type, type))):
+            return self.create("VectorShuffle", (first, second), type, components=components)
+        lanes = [*self.lanes(first), *self.lanes(second), self.undefined(scalar_of(type))]
+        return self.gather(type, [lanes[component] for component in components])
+
+    def lanes(self, value: Value) -> list[Value]:
+        """Every scalar in a value, in row-major order. Those that go unused cost nothing."""
+        return [
+            self._extract(part, lane, part.type.element)
+            if isinstance(part.type, VectorType)
+            else part
+            for part in self.parts(value)
+            for lane in range(lane_count(part.type))
+        ]
+
+    def gather(self, type: Type, scalars: Iterable[Value]) -> Value:
+        """The inverse of `lanes`. It shuffles where a piece draws on at most two vectors."""
+        rest = iter(scalars)
+        pieces = self._part_types(type)
+        return self.join(type, [self._piece(p, list(islice(rest, lane_count(p)))) for p in pieces])
+
+    def create(
+        self, name: str, operands: Iterable[Value], *results: Type, **attributes: Any
+    ) -> Value:
+        """Exactly one op, on legal types. Gives its result, or its first operand if it has none."""
+        if f"spirv.{name}" not in self.table.ops:
+            raise Declined(f"spirv.{name} has no model")
+        op = self.table.create(f"spirv.{name}", operands, results, **attributes)
+        self.ops.append(op)
+        return (op.results or op.operands)[0]
+
+    def pieces(self, value: Value) -> Sequence[Value]:
+        """The legal values that a value stands for."""
+        return (value,) if isinstance(value.type, ArrayType) else self.parts(value)
+
+    def parts(self, value: Value) -> Sequence[Value]:
+        """The pieces of a vector, or the elements of an array."""
+        if isinstance(value.type, ArrayType) and value not in self._parts:
+            types = enumerate(self._part_types(value.type))
+            self._parts[value] = [self._extract(value, *each) for each in types]
+        return self._parts.get(value, (value,))
+
+    def join(self, type: Type, parts: Sequence[Value]) -> Value:
+        """The inverse of `parts`."""
+        if isinstance(type, ArrayType):
+            whole = self.create("CompositeConstruct", parts, type)
+        elif len(parts) == 1:
+            return parts[0]
+        else:
+            whole = Value(type)
+        self._parts[whole] = parts
+        return whole
+
+    def _part_types(self, type: Type) -> list[Type]:
+        if not isinstance(type, ArrayType):
+            return unroll(type, self.target)
+        if lane_count(type) > MAX_UNROLLED:
+            raise Declined(f"{type} has more than {MAX_UNROLLED:,} lanes to unroll")
+        return [type.element] * type.length
+
+    def _is_whole_vector(self, type: Type) -> bool:
+        return isinstance(type, VectorType) and type.shape[0] in self.target.vector_lengths
+
+    def _spread(self, value: Value, pieces: Sequence[Type]) -> list[Value]:
+        """The parts of a value, with scalars repeated until they match the pieces."""
+        parts = self.parts(value)
+        repeated = (part for part in parts for _ in range(len(pieces) // len(parts)))
+        return [
+            part
+            if isinstance(part.type, VectorType)
+            else self._construct(with_scalar(piece, part.type), [part] * lane_count(piece))
+            for part, piece in zip(repeated, pieces, strict=True)
+        ]
+
+    def _piece(self, type: Type, scalars: Sequence[Value]) -> Value:
+        origins = [self._extracted_from[x] for x in scalars if x in self._extracted_from]
+        vectors = list(dict.fromkeys(vector for vector, _ in origins))
+        if len(origins) < max(len(scalars), 2) or len(vectors) > 2:
+            return self._construct(type, scalars)
+        first, skipped = vectors[0], lane_count(vectors[0].type)
+        components = [lane if vector is first else skipped + lane for vector, lane in origins]
+        if components == list(range(skipped)):
+            return first
+        return self.vector_shuffle(first, vectors[-1], components)
+
+    def _construct(self, type: Type, scalars: Sequence[Value]) -> Value:
+        return self._once("CompositeConstruct", scalars, type) if scalars[1:] else scalars[0]
+
+    def _extract(self, composite: Value, position: int, type: Type) -> Value:
+        part = self._once("CompositeExtract", (composite,), type, indices=(position,))
+        if isinstance(composite.type, VectorType):
+            self._extracted_from[part] = composite, position
+        return part
+
+    def _once(self, name: str, operands: Sequence[Value], type: Type, **attributes: Any) -> Value:
+        key = name, type, *operands, *attributes.values()
+        if key not in self._shared:
+            self._shared[key] = self.create(name, operands, type, **attributes)
+        return self._shared[key]

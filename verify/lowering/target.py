@@ -1,0 +1,42 @@
+"""What a target environment offers, and the refusal of what it does not."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from verify.ir.types import F16, F32, F64, FloatType
+
+_CAPABILITIES = re.compile(r"vce<\s*v[\d.]+\s*,\s*\[([^\]]*)\]")
+
+
+class Declined(Exception):
+    """The rewriter refuses a function. The message says why."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """Widths, formats and lengths are in rising order."""
+
+    capabilities: frozenset[str]
+    integer_widths: tuple[int, ...]
+    float_formats: tuple[FloatType, ...]
+    vector_lengths: tuple[int, ...]
+
+    @property
+    def is_kernel(self) -> bool:
+        """Whether its extended instructions are OpenCL's, rather than GLSL's."""
+        return "Kernel" in self.capabilities and "Shader" not in self.capabilities
+
+
+@lru_cache(maxsize=64)
+def read_target(target_env: str) -> Target:
+    found = _CAPABILITIES.search(target_env)
+    if not found:
+        raise Declined(f"no capabilities are listed in {target_env}")
+    has = frozenset(re.findall(r"\w+", found[1]))
+    return Target(
+        has,
+        tuple(width for width in (8, 16, 32, 64) if width == 32 or f"Int{width}" in has),
+        tuple(each for each in (F16, F32, F64) if each == F32 or f"Float{each.width}" in has),
+        (2, 3, 4, 8, 16) if "Vector16" in has else (2, 3, 4),
+    )

@@ -1,0 +1,109 @@
+"""Which SPIR-V types carry a source type.
+
+An integer is the low bits of its carrier, whose other bits may hold anything. A float is its
+value. A vector of any shape is one flat vector, which is cut into pieces where it is too long.
+"""
+
+from math import prod
+
+from verify.ir.types import (
+    BF16,
+    F16,
+    F32,
+    I1,
+    I32,
+    ArrayType,
+    ComplexType,
+    FloatType,
+    IndexType,
+    IntType,
+    PointerType,
+    StructType,
+    TensorType,
+    Type,
+    VectorType,
+    lane_count,
+)
+from verify.lowering.target import Declined, Target
+
+MAX_PARTS = 65_532  # An instruction has at most 65,535 words, and a construct spends three.
+MAX_UNROLLED = 4096
+
+
+def scalar_of(type: Type) -> Type:
+    while isinstance(type, VectorType | TensorType | ArrayType | ComplexType):
+        type = type.element
+    return type
+
+
+def vector_of(length: int, scalar: Type) -> Type:
+    """SPIR-V has no one-lane vectors."""
+    return scalar if length == 1 else VectorType((length,), scalar)
+
+
+def with_scalar(type: Type, scalar: Type) -> Type:
+    """A converted type of the same shape."""
+    if isinstance(type, ArrayType):
+        return ArrayType(type.length, with_scalar(type.element, scalar))
+    return vector_of(lane_count(type), scalar)
+
+
+def convert(type: Type, target: Target) -> Type:
+    """A scalar, a flat vector of any length, or a flat array. Raises `Declined`."""
+    match type:
+        case IndexType():
+            return I32
+        case IntType(1):
+            return I1
+        case IntType(width, signedness) if 0 < width <= target.integer_widths[-1]:
+            carrier = next(each for each in target.integer_widths if each >= width)
+            # Under Kernel, an integer type has no signedness.
+            return IntType(carrier, signedness if carrier == width and not target.is_kernel else "")
+        case FloatType() if type in target.float_formats:
+            return type
+        # Native bf16 has no arithmetic, and where it exists f32 would be too precise.
+        case FloatType() if type == F16 or (
+            type == BF16 and "BFloat16TypeKHR" not in target.capabilities
+        ):
+            return F32
+        case VectorType() | ComplexType() if 0 < lane_count(type) <= MAX_UNROLLED:
+            return vector_of(lane_count(type), convert(scalar_of(type), target))
+        case TensorType(shape, element) if type.is_static and prod(shape):
+            return _array(type, convert(element, target), target)
+        case ArrayType() | StructType() | PointerType() if is_legal(type, target):
+            return type
+    raise Declined(f"the target cannot hold {type}")
+
+
+def _array(tensor: TensorType, element: Type, target: Target) -> ArrayType:
+    lanes = lane_count(element)
+    length = max(each for each in (1, *target.vector_lengths) if lanes % each == 0)
+    parts = lane_count(tensor) // length
+    if parts > MAX_PARTS:
+        raise Declined(f"{tensor} needs an array of more than {MAX_PARTS:,} elements")
+    return ArrayType(parts, vector_of(length, scalar_of(element)))
+
+
+def is_legal(type: Type, target: Target) -> bool:
+    """Whether the target has the type as it stands."""
+    match type:
+        case ArrayType(_, element) | PointerType(element):
+            return is_legal(element, target)
+        case StructType(members):
+            return all(is_legal(member, target) for member in members)
+        case VectorType((length,), element):
+            return length in target.vector_lengths and is_legal(element, target)
+        case IntType(width):
+            return type == I1 or width in target.integer_widths
+    return type in target.float_formats
+
+
+def unroll(type: Type, target: Target) -> list[Type]:
+    """The legal pieces of a converted type, longest first."""
+    if not isinstance(type, VectorType) or type.shape[0] in target.vector_lengths:
+        return [type]
+    pieces, left = [], type.shape[0]
+    for length in (*reversed(target.vector_lengths), 1):
+        count, left = divmod(left, length)
+        pieces += [vector_of(length, type.element)] * count
+    return pieces
