@@ -1,3 +1,24 @@
-from verify.dialects.definition import Dialect
+"""The `spirv` dialect, which up to version 15 is spelled `spv`."""
 
-dialect = Dialect()
+from verify.dialects.definition import Dialect
+from verify.dialects.spirv import (
+    bits,
+    calls,
+    casts,
+    cl,
+    composites,
+    constants,
+    floats,
+    gl,
+    integer_dots,
+    integers,
+    logic,
+    memory,
+)
+
+_PARTS = (
+    *(constants, calls, composites, memory),
+    *(integers, integer_dots, bits, floats, logic, casts, gl, cl),
+)
+
+dialect = Dialect(ops=[op for part in _PARTS for op in part.dialect.ops])

@@ -1,0 +1,16 @@
+"""Calls and returns. The reader checks them against the functions' signatures."""
+
+from dataclasses import replace
+
+from verify.dialects import builtin
+from verify.dialects.definition import Form
+from verify.dialects.spirv.forms import new_dialect, spirv_types
+
+dialect = new_dialect()
+op = dialect.op
+
+op("spirv.Return", Form("$attrs", spirv_types, 0, 0, terminator=True))(builtin.return_)
+op("spirv.ReturnValue", Form("$0 $attrs : $T0", spirv_types, 1, 0, terminator=True))(
+    builtin.return_
+)
+op("spirv.FunctionCall", replace(builtin.CALL, typing=spirv_types, results=range(2)))(builtin.call)

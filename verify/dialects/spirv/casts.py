@@ -1,0 +1,59 @@
+"""Conversions between number types, and Bitcast."""
+
+from functools import partial
+
+from verify.dialects import arith, float_rules
+from verify.dialects.definition import Form
+from verify.dialects.forms import Kind, is_float, require_kind, result_format, result_width
+from verify.dialects.spirv.forms import cast, checked, is_integer, is_number, new_dialect
+from verify.dialects.spirv.integers import overflow_if
+from verify.ir.attributes import storage_width
+from verify.ir.errors import Unsupported, require
+from verify.ir.program import Operation
+from verify.ir.types import PointerType, element_of, lane_count
+from verify.terms.floats import Float
+from verify.terms.term import Term
+from verify.values import carriers
+from verify.values.lanes import Lanes
+from verify.values.machine import Machine
+from verify.values.scalars import Poisoned
+
+dialect = new_dialect()
+elementwise = dialect.elementwise
+
+
+def _resizing(kind: Kind) -> Form:
+    return cast(lambda a, b: kind(a) and kind(b) and storage_width(a) != storage_width(b))
+
+
+def _to_integer(m: Machine, value: Float, *, signed: bool) -> Term | Poisoned:
+    whole, fits = value.to_int(result_width(m), signed=signed)
+    return overflow_if(m, ~fits, whole)
+
+
+_TO_FLOAT = cast(lambda a, b: is_integer(a) and is_float(b))
+_TO_INTEGER = cast(lambda a, b: is_float(a) and is_integer(b))
+
+elementwise("spirv.SConvert", _resizing(is_integer))(arith.sign_extend)
+elementwise("spirv.UConvert", _resizing(is_integer))(arith.zero_extend)
+elementwise("spirv.FConvert", _resizing(is_float))(lambda m, a: a.convert(result_format(m)))
+elementwise("spirv.ConvertSToF", _TO_FLOAT)(partial(float_rules.from_int, signed=True))
+elementwise("spirv.ConvertUToF", _TO_FLOAT)(partial(float_rules.from_int, signed=False))
+elementwise("spirv.ConvertFToS", _TO_INTEGER)(partial(_to_integer, signed=True))
+elementwise("spirv.ConvertFToU", _TO_INTEGER)(partial(_to_integer, signed=False))
+
+
+def _bitcast_typing(op: Operation) -> None:
+    types = source, result = op.operands[0].type, op.type
+    require(source != result, "must change the type")
+    if all(isinstance(type, PointerType) for type in types):
+        raise Unsupported("a Bitcast of pointers")
+    for type in types:
+        require_kind(type, is_number)
+    have, want = (lane_count(type) * storage_width(element_of(type)) for type in types)
+    require(have == want, f"cannot cast the {have} bits of {source} to the {want} of {result}")
+
+
+@dialect.op("spirv.Bitcast", checked(Form("$0 $attrs : $T0 to $R", _bitcast_typing, 1)))
+def bitcast(m: Machine, value: Lanes) -> Lanes:
+    return carriers.bitcast(m, value, element_of(m.op.operands[0].type), element_of(m.op.type))

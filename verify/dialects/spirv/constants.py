@@ -1,0 +1,105 @@
+"""Constants and undefined values."""
+
+from dataclasses import replace
+from typing import Any
+
+from verify.dialects.definition import Form
+from verify.dialects.forms import require_same
+from verify.dialects.spirv.forms import checked, new_dialect, part_count, part_type, spirv_types
+from verify.ir.attr_kinds import Elements
+from verify.ir.attributes import Attribute, Constant
+from verify.ir.errors import MAX_LANES, Unsupported, require
+from verify.ir.program import Operation
+from verify.ir.syntax import Spelling
+from verify.ir.types import (
+    ArrayType,
+    TensorType,
+    Type,
+    VectorType,
+    lane_count,
+    nested_types,
+)
+from verify.values import carriers
+from verify.values.lanes import Lanes, parts
+from verify.values.machine import Machine
+
+dialect = new_dialect()
+
+
+class _Value(Elements):
+    """A list of constants is held as the tensor that has them as its rows."""
+
+    def decode(self, written: Attribute) -> Constant:
+        if not isinstance(written, tuple):
+            return super().decode(written)
+        rows = [self.decode(row) for row in written]
+        require(rows, "needs at least one element")
+        row = rows[0].type
+        if any(other.type != row for other in rows):
+            raise Unsupported("a list of constants of different types")
+        if lane_count(row) * len(rows) > MAX_LANES:
+            raise Unsupported("a list of constants with too many lanes")
+        inner = row if isinstance(row, TensorType) else TensorType((), row)
+        lanes = tuple(lane for row in rows for lane in row.all_lanes())
+        return Constant(replace(inner, shape=(len(rows), *inner.shape)), lanes)
+
+    def encode(self, value: Any, version: int) -> str:
+        type = value.type
+        if not (isinstance(type, TensorType) and isinstance(type.element, VectorType)):
+            return str(value)
+        row = replace(type, shape=type.shape[1:]) if type.shape[1:] else type.element
+        rows = (Constant(row, lanes) for lanes in parts(value.all_lanes(), lane_count(row)))
+        return f"[{', '.join(self.encode(each, version) for each in rows)}]"
+
+
+VALUE = _Value("value")
+
+
+def _fills(written: Type, type: Type) -> bool:
+    """Whether a constant of the type `written` is a value of `type`. Arrays are filled flat."""
+    if not (isinstance(type, ArrayType) and isinstance(written, TensorType | VectorType)):
+        return written == type
+    element = next(part for part in nested_types(type) if not isinstance(part, ArrayType))
+    return written.element == element and lane_count(written) == lane_count(type)
+
+
+def _constant_typing(op: Operation) -> None:
+    written = op["value"].type
+    require(_fills(written, op.type), f"cannot make a {op.type} of a {written}")
+
+
+def _is_array(op: Operation) -> bool:
+    return isinstance(op.type, ArrayType)
+
+
+def _replicate_typing(op: Operation) -> None:
+    written, type = op["value"].type, op.type
+    while True:
+        members = dict.fromkeys(getattr(type, "members", ()))
+        require(part_count(type), f"cannot fill {op.type}")
+        require_same(*members)
+        type = part_type(type, 0)
+        if _fills(written, type):
+            return
+
+
+_CONSTANT = Form("$value $attrs", _constant_typing, 0, 1, (VALUE,), lambda op: [op["value"].type])
+_REPLICATE = Form("[$value] $attrs : $R", _replicate_typing, 0, 1, (VALUE,))
+
+
+@dialect.op("spirv.EXT.ConstantCompositeReplicate", checked(_REPLICATE), since=21)
+@dialect.op(
+    "spirv.Constant",
+    checked(_CONSTANT),
+    also=[
+        Spelling("spirv.Constant", "$value $attrs : $R", since=16, when=_is_array),
+        Spelling("spv.Constant", "$value $attrs : $R", until=15, when=_is_array),
+    ],
+)
+def constant(m: Machine) -> Any:
+    return carriers.constant(m, m["value"], m.op.type)
+
+
+@dialect.op("spirv.Undef", Form("$attrs : $R", spirv_types, 0))
+def undef(m: Machine) -> Lanes:
+    return m.undefined(m.op.type)

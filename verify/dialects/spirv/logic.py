@@ -1,0 +1,85 @@
+"""Logical ops, comparisons and Select."""
+
+from collections.abc import Callable
+from typing import Any
+
+from verify.dialects import arith, float_rules, integer_rules
+from verify.dialects.definition import Form
+from verify.dialects.forms import require_same
+from verify.dialects.spirv.forms import (
+    checked,
+    is_bool,
+    is_float,
+    is_integer,
+    new_dialect,
+    predicate,
+    same_type,
+)
+from verify.ir.errors import Unsupported, require
+from verify.ir.program import Operation
+from verify.ir.types import I1, PointerType, with_element
+from verify.terms.term import Term
+from verify.values.lanes import Lanes
+from verify.values.machine import Machine
+
+dialect = new_dialect()
+elementwise = dialect.elementwise
+
+LOGICAL = same_type(2, is_bool)
+CLASSIFYING = predicate(1, is_float)
+
+elementwise("spirv.LogicalAnd", LOGICAL)(lambda m, a, b: a & b)
+elementwise("spirv.LogicalOr", LOGICAL)(lambda m, a, b: a | b)
+elementwise("spirv.LogicalEqual", LOGICAL)(lambda m, a, b: a.eq(b))
+elementwise("spirv.LogicalNotEqual", LOGICAL)(lambda m, a, b: a ^ b)
+elementwise("spirv.LogicalNot", same_type(1, is_bool))(lambda m, a: ~a)
+
+elementwise("spirv.IsNan", CLASSIFYING)(lambda m, a: a.is_nan)
+elementwise("spirv.IsInf", CLASSIFYING)(lambda m, a: a.is_infinite)
+elementwise("spirv.IsFinite", CLASSIFYING, since=22)(lambda m, a: ~(a.is_nan | a.is_infinite))
+
+_ORDERINGS = {
+    "LessThan": "lt",
+    "LessThanEqual": "le",
+    "GreaterThan": "gt",
+    "GreaterThanEqual": "ge",
+}
+_EQUALITIES = {"Equal": "eq", "NotEqual": "ne"}
+
+_INTEGER_PREDICATES = {
+    **{f"I{name}": word for name, word in _EQUALITIES.items()},
+    **{f"{sign}{name}": sign.lower() + word for name, word in _ORDERINGS.items() for sign in "SU"},
+}
+_FLOAT_PREDICATES = {
+    "Ordered": "ord",
+    "Unordered": "uno",
+    **{
+        f"F{order}{name}": order[0].lower() + word
+        for name, word in (_EQUALITIES | _ORDERINGS).items()
+        for order in ("Ord", "Unord")
+    },
+}
+
+
+def _comparison(name: str, form: Form, compare: Callable[[Any, Any], Term]) -> None:
+    elementwise(f"spirv.{name}", form)(lambda m, a, b: compare(a, b))
+
+
+for _name, _word in _INTEGER_PREDICATES.items():
+    _comparison(_name, predicate(2, is_integer), integer_rules.COMPARISONS[_word])
+for _name, _word in _FLOAT_PREDICATES.items():
+    _comparison(_name, predicate(2, is_float), float_rules.COMPARISONS[_word])
+
+
+def _select_typing(op: Operation) -> None:
+    condition, *arms = op.operand_types
+    require_same(op.type, *arms)
+    fits = condition in (I1, with_element(op.type, I1))
+    require(fits, f"cannot choose a {op.type} by a {condition}")
+
+
+@dialect.op("spirv.Select", checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3)))
+def select(m: Machine, *operands: Lanes) -> Any:
+    if isinstance(m.op.type, PointerType):
+        raise Unsupported("a Select of pointers")
+    return arith.select(m, *operands)
