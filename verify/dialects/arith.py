@@ -29,7 +29,7 @@ from verify.dialects.integer_rules import (
 )
 from verify.ir.attr_kinds import Case, Elements, Flags, Switch
 from verify.ir.attributes import storage_width
-from verify.ir.errors import Unsupported, require
+from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.syntax import Spelling
 from verify.ir.types import I1, INDEX, IntType, Type, element_of, with_element
@@ -63,8 +63,7 @@ FLOAT = same_type(2, is_float).having(FASTMATH)
 
 def _constant_typing(op: Operation) -> None:
     require_same(op.type, op["value"].type)
-    element = element_of(op.type)
-    require(not isinstance(element, IntType) or is_signless(element), "must be signless")
+    require(not isinstance(op.type, IntType) or is_signless(op.type), "must be signless")
 
 
 VALUE = Elements("value")
@@ -275,9 +274,10 @@ def extf(m: Machine, value: Float) -> Float:
     was=[("fptrunc", 13)],
 )
 def truncf(m: Machine, value: Float) -> Float:
-    if m["roundingmode"] not in (None, "to_nearest_even"):
-        raise Unsupported(f"the rounding mode {m['roundingmode']}")
-    return value.convert(result_format(m))
+    if m["roundingmode"] in (None, "to_nearest_even"):
+        return value.convert(result_format(m))
+    declared: Any = element_of(m.op.type)  # A stated rounding leaves no excess precision.
+    return float_rules.narrow(value, declared, m["roundingmode"]).convert(result_format(m))
 
 
 @elementwise("arith.sitofp", _TO_FLOAT)

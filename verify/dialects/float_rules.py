@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import nan
 
-from verify.ir.types import element_of
+from verify.ir.types import FloatType, element_of
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, TRUE, Term
 from verify.values.machine import Machine
@@ -90,3 +90,20 @@ def from_int(m: Machine, value: Term, *, signed: bool) -> Float:
     type = element_of(m.op.type)
     converted = Float.from_int(value, m.format(type), signed=signed)
     return replace(converted, computed=type in m.widened)  # So that it may be rounded further.
+
+
+def narrow(value: Float, type: FloatType, mode: str) -> Float:
+    """Round `downward`, `upward`, `toward_zero` or `to_nearest_away`."""
+    size, negative = abs(value), value.lt(0.0)
+    nearest = size.convert(type)
+    # Neighbouring magnitudes have neighbouring bits, up to and including infinity.
+    below = Float(nearest.bits - nearest.convert(value.type).gt(size).zext(type.width), type)
+    above = Float(nearest.bits + nearest.convert(value.type).lt(size).zext(type.width), type)
+    tie = (size - below.convert(value.type)).eq(above.convert(value.type) - size)
+    rounded = {
+        "downward": above.where(negative, below),
+        "upward": below.where(negative, above),
+        "toward_zero": below,
+        "to_nearest_away": above.where(tie, nearest),
+    }[mode]
+    return replace((-rounded).where(negative | value.same(-0.0), rounded), computed=True)

@@ -72,7 +72,7 @@ class Prover:
         if few and not any(map(is_inexact, terms)):
             return _first(condition, every_input(inputs))
         query = to_query(condition)
-        names = [n for n in self.names or solvers.installed() if solvers.solver(n).reads(query)]
+        names = self.names or solvers.installed()
         for name in names:
             seconds = max(self.time_left, 0) * (1 if name == names[-1] else _FIRST_SHARE)
             answer = _ANSWERS.ask(name, query, seconds)

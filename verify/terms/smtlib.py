@@ -1,8 +1,11 @@
-"""A condition as SMT-LIB text. Conditions that differ only in names get the same text."""
+"""A condition as SMT-LIB text. Conditions that differ only in names get the same text.
+
+bitwuzla has no dependable bf16, so a bf16 is written as the f32 of the same value.
+"""
 
 from dataclasses import dataclass
 
-from verify.ir.types import BF16, FloatType
+from verify.ir.types import BF16, F32, FloatType
 from verify.terms.kernels import infinity_bits, nan_bits
 from verify.terms.term import Term, walk
 
@@ -27,7 +30,6 @@ class Query:
 
     text: str
     variables: tuple[Term, ...]
-    has_bf16: bool
 
 
 def to_query(condition: Term) -> Query:
@@ -36,11 +38,17 @@ def to_query(condition: Term) -> Query:
         writer.add(term)
     goal = writer.view(condition, _BOOL)
     text = "\n".join([*writer.lines, f"(assert {goal})"])
-    return Query(text, tuple(writer.variables), _sizes(BF16) + ")" in text)
+    return Query(text, tuple(writer.variables))
 
 
 def _sizes(type: FloatType) -> str:
+    type = F32 if type == BF16 else type
     return f" {type.width - type.fraction - 1} {type.fraction + 1}"
+
+
+def _as_float(bits: str, type: FloatType) -> str:
+    padded = f"(concat {bits} #x0000)" if type == BF16 else bits
+    return f"((_ to_fp{_sizes(type)}) {padded})"
 
 
 def _literal(value: int, width: int) -> str:
@@ -143,37 +151,57 @@ class _Writer:
         quiet = _literal(nan_bits(type), width)
         if term.op == "fpayload":
             nan = f"(bvor {self.view(term.args[1], _BITS)} {_literal(infinity_bits(type), width)})"
-            nan = f"(ite (fp.isNaN ((_ to_fp{_sizes(type)}) {nan})) {nan} (bvor {nan} {quiet}))"
+            nan = f"(ite (fp.isNaN {_as_float(nan, type)}) {nan} (bvor {nan} {quiet}))"
             value = term.args[0]
             return f"(ite (fp.isNaN {self.view(value, type)}) {nan} {self.view(value, _BITS)})"
-        # SMT-LIB has no function from a float to its bits, so a new constant stands for them.
-        value_name = self.view(term, type)
+        if type == BF16:
+            return self._rounded_to_bf16(term)
+        return self._bits_of(self.view(term, type), type)
+
+    def _bits_of(self, value: str, type: FloatType) -> str:
+        """SMT-LIB has no function from a float to its bits, so a new constant stands for them."""
         name = f"b{len(self.lines)}"
         self.lines += [
-            f"(declare-const {name} (_ BitVec {width}))",
-            f"(assert (= ((_ to_fp{_sizes(type)}) {name}) {value_name}))",
-            f"(assert (=> (fp.isNaN {value_name}) (= {name} {quiet})))",
+            f"(declare-const {name} (_ BitVec {type.width}))",
+            f"(assert (= {_as_float(name, type)} {value}))",
+            f"(assert (=> (fp.isNaN {value}) (= {name} {_literal(nan_bits(type), type.width)})))",
         ]
         return name
+
+    def _rounded_to_bf16(self, term: Term) -> str:
+        """Through f32. Where rounding twice could go wrong, the first rounding is to odd."""
+        if term.op in ("ffma", "ffrom", "fconvert") and term.params[0] != F32:
+            down, up, cut = (self._computed(term, BF16, mode) for mode in ("RTN", "RTP", "RTZ"))
+            inexact = f"(ite (fp.lt {down} {up}) #x00000001 #x00000000)"
+            single = f"(bvor {self._bits_of(cut, F32)} {inexact})"
+        else:
+            single = self._bits_of(self._computed(term, BF16, "RNE"), F32)
+        odd = f"((_ zero_extend 31) ((_ extract 16 16) {single}))"
+        return f"((_ extract 31 16) (bvadd {single} #x00007fff {odd}))"
 
     def _float(self, term: Term, type: FloatType) -> str:
         op = term.op
         if op == "ite":
             return self._ite(term, type)
-        if op not in (*_COMPUTED, "fneg", "fabs", "fpayload") or _result_format(term) != type:
-            return f"((_ to_fp{_sizes(type)}) {self.view(term, _BITS)})"
-        if op == "fpayload":
-            return self.view(term.args[0], type)
-        if op in ("fneg", "fabs"):
-            return self._call(f"fp.{op[1:]}", term, type)
+        if op in (*_COMPUTED, "fneg", "fabs", "fpayload") and _result_format(term) == type:
+            if op == "fpayload":
+                return self.view(term.args[0], type)
+            if op in ("fneg", "fabs"):
+                return self._call(f"fp.{op[1:]}", term, type)
+            if type != BF16:
+                return self._computed(term, type, "RNE")
+        return _as_float(self.view(term, _BITS), type)
+
+    def _computed(self, term: Term, type: FloatType, mode: str) -> str:
+        op = term.op
         if op in _ROUNDED:
-            return self._call(f"fp.{_ROUNDED[op]} RNE", term, type)
+            return self._call(f"fp.{_ROUNDED[op]} {mode}", term, type)
         if op == "fround":
             return self._call(f"fp.roundToIntegral {term.params[1]}", term, type)
         if op == "fconvert":
-            return self._call(f"(_ to_fp{_sizes(type)}) RNE", term, term.params[0])
+            return self._call(f"(_ to_fp{_sizes(type)}) {mode}", term, term.params[0])
         if op == "ffrom":
-            return self._call(f"(_ to_fp_unsigned{_sizes(type)}) RNE", term, _BITS)
+            return self._call(f"(_ to_fp_unsigned{_sizes(type)}) {mode}", term, _BITS)
         function, sort = f"{term.params[1]}_{type}", f"(_ FloatingPoint{_sizes(type)})"
         if function not in self.functions:
             self.functions.add(function)

@@ -31,9 +31,6 @@ class Solver:
         self._lock = threading.Lock()
         atexit.register(self.stop)
 
-    def reads(self, query: Query) -> bool:
-        return self.name == "z3" or not query.has_bf16
-
     def ask(self, query: Query, seconds: float) -> Answer:
         request = [query.text, [variable.width for variable in query.variables], seconds]
         with self._lock:
