@@ -4,7 +4,7 @@ from functools import partial, reduce
 
 from verify.dialects.definition import Form
 from verify.dialects.forms import operand_list, require_kind, require_same
-from verify.dialects.integer_rules import shift, shift_wraps
+from verify.dialects.integer_rules import population, shift, shift_wraps
 from verify.dialects.spirv.forms import (
     checked,
     first_type,
@@ -27,21 +27,12 @@ elementwise("spirv.BitwiseAnd", BINARY)(lambda m, a, b: a & b)
 elementwise("spirv.BitwiseOr", BINARY)(lambda m, a, b: a | b)
 elementwise("spirv.BitwiseXor", BINARY)(lambda m, a, b: a ^ b)
 elementwise("spirv.Not", UNARY)(lambda m, a: ~a)
-
-
-def bits_of(value: Term) -> list[Term]:
-    """Lowest first."""
-    return [value.extract(position, 1) for position in range(value.width)]
-
-
-@elementwise("spirv.BitCount", UNARY)
-def bit_count(m: Machine, value: Term) -> Term:
-    return reduce(Term.__add__, (bit.zext(value.width) for bit in bits_of(value)))
+elementwise("spirv.BitCount", UNARY)(lambda m, a: population(a))
 
 
 @elementwise("spirv.BitReverse", UNARY)
 def bit_reverse(m: Machine, value: Term) -> Term:
-    return reduce(concat, bits_of(value))
+    return reduce(concat, (value.extract(position, 1) for position in range(value.width)))
 
 
 def _shift_typing(op: Operation) -> None:

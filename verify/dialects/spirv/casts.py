@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from verify.dialects import arith, float_rules
+from verify.dialects import float_rules, integer_rules
 from verify.dialects.definition import Form
 from verify.dialects.forms import Kind, is_float, require_kind, result_format, result_width
 from verify.dialects.spirv.forms import cast, checked, is_integer, is_number, new_dialect
@@ -34,8 +34,8 @@ def _to_integer(m: Machine, value: Float, *, signed: bool) -> Term | Poisoned:
 _TO_FLOAT = cast(lambda a, b: is_integer(a) and is_float(b))
 _TO_INTEGER = cast(lambda a, b: is_float(a) and is_integer(b))
 
-elementwise("spirv.SConvert", _resizing(is_integer))(arith.sign_extend)
-elementwise("spirv.UConvert", _resizing(is_integer))(arith.zero_extend)
+elementwise("spirv.SConvert", _resizing(is_integer))(integer_rules.sign_extend)
+elementwise("spirv.UConvert", _resizing(is_integer))(integer_rules.zero_extend)
 elementwise("spirv.FConvert", _resizing(is_float))(lambda m, a: a.convert(result_format(m)))
 elementwise("spirv.ConvertSToF", _TO_FLOAT)(partial(float_rules.from_int, signed=True))
 elementwise("spirv.ConvertUToF", _TO_FLOAT)(partial(float_rules.from_int, signed=False))

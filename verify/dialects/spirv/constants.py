@@ -5,7 +5,7 @@ from typing import Any
 
 from verify.dialects.definition import Form
 from verify.dialects.forms import require_same
-from verify.dialects.spirv.forms import checked, new_dialect, part_count, part_type, spirv_types
+from verify.dialects.spirv.forms import checked, new_dialect, part_type, spirv_types
 from verify.ir.attr_kinds import Elements
 from verify.ir.attributes import Attribute, Constant
 from verify.ir.errors import MAX_LANES, Unsupported, require
@@ -13,6 +13,7 @@ from verify.ir.program import Operation
 from verify.ir.syntax import Spelling
 from verify.ir.types import (
     ArrayType,
+    StructType,
     TensorType,
     Type,
     VectorType,
@@ -20,7 +21,7 @@ from verify.ir.types import (
     nested_types,
 )
 from verify.values import carriers
-from verify.values.lanes import Lanes, parts
+from verify.values.lanes import Lanes
 from verify.values.machine import Machine
 
 dialect = new_dialect()
@@ -48,7 +49,8 @@ class _Value(Elements):
         if not (isinstance(type, TensorType) and isinstance(type.element, VectorType)):
             return str(value)
         row = replace(type, shape=type.shape[1:]) if type.shape[1:] else type.element
-        rows = (Constant(row, lanes) for lanes in parts(value.all_lanes(), lane_count(row)))
+        lanes, size = value.all_lanes(), lane_count(row)
+        rows = (Constant(row, lanes[at : at + size]) for at in range(0, len(lanes), size))
         return f"[{', '.join(self.encode(each, version) for each in rows)}]"
 
 
@@ -75,9 +77,8 @@ def _is_array(op: Operation) -> bool:
 def _replicate_typing(op: Operation) -> None:
     written, type = op["value"].type, op.type
     while True:
-        members = dict.fromkeys(getattr(type, "members", ()))
-        require(part_count(type), f"cannot fill {op.type}")
-        require_same(*members)
+        if isinstance(type, StructType):
+            require_same(*type.members)
         type = part_type(type, 0)
         if _fills(written, type):
             return

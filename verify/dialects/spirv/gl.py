@@ -5,7 +5,6 @@ from math import nan
 
 from verify.dialects import float_rules, integer_rules
 from verify.dialects.spirv import floats, integers
-from verify.dialects.spirv.bits import bits_of
 from verify.dialects.spirv.forms import is_integer, new_dialect, same_type
 from verify.ir.syntax import OLDEST
 from verify.ir.types import F16, F32, IntType, Type
@@ -119,21 +118,22 @@ def uclamp(m: Machine, x: Term, low: Term, high: Term) -> Poisoned:
     return poison_if(low.ugt(high), integer_rules.minu(m, integer_rules.maxu(m, x, low), high))
 
 
-def _set_bit(x: Term, *, highest: bool) -> Term:
-    """The number of the highest or lowest bit that is set, or -1."""
-    found = x.like(-1)
-    for number, bit in sorted(enumerate(bits_of(x)), reverse=not highest):
-        found = ite(bit, x.like(number), found)
-    return found
+def _highest_set_bit(x: Term) -> Term:
+    """Its number, or -1 where there is none."""
+    return x.like(x.width - 1) - integer_rules.leading_zeros(x)
 
 
 _ON_32_BITS = same_type(1, lambda type: isinstance(type, IntType) and type.width == 32)
 
-elementwise("spirv.GL.FindUMsb", _ON_32_BITS, since=15)(lambda m, x: _set_bit(x, highest=True))
-elementwise("spirv.GL.FindILsb", integers.UNARY, since=21)(lambda m, x: _set_bit(x, highest=False))
+elementwise("spirv.GL.FindUMsb", _ON_32_BITS, since=15)(lambda m, x: _highest_set_bit(x))
 
 
 @elementwise("spirv.GL.FindSMsb", _ON_32_BITS, since=21)
 def find_smsb(m: Machine, x: Term) -> Term:
     """The highest bit that differs from the sign."""
-    return _set_bit(ite(x.is_negative, ~x, x), highest=True)
+    return _highest_set_bit(ite(x.is_negative, ~x, x))
+
+
+@elementwise("spirv.GL.FindILsb", integers.UNARY, since=21)
+def find_ilsb(m: Machine, x: Term) -> Term:
+    return ite(x.eq(0), x.like(-1), integer_rules.trailing_zeros(x))
