@@ -1,3 +1,8 @@
-from verify.dialects.definition import Dialect
+"""The `vector` dialect."""
 
-dialect = Dialect()
+from verify.dialects.definition import Dialect
+from verify.dialects.vector import contractions, masks, moves, positions, reductions, slices
+
+_PARTS = (moves, positions, slices, masks, reductions, contractions)
+
+dialect = Dialect(ops=[op for part in _PARTS for op in part.dialect.ops])

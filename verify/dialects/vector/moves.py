@@ -1,0 +1,218 @@
+"""Ops that build a vector from lanes, take it apart, or rearrange it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from verify.dialects.definition import Form
+from verify.dialects.forms import require_same
+from verify.dialects.vector.forms import (
+    RANKED,
+    ChangingDialect,
+    Renamed,
+    has_zero_rank,
+    require_result,
+    vector,
+)
+from verify.ir.attr_kinds import Integers
+from verify.ir.attributes import storage_width
+from verify.ir.errors import Unsupported, require
+from verify.ir.program import Operation
+from verify.ir.syntax import ANY_COUNT, Attr, Spelling
+from verify.ir.types import INDEX, Type, VectorType, element_of, lane_count, shape_of
+from verify.values import carriers
+from verify.values.lanes import Lanes, gather, grid, parts
+from verify.values.machine import Machine
+
+dialect = ChangingDialect()
+op = dialect.op
+
+CONVERSION = "$0 $attrs : $T0 to $R"
+
+
+def _splat_typing(op: Operation) -> None:
+    require_same(vector(op.type).element, *op.operand_types)
+
+
+def _gives_vector(op: Operation) -> bool:
+    return isinstance(op.type, VectorType)
+
+
+@op(
+    "vector.splat",
+    Form("$0 $attrs : $R", _splat_typing, 1),
+    since=15,
+    until=21,
+    also=[
+        Spelling("splat", "$0 $attrs : $R", until=14, when=_gives_vector),
+        Spelling("vector.broadcast", CONVERSION, since=22, borrowed=True),
+    ],
+    later={14: has_zero_rank},
+)
+def splat(m: Machine, scalar: Lanes) -> Lanes:
+    return scalar * lane_count(m.op.type)
+
+
+def _broadcast_typing(op: Operation) -> None:
+    [source], result = op.operand_types, vector(op.type)
+    shape = shape_of(source)
+    pairs = zip(reversed(shape), reversed(result.shape), strict=False)
+    require(
+        source in (result.element, VectorType(shape, result.element))
+        and len(shape) <= len(result.shape)
+        and all(have in (1, want) for have, want in pairs),
+        f"cannot broadcast {source} to {result}",
+    )
+
+
+@op("vector.broadcast", Form(CONVERSION, _broadcast_typing, 1), later={14: has_zero_rank})
+def broadcast(m: Machine, source: Lanes) -> Lanes:
+    numbers = grid(shape_of(m.op.operands[0].type))
+    return gather(source, np.broadcast_to(numbers, shape_of(m.op.type)))
+
+
+def _from_elements_typing(op: Operation) -> None:
+    require_same(vector(op.type).element, *op.operand_types)
+    count = len(op.operands)
+    require(count == lane_count(op.type), f"cannot fill {op.type} with {count} elements")
+
+
+@op("vector.from_elements", Form("$* $attrs : $R", _from_elements_typing, ANY_COUNT), since=19)
+def from_elements(m: Machine, *elements: Lanes) -> Lanes:
+    return tuple(lane for [lane] in elements)
+
+
+def _elements(op: Operation) -> list[Type]:
+    source = vector(op.operands[0].type)
+    return [source.element] * lane_count(source)
+
+
+def _to_elements_typing(op: Operation) -> None:
+    require([result.type for result in op.results] == _elements(op), "gives one result per lane")
+
+
+@op(
+    "vector.to_elements",
+    Form("$0 $attrs : $T0", _to_elements_typing, 1, ANY_COUNT, infer=_elements),
+    since=21,
+)
+def to_elements(m: Machine, source: Lanes) -> list[Lanes]:
+    return parts(source, 1)
+
+
+def _shuffled(op: Operation) -> list[Type]:
+    first = vector(op.operands[0].type)
+    return [VectorType((len(op["mask"]), *first.shape[1:]), first.element)]
+
+
+def _shuffle_typing(op: Operation) -> None:
+    first, second = map(vector, op.operand_types)
+    require_same(first.element, second.element)
+    alike = len(first.shape) == len(second.shape) and first.shape[1:] == second.shape[1:]
+    require(alike, f"cannot shuffle {first} with {second}")
+    require(op["mask"], "needs a mask that is not empty")
+    rows = first.shape[0] + second.shape[0] if first.shape else 2
+    for row in op["mask"]:
+        require(-1 <= row < rows, f"has the mask index {row}, which is out of range")
+    require_result(op, *_shuffled(op))
+
+
+@op(
+    "vector.shuffle",
+    Form(
+        "$0, $1 $mask $attrs : $T0, $T1",
+        _shuffle_typing,
+        2,
+        attributes=(Integers("mask", dense_since=20),),
+        infer=_shuffled,
+    ),
+    later={16: has_zero_rank, 20: lambda op: -1 in op["mask"]},
+)
+def shuffle(m: Machine, first: Lanes, second: Lanes) -> Lanes:
+    row = VectorType(shape_of(m.op.type)[1:], element_of(m.op.type))
+    rows = parts(first + second, lane_count(row))
+    return tuple(lane for n in m["mask"] for lane in (m.poison(row) if n < 0 else rows[n]))
+
+
+def _interleave_typing(op: Operation) -> None:
+    require_same(*op.operand_types)
+    source = vector(op.operands[0].type)
+    *outer, last = source.shape or (1,)
+    require_result(op, replace(source, shape=(*outer, 2 * last)))
+
+
+@op("vector.interleave", Form("$0, $1 $attrs : $T0 -> $R", _interleave_typing, 2), since=19)
+def interleave(m: Machine, even: Lanes, odd: Lanes) -> Lanes:
+    return tuple(lane for pair in zip(even, odd, strict=True) for lane in pair)
+
+
+def _halves(op: Operation) -> list[Type]:
+    source = vector(op.operands[0].type, RANKED)
+    *outer, last = source.shape
+    require(last % 2 == 0, f"cannot halve {source}")
+    return [op["half"] or replace(source, shape=(*outer, last // 2))] * 2
+
+
+def _deinterleave_typing(op: Operation) -> None:
+    require_result(op, _halves(replace(op, attributes={"half": None}))[0])
+
+
+# The custom syntax writes one type for both results, so it is read as an attribute.
+@op(
+    "vector.deinterleave",
+    Form("$0 $attrs : $T0 -> $half", _deinterleave_typing, 1, 2, (Attr("half", None),), _halves),
+    since=19,
+    also=[
+        Spelling("vector.deinterleave", "$0 $attrs : $T0 -> $R", 19, when=lambda op: not op["half"])
+    ],
+)
+def deinterleave(m: Machine, source: Lanes) -> list[Lanes]:
+    return [source[::2], source[1::2]]
+
+
+def _shape_cast_typing(op: Operation) -> None:
+    source, result = vector(op.operands[0].type), vector(op.type)
+    require_same(source.element, result.element)
+    require(lane_count(source) == lane_count(result), f"cannot cast {source} to {result}")
+
+
+@op("vector.shape_cast", Form(CONVERSION, _shape_cast_typing, 1), later={17: has_zero_rank})
+def shape_cast(m: Machine, source: Lanes) -> Lanes:
+    return source
+
+
+def _bitcast_typing(op: Operation) -> None:
+    source, result = vector(op.operands[0].type), vector(op.type)
+    have, want = (
+        (len(type.shape), type.shape[:-1], lane_count(type) * storage_width(type.element))
+        for type in (source, result)
+    )
+    require(have == want, f"cannot cast {source} to {result}")
+
+
+@op("vector.bitcast", Form(CONVERSION, _bitcast_typing, 1), later={14: has_zero_rank})
+def bitcast(m: Machine, lanes: Lanes) -> Lanes:
+    source, result = element_of(m.op.operands[0].type), element_of(m.op.type)
+    if source == result:
+        return lanes
+    if INDEX in (source, result) and m.index_width != storage_width(INDEX):
+        raise Unsupported(f"vector.bitcast of a {m.index_width}-bit index")
+    return carriers.bitcast(m, lanes, source, result)
+
+
+def _transpose_typing(op: Operation) -> None:
+    source, order = vector(op.operands[0].type), op["permutation"]
+    require(sorted(order) == list(range(len(source.shape))), "needs a permutation of its axes")
+    require_result(op, replace(source, shape=tuple(source.shape[axis] for axis in order)))
+
+
+PERMUTATION = Renamed("permutation", keys=("permutation", "transp"), dense_since=18, renamed_in=18)
+
+
+@op(
+    "vector.transpose",
+    Form("$0, $permutation $attrs : $T0 to $R", _transpose_typing, 1, attributes=(PERMUTATION,)),
+    later={16: has_zero_rank},
+)
+def transpose(m: Machine, source: Lanes) -> Lanes:
+    return gather(source, grid(shape_of(m.op.operands[0].type)).transpose(m["permutation"]))
