@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from reports.document import Record, most_frequent
+from reports.document import VERDICTS, Record, most_frequent
 
+MARKS = {verdict: verdict[0].upper() for verdict in VERDICTS} | {"proved": "+", "declined": "-"}
 _AREAS = {"source_ops": "source ops", "target_ops": "target ops", "pipelines": "pipelines"}
 
 

@@ -47,6 +47,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def severity(verdict: str) -> int:
     return list(VERDICTS).index(verdict) if verdict in VERDICTS else 0
 
@@ -82,10 +86,14 @@ def is_open(finding: Record) -> bool:
     return is_finding(finding) and not finding.get("known") and not is_gone(finding)
 
 
-def findings(document: Record) -> list[Record]:
+def worst_first(entries: Iterable[Record]) -> list[Record]:
     """Wrong values, then crashes, then invalid output. Open findings lead within each."""
+    return sorted(entries, key=lambda each: (severity(each["verdict"]), not is_open(each)))
+
+
+def findings(document: Record) -> list[Record]:
     found = list(filter(is_finding, document.get("results", ()))) or document.get("findings", ())
-    return sorted(found, key=lambda each: (severity(each["verdict"]), not is_open(each)))
+    return worst_first(found)
 
 
 def entries(document: Record) -> list[Record]:
@@ -112,7 +120,7 @@ def place(entry: Record) -> str:
 
 
 def compiler(entry: Record) -> str:
-    """The tool, and the pass to blame or else all of them."""
+    """The tool, and the first pass to break the program or else all of them."""
     return one_line(joined([entry.get("tool"), entry.get("blame") or entry.get("passes")]))
 
 
@@ -127,12 +135,28 @@ def status(finding: Record) -> str:
 
 
 def confirmation(finding: Record) -> str:
-    confirmed = finding.get("confirmation")
-    if not confirmed:
-        return ""
-    verdict = confirmed.get("status", "not run")
-    verdict = "execution not run" if verdict == "not run" else f"{verdict} by execution"
-    return joined([verdict, one_line(confirmed.get("detail", ""))], ": ")
+    confirmed = finding.get("confirmation", {})
+    return joined([confirmed.get("status"), confirmed.get("detail")], ": ")
+
+
+def facts(finding: Record) -> dict[str, str]:
+    """What else is known of a finding, by label."""
+    count = finding.get("count", 1)
+    known = {
+        "at": place(finding),
+        "assuming": joined(finding.get("assumptions", ())),
+        "execution": confirmation(finding),
+        "seen": f"in {plural(count, 'program')}" if count > 1 else "",
+        "status": status(finding),
+    }
+    return {label: one_line(text) for label, text in known.items() if text}
+
+
+def remark(entry: Record) -> str:
+    """The reason and the assumptions. A finding's whole reason is shown with the finding."""
+    why, assumed = reason(entry).strip(), joined(entry.get("assumptions", ()))
+    why = why.partition("\n")[0] if is_finding(entry) else why
+    return joined([status(entry), why, assumed and f"assuming {assumed}"], "; ")
 
 
 def heading(document: Record) -> str:

@@ -4,7 +4,12 @@ import re
 import textwrap
 
 _FUNCTION = re.compile(r'\s*"?(func\.|spirv\.|spv\.|builtin\.)?func\b')
-_WRAPPER = re.compile(r'\s*($|//|[#!}]|"?(builtin\.|gpu\.|spirv\.|spv\.)?module\b)')
+_MODULE = re.compile(r'\s*"?(builtin\.|gpu\.|spirv\.|spv\.)?module\b')
+_WRAPPER = re.compile(rf"\s*($|//|[#!}}])|{_MODULE.pattern}")
+_TOKEN = re.compile(
+    r"(?P<value>[%@][\w$.#-]+)|(?P<type>(?:vector|tensor)<[^<>]*>|(?:[if]|bf)\d+\b|index\b(?!\.))"
+    r"|(?P<op>[a-z]+(?:\.\w+)+|return\b)|[#!]?[\w.]+|\s+|."
+)
 _RETURN = re.compile(r'\s*"?(func\.|std\.|spirv\.|spv\.)?[Rr]eturn')
 
 
@@ -20,6 +25,31 @@ def ops(program: str) -> list[str]:
     elif len(computing) == 1:
         body = computing
     return textwrap.dedent("\n".join(body)).splitlines()
+
+
+def functions(program: str) -> list[str]:
+    """The program without its modules, whose target environment would fill the page."""
+    lines = [line for line in program.splitlines() if line.strip()]
+    opened = [number for number, line in enumerate(lines) if _MODULE.match(line)]
+    if opened and all(lines[number].rstrip().endswith("{") for number in opened):
+        inner = lines[opened[-1] + 1 : -len(opened)]
+        lines = inner if any(map(_FUNCTION.match, inner)) else lines
+    return textwrap.dedent("\n".join(lines)).splitlines()
+
+
+def tokens(line: str) -> list[tuple[str, str]]:
+    """The line in pieces, each with its kind: `value`, `op`, `type` or nothing."""
+    return [(found.lastgroup or "", found[0]) for found in _TOKEN.finditer(line)]
+
+
+def defines(line: str, op: str) -> bool:
+    """Whether the line is that op. Its results and name tell, whatever the syntax after them."""
+    results, _, rest = op.partition(" = ")
+    return bool(rest) and line.strip().replace('"', "").startswith(f"{results} = {_name(rest)}")
+
+
+def _name(op: str) -> str:
+    return re.split(r"[\s(]", op.replace('"', ""))[0]
 
 
 def clipped(lines: list[str], most: int | None) -> list[str]:

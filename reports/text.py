@@ -23,7 +23,6 @@ _STYLES = {
     "bold": "1",
     "dim": "2",
 }
-MARKS = {verdict: verdict[0].upper() for verdict in doc.VERDICTS} | {"proved": "+", "declined": "-"}
 
 
 def render(document: Record, *, colour: bool = False, verbose: bool = False) -> str:
@@ -45,6 +44,11 @@ def render(document: Record, *, colour: bool = False, verbose: bool = False) -> 
     return joined(("\n".join(lines) for lines in paragraphs), "\n\n") + "\n"
 
 
+def finding(finding: Record) -> str:
+    """One finding in full, without colour."""
+    return "\n".join(_View(colour=False, verbose=True).finding(doc.printable(finding))) + "\n"
+
+
 @dataclass(frozen=True)
 class _View:
     colour: bool
@@ -60,7 +64,7 @@ class _View:
     def finding(self, finding: Record) -> Iterator[str]:
         verdict, compiler = finding["verdict"], doc.compiler(finding)
         title = [self.paint(verdict, verdict), self.paint(doc.name(finding), "bold")]
-        yield joined([*title, compiler and f"({compiler})", doc.status(finding)], "  ")
+        yield joined([*title, compiler and f"({compiler})"], "  ")
         shown = finding.get("witness")
         explained = bool(shown) and "lane" in finding["witness"]
         blocks = [
@@ -98,14 +102,7 @@ class _View:
         return [self.paint(line, "dim") for block in blocks for line in block]
 
     def notes(self, finding: Record) -> Iterator[str]:
-        count = finding.get("count", 1)
-        notes = {
-            "at": doc.place(finding),
-            "assuming": joined(finding.get("assumptions", ())),
-            "seen": count > 1 and f"in {doc.plural(count, 'program')}",
-            "reproduce": one_line(finding.get("reproduce", "")),
-        }
-        yield from filter(None, [doc.confirmation(finding)])
+        notes = doc.facts(finding) | {"reproduce": one_line(finding.get("reproduce", ""))}
         yield from (f"{self.paint(f'{k}:', 'dim')} {text}" for k, text in notes.items() if text)
 
     def brief(self, findings: Sequence[Record]) -> Iterator[str]:
@@ -121,16 +118,10 @@ class _View:
         for run, group in groupby(shown, _run):
             rows = list(group)
             yield from [self.paint(run, "bold")] if several else []
-            lines = self.table(rows, [self.remark(each) for each in rows])
+            lines = self.table(rows, [doc.remark(each) for each in rows])
             yield from (f"  {line}" if several else line for line in lines)
         if hidden := len(results) - len(shown):
             yield self.paint(f"{hidden:,} proved, which --verbose lists", "dim")
-
-    def remark(self, result: Record) -> str:
-        reason, assumed = doc.reason(result).strip(), joined(result.get("assumptions", ()))
-        if doc.is_finding(result):
-            reason = reason.partition("\n")[0]
-        return joined([doc.status(result), reason, assumed and f"assuming {assumed}"], "; ")
 
     def table(self, entries: Sequence[Record], remarks: Sequence[str]) -> Iterator[str]:
         verdicts = max((len(each["verdict"]) for each in entries), default=0)
@@ -176,7 +167,9 @@ class _View:
             yield f"{shape:{first}}  {'  '.join(cells)}".rstrip()
 
     def marks(self, verdicts: Iterable[str]) -> str:
-        return "".join(self.paint(MARKS.get(verdict, "?"), verdict) for verdict in verdicts)
+        return "".join(
+            self.paint(coverage.MARKS.get(verdict, "?"), verdict) for verdict in verdicts
+        )
 
     def summary(self, document: Record) -> Iterator[str]:
         counts, sweep = doc.ranked(document.get("counts", {})), document.get("sweep", {})

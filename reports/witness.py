@@ -12,13 +12,11 @@ _SMALL = 256
 class Comparison(NamedTuple):
     """One result on both sides, around the wrong lane. No target means undefined behaviour."""
 
-    number: int
-    type: str
     lanes: range
     source: list[Record]
     target: list[Record]
     wrong: int | None
-    more: bool
+    vector: bool
     note: str
 
 
@@ -82,7 +80,7 @@ def _compare(witness: Record, number: int) -> Comparison:
     if more:
         notes.append(f"lanes {lanes[0]} to {lanes[-1]}" if len(lanes) > 1 else f"lane {lanes[0]}")
     source, target = side(ours, "expected"), side(theirs, "actual")
-    return Comparison(number, ours["type"], lanes, source, target, wrong, more, joined(notes))
+    return Comparison(lanes, source, target, wrong, count > 1, joined(notes))
 
 
 def lines(witness: Record, width: int = 96) -> list[str]:
@@ -114,12 +112,11 @@ def _columns(result: Comparison) -> list[str]:
         if lanes
     }
     widths = [max(map(len, column)) for column in zip(*cells.values(), strict=True)]
-    vector = result.more or len(result.lanes) > 1
     shown = []
     for label, row in cells.items():
         text = ", ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True))
-        shown.append(f"{label}  [{text}]" if vector else f"{label}  {text}")
-    if vector and result.wrong is not None:
+        shown.append(f"{label}  [{text}]" if result.vector else f"{label}  {text}")
+    if result.vector and result.wrong is not None:
         column = result.lanes.index(result.wrong)
         indent = len("source  [") + sum(width + 2 for width in widths[:column])
         shown.append(f"{' ' * indent}{'^' * widths[column]} lane {result.wrong}")

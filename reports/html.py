@@ -1,0 +1,25 @@
+"""One page that needs no network and runs no script."""
+
+from jinja2 import Environment, PackageLoader
+
+from reports import coverage, diagram, listing, markdown, timeline, witness
+from reports import document as doc
+from reports.document import Record
+
+
+def render(document: Record) -> str:
+    environment = Environment(
+        loader=PackageLoader("reports"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["n"] = "{:,}".format
+    environment.filters["sentence"] = doc.sentence
+    environment.globals.update(
+        doc=doc,
+        coverage=coverage,
+        diagram=diagram,
+        listing=listing,
+        markdown=markdown,
+        timeline=timeline,
+        witness=witness,
+    )
+    return environment.get_template("report.html").render(document=doc.printable(document))

@@ -1,0 +1,54 @@
+"""JUnit XML: a test case for each function of a check, or for each cause in a campaign."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from reports import document as doc
+from reports import text
+from reports.document import Record, joined
+
+_TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+_PASSING = ("proved", "tested")
+
+
+def render(document: Record) -> str:
+    document = doc.printable(document)
+    cases = [_case(entry) for entry in doc.entries(document)]
+    if not document.get("results"):
+        cases.append(_campaign(document))
+    totals = {key: sum(x.find(tag) is not None for x in cases) for key, tag in _TOTALS.items()}
+    totals |= {"tests": len(cases), "time": round(document.get("seconds", 0), 3)}
+    attributes = {key: str(total) for key, total in totals.items()}
+    suites = Element("testsuites", attributes, name="lanewise")
+    SubElement(suites, "testsuite", attributes, name=doc.heading(document)).extend(cases)
+    indent(suites)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(suites, encoding="unicode")}\n'
+
+
+def _case(entry: Record) -> Element:
+    """A CI server tells cases apart by name: a function's passes, or a cause's stable id."""
+    verdict, passes = entry["verdict"], entry.get("passes")
+    name = doc.name(entry) if entry.get("function") else entry.get("id") or doc.name(entry)
+    case = Element("testcase", classname=entry.get("file") or "lanewise", name=name)
+    if entry.get("function") and passes:
+        case.set("name", f"{name} ({doc.one_line(passes)})")
+    case.attrib |= {key: str(entry[key]) for key in ("file", "line") if entry.get(key)}
+    message = joined([verdict, doc.remark(entry).partition("\n")[0]], ": ")
+    if doc.is_open(entry):
+        SubElement(case, "failure", type=verdict, message=message).text = text.finding(entry)
+    elif verdict == "error":
+        SubElement(case, "error", type=verdict, message=message).text = doc.reason(entry)
+    elif verdict in _PASSING or doc.is_gone(entry):
+        SubElement(case, "system-out").text = message
+    else:
+        SubElement(case, "skipped", message=message)
+    return case
+
+
+def _campaign(document: Record) -> Element:
+    """The programs that gave no finding. It does not pass when none was decided."""
+    counts = document.get("counts", {})
+    case = Element("testcase", classname="lanewise", name="other programs")
+    if not any(counts.get(verdict) for verdict in _PASSING):
+        SubElement(case, "skipped", message="nothing was proved or tested")
+    SubElement(case, "system-out").text = joined([doc.effort(document), doc.tally(counts)], ": ")
+    return case

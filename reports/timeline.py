@@ -1,0 +1,54 @@
+"""The geometry of the chart of findings over time."""
+
+from typing import NamedTuple
+
+from reports import document as doc
+from reports.document import Record
+
+LEFT, RIGHT, TOP, BOTTOM = 40, 940, 12, 172
+_TICKS = 5
+
+
+class Point(NamedTuple):
+    x: int
+    y: int
+    number: int
+    finding: Record
+
+
+class Timeline(NamedTuple):
+    """A line that steps up at each new cause. A tick is a position and its label."""
+
+    points: list[Point]
+    path: str
+    times: list[tuple[int, str]]
+    counts: list[tuple[int, int]]
+
+
+def timeline(document: Record) -> Timeline | None:
+    """`number` is a finding's place in the report, counted from 1."""
+    seen = sorted(
+        (each["first_seen"]["seconds"], number, each)
+        for number, each in enumerate(doc.findings(document), 1)
+        if "seconds" in each.get("first_seen", ())
+    )
+    if not seen or any("now" in each for *_, each in seen):
+        return None
+    end = max(document.get("seconds", 0), seen[-1][0]) or 1
+
+    def x(seconds: float) -> int:
+        return round(LEFT + (RIGHT - LEFT) * seconds / end)
+
+    def y(count: int) -> int:
+        return round(BOTTOM - (BOTTOM - TOP) * count / len(seen))
+
+    points = [Point(x(at), y(count), n, each) for count, (at, n, each) in enumerate(seen, 1)]
+    steps = "".join(f"H{point.x}V{point.y}" for point in points)
+    moments = [end * tick / _TICKS for tick in range(_TICKS + 1)]
+    counts = range(0, len(seen) + 1, -(-len(seen) // _TICKS))
+    return Timeline(
+        points,
+        f"M{LEFT} {BOTTOM}{steps}H{RIGHT}",
+        [(x(moment), doc.duration(moment)) for moment in moments],
+        [(y(count), count) for count in counts],
+    )
