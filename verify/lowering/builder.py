@@ -1,21 +1,33 @@
 """Emitting SPIR-V, as if it had vectors of every length and lanewise ops on arrays."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
 from verify.ir.attributes import Constant, float_bits, storage_width
 from verify.ir.program import Operation, Value
 from verify.ir.syntax import OpSyntax, OpTable
-from verify.ir.types import I1, ArrayType, FloatType, TensorType, Type, VectorType, lane_count
+from verify.ir.types import (
+    I1,
+    I32,
+    ArrayType,
+    FloatType,
+    IntType,
+    TensorType,
+    Type,
+    VectorType,
+    lane_count,
+)
 from verify.lowering.target import Declined, Target
 from verify.lowering.type_converter import (
     MAX_UNROLLED,
     convert,
     scalar_of,
+    spare_bits,
     unroll,
     vector_of,
+    width_of,
     with_scalar,
 )
 
@@ -48,10 +60,19 @@ class Builder:
         The result's lanes have the type `to`. Without it they are booleans for a comparison, and
         otherwise like those of the last value.
         """
+        last = scalar_of([x for x in operands if isinstance(x, Value)][-1].type)
+        scalar = to or (I1 if _PREDICATE.search(name) else last)
+
+        def one(piece: Type, *row: Value) -> Value:
+            return self.create(name, row, piece, **attributes)
+
+        return self.piecewise(one, scalar, *operands)
+
+    def piecewise(self, build: Callable[..., Value], to: Type, *operands: Operand) -> Value:
+        """Join `build(result type, *operands)` over legal pieces, whose operands are as in `op`."""
         types = [operand.type for operand in operands if isinstance(operand, Value)]
         shape = max(types, key=lambda type: (isinstance(type, ArrayType), lane_count(type)))
-        last = scalar_of(types[-1])
-        result = with_scalar(shape, scalar_of(to or (I1 if _PREDICATE.search(name) else last)))
+        result, last = with_scalar(shape, scalar_of(to)), scalar_of(types[-1])
         pieces = self._part_types(result)
         columns = [
             self._spread(operand, pieces)
@@ -59,11 +80,37 @@ class Builder:
             else [self.constant(with_scalar(piece, last), operand) for piece in pieces]
             for operand in operands
         ]
-        rows = zip(pieces, *columns, strict=True)
-        return self.join(result, [self.create(name, row, to, **attributes) for to, *row in rows])
+        return self.join(result, list(map(build, pieces, *columns)))
 
     def select(self, condition: Value, then: Operand, otherwise: Operand) -> Value:
         return self.op("Select", condition, then, otherwise)
+
+    def signed(self, value: Value, source: Type) -> Value:
+        """An integer of a source type, sign-extended through its carrier. A boolean becomes i32."""
+        if scalar_of(value.type) == I1:
+            return self.select(value, -1, self.constant(with_scalar(value.type, I32), 0))
+        if spare := spare_bits(source, value.type):
+            return self.op("ShiftRightArithmetic", self.op("ShiftLeftLogical", value, spare), spare)
+        return value
+
+    def unsigned(self, value: Value, source: Type) -> Value:
+        """An integer of a source type, zero-extended through its carrier. A boolean becomes i32."""
+        if scalar_of(value.type) == I1:
+            return self.select(value, 1, self.constant(with_scalar(value.type, I32), 0))
+        if spare_bits(source, value.type):
+            return self.op("BitwiseAnd", value, (1 << width_of(source)) - 1)
+        return value
+
+    def resize(self, value: Value, source: Type, *, signed: bool = False) -> Value:
+        """An integer that fills its carrier, in the carrier of a source type."""
+        have, want = scalar_of(value.type), self.type(scalar_of(source))
+        if have == want:
+            return value
+        if want == I1:
+            return self.op("INotEqual", self.op("BitwiseAnd", value, 1), 0)
+        if width_of(have) != width_of(want):  # UConvert's result cannot be a signed type.
+            value = self.op("SConvert" if signed else "UConvert", value, to=IntType(width_of(want)))
+        return value if scalar_of(value.type) == want else self.op("Bitcast", value, to=want)
 
     def constant(self, type: Type, number: int | float) -> Value:
         """The number in every lane."""
@@ -87,10 +134,6 @@ class Builder:
         cut = (lanes if len(lanes) == 1 else list(islice(rest, lane_count(p))) for p in pieces)
         return self.join(type, list(map(self.dense, pieces, cut)))
 
-    def undefined(self, type: Type) -> Value:
-        pieces = [self._once("Undef", (), piece) for piece in unroll(type, self.target)]
-        return self.join(type, pieces) if len(pieces) > 1 else pieces[0]
-
     def composite_construct(self, scalars: Sequence[Value]) -> Value:
         """A vector of the scalars. One lane is the scalar itself."""
         type, rest = vector_of(len(scalars), scalars[0].type), iter(scalars)
@@ -104,12 +147,12 @@ class Builder:
         return self.lanes(vector)[position]
 
     def vector_shuffle(self, first: Value, second: Value, components: Iterable[int]) -> Value:
-        """Lanes of two vectors, which are numbered in turn. Component -1 is undefined."""
+        """Lanes of two vectors, which are numbered in turn."""
         components = tuple(map(int, components))
         type = vector_of(len(components), scalar_of(first.type))
         if all(map(self._is_whole_vector, (first.type, second.type, type))):
             return self.create("VectorShuffle", (first, second), type, components=components)
-        lanes = [*self.lanes(first), *self.lanes(second), self.undefined(scalar_of(type))]
+        lanes = [*self.lanes(first), *self.lanes(second)]
         return self.gather(type, [lanes[component] for component in components])
 
     def lanes(self, value: Value) -> list[Value]:

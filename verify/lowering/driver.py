@@ -100,7 +100,7 @@ class _Driver:
         if op.name not in self.patterns:
             return self.keep(op, operands)
         wanted = [self.emit.type(result.type) for result in op.results]
-        given = self.patterns[op.name].rewrite(op, *operands, emit=self.emit)
+        given = self.patterns[op.name](op, *operands, emit=self.emit)
         results = given if isinstance(given, Sequence) else [given]
         types = [result.type if isinstance(result, Value) else result for result in results]
         if types != wanted:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from verify.ir.program import Value
+from verify.ir.program import Operation, Value
+from verify.lowering.builder import Builder
 
 Rewrite = Callable[..., Value | Sequence[Value]]
 
@@ -14,6 +16,10 @@ class Pattern:
 
     ops: tuple[str, ...]
     rewrite: Rewrite
+
+    def __call__(self, op: Operation, *operands: Value, emit: Builder) -> Any:
+        """So that one pattern can build on another."""
+        return self.rewrite(op, *operands, emit=emit)
 
 
 def pattern(*op_names: str) -> Callable[[Rewrite], Pattern]:

@@ -36,6 +36,16 @@ def scalar_of(type: Type) -> Type:
     return type
 
 
+def width_of(type: Type) -> int:
+    """The bits in a lane. An index has 32."""
+    scalar = scalar_of(type)
+    return scalar.width if isinstance(scalar, IntType | FloatType) else I32.width
+
+
+def spare_bits(source: Type, carrier: Type) -> int:
+    return width_of(carrier) - width_of(source)
+
+
 def vector_of(length: int, scalar: Type) -> Type:
     """SPIR-V has no one-lane vectors."""
     return scalar if length == 1 else VectorType((length,), scalar)

@@ -5,9 +5,9 @@ from functools import cache
 from types import MappingProxyType
 
 from verify.lowering.pattern import Pattern, by_op
-from verify.lowering.patterns import moves, tensors
+from verify.lowering.patterns import casts, floats, integers, math, moves, tensors, values
 
-_FAMILIES = (moves, tensors)
+_FAMILIES = (casts, floats, integers, math, moves, tensors, values)
 
 
 @cache
