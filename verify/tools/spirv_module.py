@@ -1,0 +1,62 @@
+"""Putting functions into a `spirv.module`, and turning that into a binary."""
+
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from verify.ir.program import Function, Module, Operation, Value
+from verify.ir.syntax import NEWEST, OLDEST, OpSyntax, OpTable
+from verify.tools.batches import failure, in_batches, joined
+from verify.tools.process import find, run
+
+CAST = "builtin.unrealized_conversion_cast"
+
+_HEADER = re.compile(rb"(?=\x03\x02\x23\x07\x00.\x01\x00(?:\x16\x00|..\x16\x00))", re.DOTALL)
+"""SPIR-V's magic number, a version, and MLIR's number as a generator."""
+
+
+def inputs_of(ops: Iterable[Operation]) -> tuple[Value, ...]:
+    """The values that the ops use and do not define."""
+    defined: set[Value] = set()
+    used: dict[Value, None] = {}
+    for op in ops:
+        used |= dict.fromkeys(operand for operand in op.operands if operand not in defined)
+        defined.update(op.results)
+    return tuple(used)
+
+
+def spirv_function(
+    name: str, arguments: Sequence[Value], ops: Sequence[Operation], table: OpTable[OpSyntax]
+) -> Function:
+    """A `spirv.func` of the ops. It returns nothing, unless the last op says otherwise."""
+    body = [replace(op, unread={}) for op in ops]
+    if not body or not table.ops[body[-1].name].terminator:
+        body.append(table.create("spirv.Return", (), ()))
+    return Function(name, tuple(arguments), body[-1].operand_types, tuple(body), "spirv.func")
+
+
+def spirv_module(items: Iterable[Function | str], header: str) -> Module:
+    return Module((Module(tuple(items), kind="spirv.module", header=header),))
+
+
+def translator(version: int) -> int:
+    """The version whose mlir-translate is used: the one asked for, else the newest installed."""
+    for each in (version, *range(NEWEST, OLDEST - 1, -1)):
+        if shutil.which(f"mlir-translate-{each}"):
+            return each
+    return version
+
+
+def serialize(modules: Sequence[str], version: int = NEWEST) -> list[bytes | str]:
+    """For the text of each module, its binary, or mlir-translate's complaint."""
+    command = [find(f"mlir-translate-{version}", f"mlir-{version}-tools"), "--serialize-spirv"]
+    command += ["--split-input-file", *(["--no-implicit-module"] if version >= 16 else [])]
+
+    def attempt(batch: Sequence[str]) -> Sequence[bytes | str] | str:
+        done = run(command, joined(batch))
+        # Newer versions put a line break between two binaries.
+        binaries = [part[: len(part) // 4 * 4] for part in _HEADER.split(done.stdout)[1:]]
+        return binaries if done.status == 0 and len(binaries) == len(batch) else failure(done)
+
+    return in_batches(attempt, modules)
