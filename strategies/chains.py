@@ -1,0 +1,144 @@
+"""Chains of ops on one value: drawn from bytes, or rebuilt from their steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from strategies.builder import Builder, Program, Value
+from strategies.choices import Chooser, FromBytes, Replay, Unfit, scaled
+from strategies.ops.catalogue import CONSTANTS, DESCRIPTIONS
+from strategies.ops.description import Description
+from strategies.scope import Scope
+from strategies.types import Type
+
+RECORD_SIZE = 20
+"""Bytes for one op. With a fixed size, deleting one op leaves the others' bytes in place."""
+_ATTEMPTS = 4
+
+
+class Step(NamedTuple):
+    key: tuple[str, str]
+    type: Type
+    """Of the operand that the chain enters through."""
+    chained: bool
+    """That operand is the step before's result, not a new value."""
+    answers: tuple[tuple[str, Any], ...]
+
+
+class Recipe(NamedTuple):
+    steps: tuple[Step, ...]
+    target: str
+    targets: tuple[str, ...]
+    """Those that shrinking may move to."""
+    version: int
+
+
+@dataclass(frozen=True)
+class Case:
+    text: str
+    target: str
+    ops: tuple[str, ...]
+    """In order, without constants."""
+    recipe: Recipe = field(compare=False, repr=False)
+
+
+class Chain:
+    def __init__(self, scope: Scope, target: str) -> None:
+        self.builder = Builder(scope, target)
+        self.steps: list[Step] = []
+        self.choosers: list[Chooser] = []
+        self.results: list[Value] = []
+
+    def add(self, op: Description, type: Type, chooser: Chooser, *, chained: bool) -> None:
+        """Append the op, or raise `Unfit` and leave the chain as it was."""
+        b = self.builder
+        fits = op.accepts(type) and op.exists_on(b.target) and not (chained and op.starts)
+        if not fits or (op.spirv and not b.scope.admits(type, b.target, spirv=True)):
+            raise Unfit
+        lines, values = len(b.lines), len(b.values)
+        b.begin(op.name, chooser)
+        try:
+            x = (
+                self.results[-1]
+                if chained
+                else (b.argument if op.starts else b.first_operand)(type)
+            )
+            result = op.build(b, x)
+        except Unfit:
+            del b.lines[lines:], b.values[values:]
+            raise
+        b.spare = self.results[-1] if self.results and not chained else None
+        self.results.append(result)
+        self.choosers.append(chooser)
+        self.steps.append(Step(op.key, type, chained, tuple(c[:2] for c in chooser.made)))
+
+    def replay(self, step: Step) -> None:
+        chained = step.chained and bool(self.results)
+        type = self.results[-1].type if chained else step.type
+        self.add(DESCRIPTIONS[step.key], type, Replay(step.answers), chained=chained)
+
+    def program(self) -> Program:
+        return self.builder.finish(self.results[-1])
+
+    def case(self, targets: tuple[str, ...]) -> Case:
+        program, b = self.program(), self.builder
+        ops = tuple(op for op in program.ops if op not in CONSTANTS)
+        recipe = Recipe(tuple(self.steps), b.target, targets, b.scope.version)
+        return Case(program.text, b.target, ops, recipe)
+
+
+def _extend(chain: Chain, ops: Sequence[Description], start: bytes, record: bytes) -> None:
+    """Add the op that the record names, or else the next one that fits."""
+    b, link = chain.builder, record[2]
+    if link >= 236 and len(chain.steps) == 1 and not chain.steps[0].chained:
+        # The same op on other operands: folders look for a like producer on both sides.
+        chain.replay(chain.steps[0])
+        return
+    first, attempts = (record[0] << 8 | record[1]) * len(ops) >> 16, 0
+    for turn in range(_ATTEMPTS * len(ops)):
+        op = ops[(first + turn) % len(ops)]
+        if chain.results:
+            type = chain.results[-1].type
+            if op.starts or not op.accepts(type):
+                continue
+        else:
+            elements, shapes = b.scope.types(op.accepts, b.target, spirv=op.spirv)
+            if not elements or not op.exists_on(b.target):
+                continue
+            element = scaled(elements, start[0] + 97 * attempts & 255)
+            type = scaled(shapes[element], start[1] + 59 * attempts & 255).of(element)
+        # A link of zero puts an argument in the producer's place. So the shrinker can be rid
+        # of the ops before this one, and still keep the type that they led to.
+        chained = bool(chain.results) and link > 0
+        try:
+            return chain.add(op, type, FromBytes(record[3:], 3 * attempts), chained=chained)
+        except Unfit:
+            attempts += 1
+            if attempts == _ATTEMPTS:
+                return
+
+
+def draw_chain(
+    scope: Scope,
+    target: str,
+    ops: Sequence[Description],
+    start: bytes,
+    records: Sequence[bytes],
+    max_ops: int,
+) -> Chain | None:
+    """An op for each record that has one to fit. The two bytes of `start` choose the first type."""
+    chain = Chain(scope, target)
+    for record in records:
+        _extend(chain, ops, start, record)
+        if chain.steps:
+            first = DESCRIPTIONS[chain.steps[0].key]
+            ops = [op for op in ops if op.spirv == first.spirv]
+    # Poison operands and the ops around a Variable count too.
+    while sum(line.op not in CONSTANTS for line in chain.builder.lines) > max_ops:
+        if (
+            len(chain.steps) == 1
+            or sum(op not in CONSTANTS for op in chain.program().ops) <= max_ops
+        ):
+            break
+        del chain.steps[-1], chain.results[-1]
+    return chain if chain.steps else None

@@ -1,0 +1,145 @@
+"""Every one-op program of an op, from the descriptions that generate it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from strategies.chains import Chain
+from strategies.choices import Odometer, Unfit
+from strategies.ops.catalogue import OPS, select
+from strategies.ops.description import Description
+from strategies.scope import Scope, target_list
+from strategies.types import (
+    AGGREGATES,
+    COMMON_ELEMENTS,
+    COMPOUND_ELEMENTS,
+    DYNAMIC,
+    ROWS,
+    SCALAR,
+    Shape,
+    Type,
+    tensor,
+    vector,
+)
+
+_ELEMENTS = COMMON_ELEMENTS + COMPOUND_ELEMENTS[:3]
+_SMALL = (SCALAR, *ROWS[:4], tensor(4), *AGGREGATES[1::3])
+_N_D = (vector(), vector(2, 2), tensor(2, 2))
+_MORE = (vector(1, 3), vector(2, 3), vector(2, 1, 2), tensor(), tensor(1), tensor(DYNAMIC))
+
+# The first of these within an op's budget bounds its sweep.
+_BOUNDS = (
+    (_ELEMENTS, (*_SMALL, *ROWS[4:], *_N_D, *_MORE)),
+    (_ELEMENTS, (*_SMALL, vector(5), vector(8), vector(16), *_N_D, *_MORE)),
+    (_ELEMENTS, (*_SMALL, vector(8), *_N_D)),
+    (_ELEMENTS, _SMALL),
+    (("i32", "f32", "i1", "i8"), (*_SMALL, *_N_D)),
+    (("i32", "f32", "i8"), _SMALL),
+    (("i32", "f32"), (SCALAR, *ROWS[:3], tensor(2))),
+)
+_CASES_PER_TARGET = 1700
+_SLICE_CASES_PER_TARGET = 10_000
+
+_SHUFFLES = "masks of consecutive lanes from each start, with and without a poison first lane"
+_FURTHER_BOUNDS = {
+    "vector.shuffle": f"{_SHUFFLES}, up to 8 long",
+    "spirv.VectorShuffle": _SHUFFLES,
+    "vector.broadcast": "up to two new dimensions of 1 to 3, and stretches up to 4",
+    "vector.shape_cast": "results of up to three dimensions",
+    "vector.outerproduct": "up to 4 columns",
+    "vector.contract": "dot, matrix-vector, matrix and batched products of up to 3 columns",
+    "tensor.extract_slice": "strides up to 3, at most one dynamic number",
+    "tensor.insert_slice": "strides up to 3, at most one dynamic number",
+}
+
+
+class Point(NamedTuple):
+    text: str
+    target: str
+    shape: str
+    element: str
+
+
+def _label(shape: Shape) -> str:
+    return str(shape) if shape.kind in ("scalar", "vector") else f"{shape.kind} {shape}"
+
+
+def _chains(ops: Sequence[Description], scope: Scope, target: str) -> Iterator[Chain]:
+    for op in ops:
+        for element, shapes in scope.types(op.accepts, target, spirv=op.spirv)[1].items():
+            for shape in shapes:
+                odometer, more = Odometer(), True
+                while more:
+                    chain = Chain(scope, target)
+                    try:
+                        chain.add(op, shape.of(element), odometer, chained=False)
+                    except Unfit:
+                        pass
+                    else:
+                        yield chain
+                    more = odometer.advance()
+
+
+def _subject(chain: Chain) -> Type:
+    """The type that places a case on the map: the operand's, unless the op builds on it."""
+    operand, result = chain.steps[0].type, chain.results[0].type
+    builds = operand.kind == "scalar" or result.element == str(operand)
+    return result.of(str(operand)) if builds else operand
+
+
+@dataclass(frozen=True)
+class Space:
+    bound: str
+    """What is enumerated, as a sentence."""
+    ops: tuple[Description, ...]
+    scope: Scope
+    targets: tuple[str, ...]
+
+    def cases(self) -> Iterator[Point]:
+        for target in self.targets:
+            seen = set()
+            for chain in _chains(self.ops, self.scope, target):
+                text, type = chain.program().text, _subject(chain)
+                if text not in seen:
+                    seen.add(text)
+                    yield Point(text, target, _label(type.shape), type.element)
+
+
+def _describe(op: str, ops: Sequence[Description], scope: Scope, targets: Sequence[str]) -> str:
+    types = {
+        shape.of(element)
+        for description in ops
+        for target in targets
+        for element, shapes in scope.types(description.accepts, target, spirv=description.spirv)[
+            1
+        ].items()
+        for shape in shapes
+    }
+    elements = [e for e in scope.elements if any(type.element == e for type in types)]
+    shapes = sorted(
+        scope.shapes, key=lambda s: (s.kind != "scalar", s.kind != "vector", len(s.dims))
+    )
+    labels = ", ".join(_label(s) for s in shapes if s not in AGGREGATES or ops[0].spirv)
+    labels = labels.replace(", ".join(map(str, ROWS)), "1 to 16")
+    further = f"; {_FURTHER_BOUNDS[op]}" if op in _FURTHER_BOUNDS else ""
+    return (
+        f"Every offset, size, position and listed flag set of {op} on arguments, for the elements "
+        f"{', '.join(elements)}, for those that it takes of the shapes {labels}, "
+        f"on {', '.join(targets)}{further}."
+    )
+
+
+def space(op: str, targets: Sequence[str] | None = None) -> Space:
+    """The cases of one op, or of "splat"."""
+    ops, chosen = tuple(d for d in select([op]) if d.swept), target_list(targets)
+    if op not in OPS and op != "splat":
+        raise ValueError(f"'{op}' is a dialect: sweep one of its ops, such as '{ops[0].name}'")
+    budget = _SLICE_CASES_PER_TARGET if op == "vector.extract_strided_slice" else _CASES_PER_TARGET
+    richest = "kernel" if ops[0].exists_on("kernel") else "shader-full"
+    for elements, shapes in _BOUNDS:
+        scope = Scope(elements, shapes, poison=False)
+        if next(islice(_chains(ops, scope, richest), budget, None), None) is None:
+            break
+    chosen = tuple(target for target in chosen if ops[0].exists_on(target)) or chosen
+    return Space(_describe(op, ops, scope, chosen), ops, scope, chosen)

@@ -1,0 +1,1 @@
+"""Each op's parameters, described once for generating, shrinking and enumerating."""

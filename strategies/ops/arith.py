@@ -1,0 +1,186 @@
+"""The `arith`, `index` and `math` dialects."""
+
+from collections.abc import Callable
+
+from strategies.builder import Builder, Value, listed
+from strategies.literals import DIVISORS, SHIFTS
+from strategies.ops.description import (
+    Family,
+    cast,
+    constant,
+    fastmath,
+    lanes,
+    same_type,
+    scalars,
+    test,
+    with_right,
+)
+from strategies.types import (
+    BOOL,
+    INDEX,
+    Type,
+    is_float,
+    is_integer,
+    is_signless,
+    is_sized,
+    width,
+)
+
+integers, floats = Family("integer", "arith."), Family("float", "arith.")
+casts, index, math = Family("cast", "arith."), Family("index", "index."), Family("math", "math.")
+FAMILIES = (integers, floats, casts, index, math)
+
+INTEGER, SIGNLESS, FLOAT = lanes(is_integer), lanes(is_signless), lanes(is_float)
+INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+_ORDERINGS = ("eq", "gt", "ge", "lt", "le", "ne")
+FLOAT_PREDICATES = (*(o + p for o in "ou" for p in _ORDERINGS), "ord", "uno", "false", "true")
+
+
+def overflow(b: Builder, since: int = 18) -> str:
+    return b.flag("overflow", [f"overflow<{f}>" for f in ("nsw", "nuw", "nsw, nuw")], since=since)
+
+
+def exact(b: Builder) -> str:
+    return b.flag("exact", ["exact"], since=22)
+
+
+integers.op("constant", lanes(), starts=True)(constant)
+integers.op("addi subi muli", INTEGER)(same_type(2, overflow))
+integers.op("andi ori xori maxsi maxui minsi minui", INTEGER)(same_type(2))
+integers.op("divsi divui", INTEGER)(with_right(DIVISORS, exact))
+integers.op("remsi remui ceildivsi ceildivui floordivsi", INTEGER)(with_right(DIVISORS))
+integers.op("shli", INTEGER)(with_right(SHIFTS, overflow))
+integers.op("shrsi shrui", INTEGER)(with_right(SHIFTS, exact))
+
+
+@integers.op("addui_extended", SIGNLESS)
+def addui_extended(b: Builder, x: Value) -> Value:
+    types = x.type, x.type.of("i1")
+    return b.emit_several(f"{listed(b.operands(x, 2))} : {listed(types)}", *types)
+
+
+@integers.op("mulsi_extended mului_extended", SIGNLESS)
+def mul_extended(b: Builder, x: Value) -> Value:
+    return b.emit_several(f"{listed(b.operands(x, 2))} : {x.type}", x.type, x.type)
+
+
+@integers.op("cmpi", INTEGER)
+def cmpi(b: Builder, x: Value) -> Value:
+    predicate = b.pick("predicate", INTEGER_PREDICATES)
+    return b.emit(f"{predicate}, {listed(b.operands(x, 2))} : {x.type}", x.type.of("i1"))
+
+
+def _select(b: Builder, condition: Value, arms: list[Value]) -> Value:
+    type = arms[0].type
+    types = [type] if condition.type == BOOL and not b.spirv else [condition.type, type]
+    return b.emit(f"{condition}, {listed(arms)} : {listed(types)}", type)
+
+
+@integers.op("select", lanes())
+def select_arm(b: Builder, x: Value) -> Value:
+    condition = b.operand(b.pick("condition", (x.type.of("i1"), BOOL), rare=3))
+    return _select(b, condition, b.operands(x, 2))
+
+
+@integers.op("select", lanes(lambda element: element == "i1"), "condition", swept=False)
+def select_by(b: Builder, x: Value) -> Value:
+    type = b.element(lambda element: True, x.type)
+    return _select(b, x, [b.operand(type), b.operand(type)])
+
+
+floats.op("negf", FLOAT)(same_type(1, fastmath))
+floats.op("addf subf mulf divf remf maximumf minimumf maxnumf minnumf", FLOAT)(
+    same_type(2, fastmath)
+)
+
+
+@floats.op("cmpf", FLOAT)
+def cmpf(b: Builder, x: Value) -> Value:
+    predicate, operands = b.pick("predicate", FLOAT_PREDICATES), listed(b.operands(x, 2))
+    return b.emit(f"{predicate}, {operands}{fastmath(b, 18)} : {x.type}", x.type.of("i1"))
+
+
+def _wider(kind: Callable[[str], bool]) -> Callable[[str, str], bool]:
+    return lambda source, result: kind(result) and width(result) > width(source)
+
+
+def _narrower(kind: Callable[[str], bool]) -> Callable[[str, str], bool]:
+    return lambda source, result: kind(result) and width(result) < width(source)
+
+
+def _to_or_from_index(source: str, result: str) -> bool:
+    return is_signless(result) if source == "index" else result == "index"
+
+
+def _rounding(b: Builder) -> str:
+    modes = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
+    return b.flag("rounding", modes, since=19) or fastmath(b, 19)
+
+
+casts.op("extsi extui", SIGNLESS)(cast(_wider(is_signless)))
+casts.op("trunci", SIGNLESS)(cast(_narrower(is_signless), lambda b: overflow(b, 21)))
+casts.op("extf", FLOAT)(cast(_wider(is_float), lambda b: fastmath(b, 19)))
+casts.op("truncf", FLOAT)(cast(_narrower(is_float), _rounding))
+casts.op("index_cast index_castui", INTEGER)(cast(_to_or_from_index))
+casts.op("sitofp uitofp", SIGNLESS)(cast(lambda source, result: is_float(result)))
+casts.op("fptosi fptoui", FLOAT)(cast(lambda source, result: is_signless(result)))
+casts.op("bitcast", lanes(is_sized))(
+    cast(lambda source, result: is_sized(result) and width(source) == width(result))
+)
+
+
+def _is_index(type: Type) -> bool:
+    return type == INDEX
+
+
+index.op("constant", _is_index, starts=True)(constant)
+index.op("bool.constant", lambda type: type == BOOL, starts=True)(constant)
+index.op("sizeof", _is_index, starts=True)(lambda b, x: b.emit("", INDEX))
+index.op("casts castu", scalars(is_integer))(cast(_to_or_from_index))
+index.op("add sub mul maxs maxu mins minu and or xor", _is_index)(
+    lambda b, x: b.emit(listed(b.operands(x, 2)), INDEX)
+)
+
+
+def _index_with_right(names: str, constants: tuple[str, ...]) -> None:
+    @index.op(names, _is_index)
+    def build(b: Builder, x: Value) -> Value:
+        return b.emit(f"{x}, {b.operand(INDEX, constants)}", INDEX)
+
+
+_index_with_right("divs divu ceildivs ceildivu floordivs rems remu", DIVISORS)
+_index_with_right("shl shrs shru", SHIFTS)
+
+
+@index.op("cmp", _is_index)
+def index_cmp(b: Builder, x: Value) -> Value:
+    return b.emit(f"{b.pick('predicate', INTEGER_PREDICATES)}({listed(b.operands(x, 2))})", BOOL)
+
+
+math.op(
+    "absf ceil floor round roundeven trunc sqrt rsqrt cbrt exp exp2 expm1 log log2 log10 log1p "
+    "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc",
+    FLOAT,
+)(same_type(1, fastmath))
+math.op("copysign powf atan2", FLOAT)(same_type(2, fastmath))
+math.op("fma", FLOAT)(same_type(3, fastmath))
+math.op("isnan isinf isfinite isnormal", FLOAT)(test(1, fastmath))
+math.op("absi ctlz cttz ctpop", INTEGER)(same_type(1))
+math.op("ipowi", SIGNLESS)(same_type(2))
+
+
+@math.op("clampf", FLOAT)
+def clampf(b: Builder, x: Value) -> Value:
+    bounds = b.operand(x.type, ("0", "-1", "-inf")), b.operand(x.type, ("1", "0", "255", "inf"))
+    return b.emit(f"{x} to [{listed(bounds)}]{fastmath(b)} : {x.type}", x.type)
+
+
+@math.op("fpowi", FLOAT)
+def fpowi(b: Builder, x: Value) -> Value:
+    power = b.operand(b.element(is_signless, x.type), ("0", "1", "2", "3", "-1", "-2", "4", "7"))
+    return b.emit(f"{x}, {power}{fastmath(b)} : {x.type}, {power.type}", x.type)
+
+
+@math.op("sincos", FLOAT)
+def sincos(b: Builder, x: Value) -> Value:
+    return b.emit_several(f"{x}{fastmath(b)} : {x.type}", x.type, x.type)

@@ -1,0 +1,37 @@
+"""Calls, poison and complex numbers."""
+
+from strategies.builder import Builder, Value, listed
+from strategies.ops.description import Family, constant, lanes, scalars, undefined
+from strategies.types import SCALAR, is_complex
+
+other, complex_numbers = Family("other", ""), Family("complex", "complex.")
+FAMILIES = (other, complex_numbers)
+
+other.op("ub.poison", lanes(), starts=True)(undefined)
+
+
+@other.op("func.call", lanes())
+def call(b: Builder, x: Value) -> Value:
+    """The callee returns one of its two parameters, so a mix-up between them shows."""
+    callee = f"@g{sum(line.op == b.op for line in b.lines)}"
+    helper = (
+        f"  func.func private {callee}(%a: {x.type}, %b: {x.type}) -> {x.type} {{\n"
+        f"    return {b.pick('returned', ('%a', '%b'))} : {x.type}\n"
+        "  }\n"
+    )
+    text = f"{callee}({listed(b.operands(x, 2))}) : ({x.type}, {x.type}) -> {x.type}"
+    return b.results(text, x.type, helper=helper)[0]
+
+
+complex_numbers.op("constant", scalars(is_complex), starts=True)(constant)
+
+
+@complex_numbers.op("create", scalars(lambda element: element in ("f16", "f32", "f64")))
+def create(b: Builder, x: Value) -> Value:
+    type = SCALAR.of(f"complex<{x.type}>")
+    return b.emit(f"{listed(b.operands(x, 2))} : {type}", type)
+
+
+@complex_numbers.op("re im", scalars(is_complex))
+def part(b: Builder, x: Value) -> Value:
+    return b.emit(f"{x} : {x.type}", SCALAR.of(x.type.element[len("complex<") : -1]))

@@ -1,0 +1,129 @@
+"""How an op is described: the types that it takes, and a function that builds it on one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from strategies.builder import Builder, Value, listed
+from strategies.scope import Accepts, capabilities
+from strategies.types import DYNAMIC, Type, is_plain
+
+Build = Callable[[Builder, Value], Value]
+Suits = Callable[[str], bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    name: str
+    family: str
+    """Ops of a family look through each other when they fold, so swarms keep them together."""
+    accepts: Accepts
+    build: Build
+    role: str = ""
+    """Tells apart the descriptions of one op, by the operand that the chain enters through."""
+    swept: bool = True
+    starts: bool = False
+    """The op has no operand to chain on, and takes only the type of the value that it is given."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.name, self.role
+
+    @property
+    def spirv(self) -> bool:
+        return self.name.startswith("spirv.")
+
+    def exists_on(self, target: str) -> bool:
+        needs = {"spirv.GL": "Shader", "spirv.CL": "Kernel"}.get(self.name[:8])
+        return needs is None or needs in capabilities(target)
+
+
+class Family:
+    def __init__(self, name: str, prefix: str) -> None:
+        self.name, self._prefix = name, prefix
+        self.descriptions: list[Description] = []
+
+    def op(
+        self,
+        names: str,
+        accepts: Accepts,
+        role: str = "",
+        *,
+        swept: bool = True,
+        starts: bool = False,
+    ) -> Callable[[Build], Build]:
+        """Describe each op in `names`, which are separated by spaces."""
+
+        def register(build: Build) -> Build:
+            self.descriptions += [
+                Description(self._prefix + name, self.name, accepts, build, role, swept, starts)
+                for name in names.split()
+            ]
+            return build
+
+        return register
+
+
+def scalars(suits: Suits = is_plain) -> Accepts:
+    return lambda type: type.kind == "scalar" and suits(type.element)
+
+
+def vectors(suits: Suits = is_plain, *, least: int = 0, most: int = 4) -> Accepts:
+    """Vectors with a rank between `least` and `most`."""
+    return lambda type: type.kind == "vector" and least <= type.rank <= most and suits(type.element)
+
+
+def lanes(suits: Suits = is_plain) -> Accepts:
+    """What an elementwise op takes."""
+
+    def accepts(type: Type) -> bool:
+        shaped = type.kind in ("scalar", "vector", "tensor") and DYNAMIC not in type.dims
+        return shaped and is_plain(type.element) and suits(type.element)
+
+    return accepts
+
+
+def no_flags(b: Builder) -> str:
+    return ""
+
+
+def fastmath(b: Builder, since: int = 16) -> str:
+    flags = ("nnan", "ninf", "nsz", "nnan,ninf", "reassoc,contract", "arcp,afn", "fast")
+    return b.flag("fastmath", [f"fastmath<{flag}>" for flag in flags], since=since)
+
+
+def same_type(count: int, flags: Callable[[Builder], str] = no_flags) -> Build:
+    return lambda b, x: b.emit(f"{listed(b.operands(x, count))}{flags(b)} : {x.type}", x.type)
+
+
+def with_right(names: tuple[str, ...], flags: Callable[[Builder], str] = no_flags) -> Build:
+    """A binary op whose right operand, if constant, is among `names`."""
+
+    def build(b: Builder, x: Value) -> Value:
+        if b.pick("place", (0, 1), rare=5, swept=False):
+            return b.emit(f"{b.operand(x.type)}, {x}{flags(b)} : {x.type}", x.type)
+        return b.emit(f"{x}, {b.operand(x.type, names)}{flags(b)} : {x.type}", x.type)
+
+    return build
+
+
+def cast(allowed: Callable[[str, str], bool], flags: Callable[[Builder], str] = no_flags) -> Build:
+    def build(b: Builder, x: Value) -> Value:
+        result = b.element(lambda element: allowed(x.type.element, element), x.type)
+        return b.emit(f"{x}{flags(b)} : {x.type} to {result}", result)
+
+    return build
+
+
+def test(count: int, flags: Callable[[Builder], str] = no_flags) -> Build:
+    """An op that answers with an i1 for each lane."""
+    return lambda b, x: b.emit(
+        f"{listed(b.operands(x, count))}{flags(b)} : {x.type}", x.type.of("i1")
+    )
+
+
+def constant(b: Builder, x: Value) -> Value:
+    return b.constant(x.type)
+
+
+def undefined(b: Builder, x: Value) -> Value:
+    return b.emit(f": {x.type}", x.type)

@@ -1,0 +1,83 @@
+"""The `vector` ops that combine lanes."""
+
+from itertools import combinations
+
+from strategies.builder import Builder, Value, listed
+from strategies.ops.description import Family, fastmath, same_type, vectors
+from strategies.types import Type, is_float, is_sized
+
+family = Family("reduction", "vector.")
+FAMILIES = (family,)
+op = family.op
+
+_INTEGER_KINDS = ("add", "mul", "minsi", "minui", "maxsi", "maxui", "and", "or", "xor")
+_FLOAT_KINDS = ("add", "mul", "minimumf", "maximumf", "minnumf", "maxnumf")
+
+
+def _kind(b: Builder, type: Type, rare: int = 0) -> str:
+    floats = _FLOAT_KINDS if b.scope.version >= 18 else _FLOAT_KINDS[:4]
+    return b.pick("kind", floats if is_float(type.element) else _INTEGER_KINDS, rare=rare)
+
+
+op("fma", vectors(is_float))(same_type(3))
+
+
+@op("reduction", vectors(most=1))
+def reduction(b: Builder, x: Value) -> Value:
+    kind, type = _kind(b, x.type), x.type.member
+    operands = [x, b.operand(type)] if b.chance("accumulator") else [x]
+    flags = fastmath(b, 18) if is_float(type.element) else ""
+    return b.emit(f"<{kind}>, {listed(operands)}{flags} : {x.type} into {type}", type)
+
+
+@op("multi_reduction", vectors(least=1))
+def multi_reduction(b: Builder, x: Value) -> Value:
+    kind, axes = _kind(b, x.type), range(x.type.rank)
+    subsets = [subset for count in axes for subset in combinations(axes, count + 1)]
+    reduced = b.pick("dims", [*subsets * 4, ()])
+    type = x.type.part(*(x.type.dims[axis] for axis in axes if axis not in reduced))
+    text = f"<{kind}>, {x}, {b.operand(type)} [{listed(reduced)}] : {x.type} to {type}"
+    return b.emit(text, type)
+
+
+@op("outerproduct", vectors(least=1, most=1))
+def outerproduct(b: Builder, x: Value) -> Value:
+    columns = b.pick("columns", ((), (1,), (2,), (3,), (4,)))
+    right, type = b.operand(x.type.part(*columns)), x.type.sized(*x.type.dims, *columns)
+    if not b.chance("accumulator"):
+        return b.emit(f"{x}, {right} : {x.type}, {right.type}", type)
+    kind = f"{{kind = #vector.kind<{_kind(b, x.type, rare=2)}>}}"
+    return b.emit(f"{x}, {right}, {b.operand(type)} {kind} : {x.type}, {right.type}", type)
+
+
+# The dimensions of the left operand, the right operand and the result, by the left one's rank.
+_CONTRACTIONS = {
+    1: ("k k ", "k kn n", "k nk n"),
+    2: (
+        *("mk k m", "km k m", "mk kn mn", "mk nk mn", "km kn mn", "km nk mn", "mk kn nm"),
+        *("mk mk m", "km mk m", "kl kl ", "kl lk "),
+    ),
+    3: ("bmk bkn bmn", "bmk bk bm", "mkl kl m", "mkl lkn mn", "mbk kb bm"),
+}
+
+
+@op("contract", vectors(is_sized, least=1, most=3))
+def contract(b: Builder, x: Value) -> Value:
+    left, right, result = b.pick("maps", _CONTRACTIONS[x.type.rank]).split(" ")
+    sizes = dict(zip(left, x.type.dims, strict=True))
+    if "n" in right:
+        sizes["n"] = b.pick("columns", (1, 2, 3))
+    axes = sorted(sizes, key="bmnkl".index)
+    names = {axis: f"d{number}" for number, axis in enumerate(axes)}
+    maps = (
+        f"affine_map<({listed(names.values())}) -> ({listed(names[axis] for axis in used)})>"
+        for used in (left, right, result)
+    )
+    iterators = ('"parallel"' if axis in result else '"reduction"' for axis in axes)
+    other, total = (b.operand(x.type.part(*(sizes[a] for a in used))) for used in (right, result))
+    attributes = (
+        f"indexing_maps = [{listed(maps)}], iterator_types = [{listed(iterators)}], "
+        f"kind = #vector.kind<{_kind(b, x.type, rare=4)}>"
+    )
+    types = f"{x.type}, {other.type} into {total.type}"
+    return b.emit(f"{{{attributes}}} {x}, {other}, {total} : {types}", total.type)

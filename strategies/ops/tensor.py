@@ -1,0 +1,125 @@
+"""The `tensor` dialect."""
+
+from math import prod
+
+from strategies.builder import Builder, Value, listed
+from strategies.choices import Unfit
+from strategies.ops.description import Family
+from strategies.types import DYNAMIC, INDEX, Shape, Type, is_plain
+
+family = Family("tensor", "tensor.")
+FAMILIES = (family,)
+op = family.op
+
+_ASSUMED_SIZE = 4
+"""Constant positions and sizes in a dynamic dimension stay below this."""
+
+
+def _is_tensor(type: Type) -> bool:
+    return type.kind == "tensor"
+
+
+def _has_dims(type: Type) -> bool:
+    return type.kind == "tensor" and type.rank > 0
+
+
+def _is_element(type: Type) -> bool:
+    return type.kind == "scalar" or (type.kind == "vector" and type.rank == 1)
+
+
+def _bound(size: int) -> int:
+    return _ASSUMED_SIZE if size == DYNAMIC else size
+
+
+@op("splat", _is_element)
+def splat(b: Builder, x: Value) -> Value:
+    if b.scope.version < 22 and not is_plain(str(x.type)):
+        raise Unfit
+    static = b.scope.lowerable or b.scope.version < 18
+    type = b.shape(
+        lambda shape: shape.kind == "tensor" and not (static and DYNAMIC in shape.dims), str(x.type)
+    )
+    sizes = [b.operand(INDEX, ("1", "2", "3", "4")) for size in type.dims if size == DYNAMIC]
+    return b.emit(f"{x}{f'[{listed(sizes)}]' if sizes else ''} : {type}", type)
+
+
+@op("from_elements", lambda type: type.kind == "scalar")
+def from_elements(b: Builder, x: Value) -> Value:
+    def suits(shape: Shape) -> bool:
+        return shape.kind == "tensor" and DYNAMIC not in shape.dims and prod(shape.dims) <= 8
+
+    type = b.shape(suits, x.type.element)
+    return b.emit(f"{listed(b.operands(x, type.lanes))} : {type}", type)
+
+
+def _indices(b: Builder, type: Type) -> str:
+    return f"[{listed(b.position(_bound(size)) for size in type.dims)}]"
+
+
+@op("extract", _is_tensor)
+def extract(b: Builder, x: Value) -> Value:
+    return b.emit(f"{x}{_indices(b, x.type)} : {x.type}", x.type.member)
+
+
+@op("insert", _is_tensor)
+def insert(b: Builder, x: Value) -> Value:
+    return b.emit(f"{b.operand(x.type.member)} into {x}{_indices(b, x.type)} : {x.type}", x.type)
+
+
+@op("dim", _has_dims)
+def dim(b: Builder, x: Value) -> Value:
+    return b.emit(f"{x}, {b.position(x.type.rank)} : {x.type}", INDEX)
+
+
+@op("cast", _has_dims)
+def cast(b: Builder, x: Value) -> Value:
+    def other(size: int) -> int:
+        return b.pick("dim", (size, 1, 2, 3, 4) if size == DYNAMIC else (size, DYNAMIC))
+
+    type = x.type.sized(*map(other, x.type.dims))
+    return b.emit(f"{x} : {x.type} to {type}", type)
+
+
+def _window(b: Builder, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:
+    """Where a slice of these sizes sits, and its dimensions. Any one number may be an operand."""
+    offsets, strides = [], []
+    for size, room in zip(sizes, map(_bound, whole.dims), strict=True):
+        strides.append(b.pick("stride", [n for n in (1, 2, 3) if (size - 1) * n < room], rare=3))
+        offsets.append(b.pick("offset", range(room - (size - 1) * strides[-1])))
+    lists: dict[str, list[object]] = {"offset": [*offsets], "size": [*sizes], "stride": [*strides]}
+    dims = list(sizes)
+    if dynamic := b.pick("dynamic", ("", *lists), rare=4):
+        axis = b.pick("axis", range(whole.rank))
+        lists[dynamic][axis] = b.operand(INDEX, (str(lists[dynamic][axis]),))
+        if dynamic == "size":
+            dims[axis] = DYNAMIC
+    return " ".join(f"[{listed(numbers)}]" for numbers in lists.values()), dims
+
+
+def _slice(b: Builder, whole: Type) -> tuple[str, Type]:
+    where, dims = _window(b, whole, [b.pick("size", range(1, _bound(n) + 1)) for n in whole.dims])
+    return where, whole.sized(*(size for size in dims if size != 1 or not b.chance("drop", 3)))
+
+
+@op("extract_slice", _has_dims)
+def extract_slice(b: Builder, x: Value) -> Value:
+    where, type = _slice(b, x.type)
+    return b.emit(f"{x}{where} : {x.type} to {type}", type)
+
+
+@op("insert_slice", _has_dims)
+def insert_slice_into(b: Builder, x: Value) -> Value:
+    where, type = _slice(b, x.type)
+    return b.emit(f"{b.operand(type)} into {x}{where} : {type} into {x.type}", x.type)
+
+
+@op("insert_slice", lambda type: _has_dims(type) and DYNAMIC not in type.dims, "slice", swept=False)
+def insert_slice(b: Builder, x: Value) -> Value:
+    sizes = list(x.type.dims)
+    if x.type.rank < 3 and b.chance("drop", 3):
+        sizes.insert(b.pick("dropped dim", range(x.type.rank + 1)), 1)
+    whole = b.operand(x.type.sized(*(size + b.pick("room", (0, 1, 2)) for size in sizes)))
+    where, dims = _window(b, whole.type, sizes)
+    if DYNAMIC in dims:
+        raise Unfit
+    return b.emit(f"{x} into {whole}{where} : {x.type} into {whole.type}", whole.type)

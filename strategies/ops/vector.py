@@ -1,0 +1,258 @@
+"""The `vector` ops that make or move lanes."""
+
+from itertools import permutations
+from math import prod
+
+from strategies.builder import Builder, Value, listed
+from strategies.choices import Unfit
+from strategies.ops.description import Family, scalars, vectors
+from strategies.types import INDEX, SCALAR, Dims, Shape, Type, is_sized, vector, width
+
+family = Family("lanes", "vector.")
+FAMILIES = (family,)
+op = family.op
+
+POISON = -1
+POISON_SINCE = 20
+LENGTHS = (1, 2, 2, 3, 3, 4, 4, 4, 5, 6, 8, 16)
+
+
+def _vector_of(b: Builder, x: Value, *, least: int = 0, most: int = 4, lanes: int = 64) -> Type:
+    def suits(shape: Shape) -> bool:
+        small = least <= len(shape.dims) <= most and prod(shape.dims) <= lanes
+        return shape.kind == "vector" and small
+
+    return b.shape(suits, x.type.element)
+
+
+@op("splat", scalars())
+def splat(b: Builder, x: Value) -> Value:
+    type = _vector_of(b, x)
+    return b.emit(f"{x} : {type}", type)
+
+
+@op("broadcast", scalars(), "scalar")
+def broadcast_scalar(b: Builder, x: Value) -> Value:
+    type = _vector_of(b, x)
+    return b.emit(f"{x} : {x.type} to {type}", type)
+
+
+@op("broadcast", vectors(most=3))
+def broadcast(b: Builder, x: Value) -> Value:
+    stretched = [b.pick("stretch", (1, 2, 3, 4)) if size == 1 else size for size in x.type.dims]
+    type = x.type.sized(*b.leading(min(2, 4 - x.type.rank)), *stretched)
+    return b.emit(f"{x} : {x.type} to {type}", type)
+
+
+def _position(b: Builder, dims: Dims) -> str:
+    def coordinate(size: int) -> object:
+        if b.chance("dynamic", 6, since=18):
+            return b.position(size)
+        return POISON if b.chance("poison", 20, since=POISON_SINCE) else b.pick("at", range(size))
+
+    return f"[{listed(map(coordinate, dims))}]"
+
+
+def _depth(b: Builder, type: Type) -> int:
+    """How many dimensions a position indexes. Seldom none, which is the whole vector."""
+    if not type.dims or b.chance("whole", 24, since=18):
+        return 0
+    return type.rank - b.pick("kept dims", range(type.rank))
+
+
+@op("extract", vectors())
+def extract(b: Builder, x: Value) -> Value:
+    depth = _depth(b, x.type)
+    type = x.type.part(*x.type.dims[depth:])
+    return b.emit(f"{x}{_position(b, x.type.dims[:depth])} : {type} from {x.type}", type)
+
+
+def _insert(b: Builder, part: Value, whole: Value) -> Value:
+    position = _position(b, whole.type.dims[: whole.type.rank - part.type.rank])
+    return b.emit(f"{part}, {whole}{position} : {part.type} into {whole.type}", whole.type)
+
+
+@op("insert", vectors())
+def insert_into(b: Builder, x: Value) -> Value:
+    return _insert(b, b.operand(x.type.part(*x.type.dims[_depth(b, x.type) :])), x)
+
+
+@op("insert", scalars(), "scalar", swept=False)
+def insert_scalar(b: Builder, x: Value) -> Value:
+    return _insert(b, x, b.operand(_vector_of(b, x)))
+
+
+@op("insert", vectors(least=1, most=2), "row", swept=False)
+def insert_row(b: Builder, x: Value) -> Value:
+    return _insert(b, x, b.operand(x.type.sized(*b.leading(2, least=1), *x.type.dims)))
+
+
+def _lane(b: Builder, type: Type) -> str:
+    if not type.dims:
+        return "[]"
+    position = b.position(type.lanes, SCALAR.of(b.pick("position", ("i32", "index", "i64"))))
+    return f"[{position} : {position.type}]"
+
+
+@op("extractelement", vectors(most=1))
+def extractelement(b: Builder, x: Value) -> Value:
+    return b.emit(f"{x}{_lane(b, x.type)} : {x.type}", x.type.member)
+
+
+@op("insertelement", vectors(most=1))
+def insertelement(b: Builder, x: Value) -> Value:
+    return b.emit(f"{b.operand(x.type.member)}, {x}{_lane(b, x.type)} : {x.type}", x.type)
+
+
+def _ones(count: int) -> str:
+    return listed([1] * count)
+
+
+def _offsets(b: Builder, part: Dims, whole: Dims) -> list[int]:
+    return [b.pick("offset", range(n - size + 1)) for size, n in zip(part, whole, strict=True)]
+
+
+def window(b: Builder, dims: Dims) -> tuple[list[int], Dims]:
+    """The offsets and sizes of a slice."""
+    sizes = tuple(b.length("size", range(1, size + 1)) for size in dims)
+    return _offsets(b, sizes, dims), sizes
+
+
+@op("extract_strided_slice", vectors(least=1))
+def extract_strided_slice(b: Builder, x: Value) -> Value:
+    depth = x.type.rank - b.pick("kept dims", range(x.type.rank), rare=3)
+    offsets, sizes = window(b, x.type.dims[:depth])
+    type = x.type.sized(*sizes, *x.type.dims[depth:])
+    where = f"offsets = {offsets}, sizes = [{listed(sizes)}], strides = [{_ones(depth)}]"
+    return b.emit(f"{x} {{{where}}} : {x.type} to {type}", type)
+
+
+def _insert_slice(b: Builder, part: Value, whole: Value) -> Value:
+    padded = (1,) * (whole.type.rank - part.type.rank) + part.type.dims
+    offsets = _offsets(b, padded, whole.type.dims)
+    where = f"offsets = {offsets}, strides = [{_ones(part.type.rank)}]"
+    return b.emit(f"{part}, {whole} {{{where}}} : {part.type} into {whole.type}", whole.type)
+
+
+@op("insert_strided_slice", vectors(least=1))
+def insert_slice_into(b: Builder, x: Value) -> Value:
+    dims = x.type.dims[b.pick("dropped dims", range(x.type.rank)) :]
+    sizes = [b.length("size", range(1, size + 1)) for size in dims]
+    return _insert_slice(b, b.operand(x.type.sized(*sizes)), x)
+
+
+@op("insert_strided_slice", vectors(least=1, most=3), "slice", swept=False)
+def insert_slice(b: Builder, x: Value) -> Value:
+    dims = [b.length("size", (n, n + 1, n + 2, n + 3, 2 * n)) for n in x.type.dims]
+    return _insert_slice(b, x, b.operand(x.type.sized(*b.leading(1), *dims)))
+
+
+def mask(b: Builder, length: int, choices: int, *, poison: bool) -> list[int]:
+    """A run of lanes, which folders look for, or any lanes; then perhaps one poison lane."""
+    if length > 1 and b.pick("scattered", (False, True, True), swept=False):
+        lanes = [b.pick("lane", range(choices)) for _ in range(length)]
+    else:
+        start = b.pick("lane", range(choices))
+        step = b.pick("step", (1, 1, 1, 0, -1, 2), swept=False)
+        lanes = [(start + lane * step) % choices for lane in range(length)]
+    if poison and b.chance("poison", 6):
+        lanes[b.pick("poison lane", range(length), swept=False)] = POISON
+    return lanes
+
+
+@op("shuffle", vectors(most=3))
+def shuffle(b: Builder, x: Value) -> Value:
+    rows, *rest = x.type.dims or (1,)
+    differs = x.type.dims and b.chance("other length")
+    other = b.operand(x.type.sized(b.length("rows", LENGTHS[:-3]), *rest) if differs else x.type)
+    first, second = b.pick("place", (0, 1), swept=False) and (other, x) or (x, other)
+    choices = rows + (other.type.dims or (1,))[0]
+    length = b.length("length", LENGTHS[:-4] if rest else LENGTHS[:-1])
+    lanes = mask(b, length, choices, poison=b.scope.version >= POISON_SINCE)
+    text = f"{first}, {second} {lanes} : {first.type}, {second.type}"
+    return b.emit(text, x.type.sized(length, *rest))
+
+
+@op("interleave", vectors())
+def interleave(b: Builder, x: Value) -> Value:
+    *outer, last = x.type.dims or (1,)
+    type = x.type.sized(*outer, 2 * last)
+    return b.emit(f"{listed(b.operands(x, 2))} : {x.type} -> {type}", type)
+
+
+@op("deinterleave", lambda type: vectors(least=1)(type) and type.dims[-1] % 2 == 0)
+def deinterleave(b: Builder, x: Value) -> Value:
+    half = x.type.sized(*x.type.dims[:-1], x.type.dims[-1] // 2)
+    return b.emit_several(f"{x} : {x.type} -> {half}", half, half)
+
+
+@op("from_elements", scalars())
+def from_elements(b: Builder, x: Value) -> Value:
+    type = _vector_of(b, x, lanes=16)
+    return b.emit(f"{listed(b.operands(x, type.lanes))} : {type}", type)
+
+
+@op("to_elements", lambda type: vectors()(type) and type.lanes <= 16)
+def to_elements(b: Builder, x: Value) -> Value:
+    return b.emit_several(f"{x} : {x.type}", *[x.type.member] * x.type.lanes)
+
+
+@op("bitcast", vectors(is_sized))
+def bitcast(b: Builder, x: Value) -> Value:
+    *outer, last = x.type.dims or (1,)
+    bits = last * width(x.type.element)
+
+    def suits(element: str) -> bool:
+        lanes, rest = divmod(bits, width(element))
+        return is_sized(element) and not rest and lanes <= (32 if x.type.dims else 1)
+
+    element = b.element(suits, x.type).element
+    type = vector(*outer, bits // width(element)).of(element) if x.type.dims else x.type.of(element)
+    return b.emit(f"{x} : {x.type} to {type}", type)
+
+
+def _regroups(few: Dims, many: Dims) -> bool:
+    """Whether `few` merges neighbours in `many`, the only shape_cast before version 21."""
+    products = {prod(many[:end]) for end in range(len(many) + 1)}
+    return len(few) < len(many) and all(prod(few[:end]) in products for end in range(len(few)))
+
+
+@op("shape_cast", vectors())
+def shape_cast(b: Builder, x: Value) -> Value:
+    left, dims = x.type.lanes, []
+    ranks = (1, 2, 2, 3, 0) if left == 1 else (1, 2, 2, 3)
+    rank = b.pick("rank", ranks)
+    for _ in range(rank - 1):
+        dims.append(b.pick("dim", [n for n in range(1, left + 1) if left % n == 0]))
+        left //= dims[-1]
+    type = x.type.sized(*dims, left) if rank else x.type.sized()
+    if b.scope.version < 21 and not _regroups(*sorted((type.dims, x.type.dims), key=len)):
+        raise Unfit
+    return b.emit(f"{x} : {x.type} to {type}", type)
+
+
+@op("transpose", vectors(least=1))
+def transpose(b: Builder, x: Value) -> Value:
+    identity, *others = permutations(range(x.type.rank))
+    order = b.pick("permutation", [identity, *others * 3])
+    type = x.type.sized(*(x.type.dims[axis] for axis in order))
+    return b.emit(f"{x}, [{listed(order)}] : {x.type} to {type}", type)
+
+
+@op("step", vectors(lambda element: element == "index", least=1, most=1), starts=True)
+def step(b: Builder, x: Value) -> Value:
+    return b.emit(f": {x.type}", x.type)
+
+
+@op("constant_mask", vectors(lambda element: element == "i1"), starts=True)
+def constant_mask(b: Builder, x: Value) -> Value:
+    dims = x.type.dims or (1,)
+    empty = b.chance("empty", 6)  # One size is zero only if all are.
+    sizes = [0 if empty else b.pick("size", range(1, size + 1)) for size in dims]
+    return b.emit(f"{sizes} : {x.type}", x.type)
+
+
+@op("create_mask", lambda type: type == INDEX)
+def create_mask(b: Builder, x: Value) -> Value:
+    type = b.shape(lambda shape: shape.kind == "vector", "i1")
+    return b.emit(f"{listed(b.operands(x, max(type.rank, 1)))} : {type}", type)

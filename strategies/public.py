@@ -1,0 +1,187 @@
+"""The Hypothesis strategies that users compose with their own."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from random import Random
+from typing import NamedTuple, TypeVar
+
+from hypothesis import strategies as st
+
+from strategies import types
+from strategies.builder import Builder
+from strategies.chains import RECORD_SIZE
+from strategies.choices import Chooser
+from strategies.environments import TARGETS
+from strategies.literals import literal, typed
+from strategies.ops.catalogue import select
+from strategies.ops.vector import window
+from strategies.scope import NEWEST, Scope, target_list
+from strategies.swarms import FEW_OPS, HEADER_SIZE, Pool, Swarm, draw_case
+from strategies.types import Dims
+
+T = TypeVar("T")
+Choices = Sequence[T] | st.SearchStrategy[T]
+
+_PLAIN = r"i[1-9]\d*|index|f16|bf16|f32|f64"
+_COMPLEX = r"complex<f(16|32|64)>"
+
+
+class Slice(NamedTuple):
+    """A window in a shape, with strides of 1."""
+
+    shape: Dims
+    offsets: Dims
+    sizes: Dims
+
+
+class _Drawing(Chooser):
+    def __init__(self, draw: st.DrawFn) -> None:
+        super().__init__()
+        self._draw = draw
+
+    def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
+        return self._draw(st.sampled_from(options))
+
+
+def _strategy(choices: Choices[T]) -> st.SearchStrategy[T]:
+    return choices if isinstance(choices, st.SearchStrategy) else st.sampled_from(choices)
+
+
+def targets() -> st.SearchStrategy[str]:
+    """Names of target environments."""
+    return st.sampled_from(list(TARGETS))
+
+
+def element_types(*, rare: bool = False) -> st.SearchStrategy[str]:
+    """i1 to i64, index and f16 to f64. `rare` adds bf16, i128 and odd widths."""
+    return st.sampled_from(types.COMMON_ELEMENTS + (types.RARE_ELEMENTS if rare else ()))
+
+
+def shapes(*, min_rank: int = 1, max_rank: int = 3) -> st.SearchStrategy[Dims]:
+    """Vector shapes as tuples, half of them the lengths that every SPIR-V target has."""
+    listed = [shape.dims for shape in (*types.ROWS, types.vector(), *types.GRIDS)]
+    ranked = [dims for dims in listed if min_rank <= len(dims) <= max_rank]
+    if not ranked:
+        raise ValueError(f"no shape has a rank from {min_rank} to {max_rank}: ranks are 0 to 4")
+    native = [dims for dims in ranked if dims in ((2,), (3,), (4,))]
+    return st.sampled_from(native) | st.sampled_from(ranked) if native else st.sampled_from(ranked)
+
+
+_ANY_ELEMENT, _ANY_SHAPE = element_types(), shapes()
+
+
+def vector_types(
+    element_types: Choices[str] = _ANY_ELEMENT, shapes: Choices[Dims] = _ANY_SHAPE
+) -> st.SearchStrategy[str]:
+    """Types such as `vector<2x3xf32>`."""
+    return st.builds(
+        lambda dims, element: str(types.vector(*dims).of(element)),
+        _strategy(shapes),
+        _strategy(element_types),
+    )
+
+
+@st.composite
+def slices(draw: st.DrawFn, shapes: Choices[Dims] = _ANY_SHAPE) -> Slice:
+    """A shape, with the offsets and sizes of a slice that lies inside it."""
+    dims, builder = tuple(draw(_strategy(shapes))), Builder(Scope(), "kernel")
+    builder.begin("vector.extract_strided_slice", _Drawing(draw))
+    offsets, sizes = window(builder, dims)
+    return Slice(dims, tuple(offsets), sizes)
+
+
+def values(type: str) -> st.SearchStrategy[str]:
+    """Edge values of a scalar, vector or static tensor type, as `arith.constant` takes them."""
+    parsed = types.parse(type)
+    if not re.fullmatch(_PLAIN, parsed.element) or min(parsed.dims, default=1) < 1:
+        raise ValueError(f"no values for '{type}': use a type such as i8 or vector<4xf32>")
+
+    @st.composite
+    def attributes(draw: st.DrawFn) -> str:
+        return typed(literal(_Drawing(draw), "value", parsed), parsed)
+
+    return attributes()
+
+
+def _restricted(
+    swarm: Swarm, elements: tuple[str, ...] | None, dims: tuple[Dims, ...] | None
+) -> Swarm:
+    scope = swarm.scopes[-1]
+    for element in elements or ():
+        if not re.fullmatch(rf"{_PLAIN}|{_COMPLEX}|vector<\d+x({_PLAIN})>", element):
+            raise ValueError(f"unknown element type '{element}': use one such as i8 or f32")
+    if dims is None:
+        scopes = {s: _with_elements(s, elements) for s in swarm.scopes}
+        return swarm._replace(scopes=[scopes[s] for s in swarm.scopes])
+    if any(size < 1 for sizes in dims for size in sizes):
+        raise ValueError(f"the sizes in a shape must be positive: {list(dims)}")
+    vectors = [types.vector(*sizes) for sizes in dims] + [types.SCALAR] * (() in dims)
+    rest = [types.SCALAR, *(types.tensor(*sizes) for sizes in dims)]
+    wider = replace(scope, elements=elements or scope.elements, shapes=rest, wider=None)
+    return swarm._replace(scopes=[replace(wider, shapes=vectors, wider=wider)])
+
+
+def _with_elements(scope: Scope, elements: tuple[str, ...] | None) -> Scope:
+    wider = scope.wider and _with_elements(scope.wider, elements)
+    return replace(scope, elements=elements or scope.elements, wider=wider)
+
+
+def _listing(choices: Choices[T] | None, what: str) -> st.SearchStrategy[tuple[T, ...] | None]:
+    if isinstance(choices, st.SearchStrategy):
+        return st.lists(choices, min_size=1, max_size=3).map(tuple)
+    if choices is not None and not choices:
+        raise ValueError(f"no {what} to choose from")
+    return st.just(None if choices is None else tuple(choices))
+
+
+def programs(
+    ops: Iterable[str] | None = None,
+    *,
+    targets: Sequence[str] | None = None,
+    max_ops: int = 4,
+    version: int = NEWEST,
+    element_types: Choices[str] | None = None,
+    shapes: Choices[Dims] | None = None,
+) -> st.SearchStrategy[str]:
+    """Modules with one well-typed function, in which every op feeds the result.
+
+    `ops` holds names of ops or dialects, or "splat". `element_types` and `shapes` restrict the
+    types that are chosen; what an op derives, like a comparison's i1 or a slice, may differ.
+    Forms and flags that MLIR `version` lacks are avoided.
+    """
+    if max_ops < 1:
+        raise ValueError("max_ops must be at least 1")
+    pool, chosen = Pool(select(ops), version), target_list(targets)
+    few = len(pool.ops) <= FEW_OPS
+
+    @lru_cache(maxsize=64)
+    def restricted(elements: tuple[str, ...] | None, dims: tuple[Dims, ...] | None) -> Swarm:
+        swarm = pool.mixed(pool.ops)
+        return _restricted(swarm, elements, dims) if elements or dims else swarm
+
+    def build(
+        elements: tuple[str, ...] | None,
+        dims: tuple[Dims, ...] | None,
+        swarm_seed: bytes,
+        header: bytes,
+        records: list[bytes],
+    ) -> str:
+        swarm = restricted(elements, dims and tuple(map(tuple, dims)))
+        if not few:
+            swarm = swarm._replace(ops=pool.related_ops(Random(swarm_seed)))
+        case = draw_case(swarm, chosen, header, records, max_ops)
+        return case.text if case else ""
+
+    def exactly(size: int) -> st.SearchStrategy[bytes]:
+        return st.binary(min_size=size, max_size=size)
+
+    return st.builds(
+        build,
+        _listing([element_types] if isinstance(element_types, str) else element_types, "elements"),
+        _listing(shapes, "shapes"),
+        st.just(b"") if few else exactly(2),
+        exactly(HEADER_SIZE),
+        st.lists(exactly(RECORD_SIZE), min_size=1, max_size=max_ops),
+    ).filter(bool)

@@ -1,0 +1,106 @@
+"""What a program may be made of."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from strategies.environments import TARGETS, target_env
+from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain
+
+NEWEST = 22
+Accepts = Callable[[Type], bool]
+
+_NEEDS = {"i8": "Int8", "i16": "Int16", "i64": "Int64", "f16": "Float16", "f64": "Float64"}
+
+
+@cache
+def capabilities(target: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", target_env(target)))
+
+
+@cache
+def has_shape(target: str, shape: Shape) -> bool:
+    """Whether SPIR-V has the shape without unrolling. One lane is a scalar."""
+    if shape.kind != "vector":
+        return True
+    longer = (8, 16) if "Vector16" in capabilities(target) else ()
+    return len(shape.dims) == 1 and shape.dims[0] in (1, 2, 3, 4, *longer)
+
+
+@cache
+def has_type(target: str, type: Type) -> bool:
+    """Whether the target has this very type, with nothing converted or emulated."""
+    if type.kind in ("array", "struct"):
+        return has_type(target, type.member)
+    if type.kind == "tensor" or type.dims == (1,) or not has_shape(target, type.shape):
+        return False
+    return type.element in ("i1", "i32", "f32") or _NEEDS.get(type.element) in capabilities(target)
+
+
+@cache
+def is_lowerable(target: str, type: Type) -> bool:
+    """Narrow types can be emulated in 32 bits. Wide ones cannot."""
+    if type.kind != "vector" and type.member.kind == "vector":
+        return is_lowerable(target, type.member)
+    element = type.element.removeprefix("complex<").removesuffix(">")
+    too_wide = element in ("i64", "f64") and _NEEDS[element] not in capabilities(target)
+    return has_shape(target, type.shape) and not too_wide
+
+
+def _exists(type: Type) -> bool:
+    if is_plain(type.element) or type.kind == "tensor":
+        return True
+    return type.kind != "vector" and (type.kind == "scalar") != (type.member.kind == "vector")
+
+
+def target_list(targets: Sequence[str] | str | None) -> tuple[str, ...]:
+    chosen = (targets,) if isinstance(targets, str) else tuple(targets or TARGETS)
+    for target in chosen:
+        target_env(target)
+    return chosen
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """Repeats in a list are weights. `wider` is asked when nothing here suits an op."""
+
+    elements: Sequence[str] = ELEMENTS
+    shapes: Sequence[Shape] = SHAPES
+    wider: "Scope | None" = None
+    lowerable: bool = False
+    """Every result has a type that the target can hold."""
+    version: int = NEWEST
+    constants: int = 4
+    """How many operands in 16 are constants."""
+    poison: bool = True
+    _suitable: dict[object, dict[str, list[Shape]]] = field(default_factory=dict, init=False)
+
+    def admits(self, type: Type, target: str, *, spirv: bool) -> bool:
+        if spirv:
+            return has_type(target, type)
+        if type.kind in ("array", "struct") or (type.shape == ("vector", ()) and self.version < 16):
+            return False
+        return not self.lowerable or is_lowerable(target, type)
+
+    def types(
+        self, accepts: Accepts, target: str, *, spirv: bool
+    ) -> tuple[list[str], dict[str, list[Shape]]]:
+        """The elements that an op can start from, and the shapes for each."""
+        key = accepts, target, spirv
+        if key not in self._suitable:
+            self._suitable[key] = {
+                element: [
+                    shape
+                    for shape in self.shapes
+                    if _exists(type := shape.of(element))
+                    and accepts(type)
+                    and self.admits(type, target, spirv=spirv)
+                ]
+                for element in dict.fromkeys(self.elements)
+            }
+        shapes = self._suitable[key]
+        elements = [element for element in self.elements if shapes[element]]
+        if not elements and self.wider:
+            return self.wider.types(accepts, target, spirv=spirv)
+        return elements, shapes
