@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, SupportsInt
 
 from verify.ir.attributes import Constant, float_bits, storage_width
 from verify.ir.program import Operation, Value
@@ -146,14 +146,16 @@ class Builder:
         """One lane. A scalar is its own only lane."""
         return self.lanes(vector)[position]
 
-    def vector_shuffle(self, first: Value, second: Value, components: Iterable[int]) -> Value:
+    def vector_shuffle(
+        self, first: Value, second: Value, components: Iterable[SupportsInt]
+    ) -> Value:
         """Lanes of two vectors, which are numbered in turn."""
-        components = tuple(map(int, components))
-        type = vector_of(len(components), scalar_of(first.type))
+        chosen = tuple(map(int, components))
+        type = vector_of(len(chosen), scalar_of(first.type))
         if all(map(self._is_whole_vector, (first.type, second.type, type))):
-            return self.create("VectorShuffle", (first, second), type, components=components)
+            return self.create("VectorShuffle", (first, second), type, components=chosen)
         lanes = [*self.lanes(first), *self.lanes(second)]
-        return self.gather(type, [lanes[component] for component in components])
+        return self.gather(type, [lanes[component] for component in chosen])
 
     def lanes(self, value: Value) -> list[Value]:
         """Every scalar in a value, in row-major order. Those that go unused cost nothing."""

@@ -4,8 +4,6 @@ An integer is the low bits of its carrier, whose other bits may hold anything. A
 value. A vector of any shape is one flat vector, which is cut into pieces where it is too long.
 """
 
-from math import prod
-
 from verify.ir.types import (
     BF16,
     F16,
@@ -78,7 +76,7 @@ def convert(type: Type, target: Target) -> Type:
             return F32
         case VectorType() | ComplexType() if 0 < lane_count(type) <= MAX_UNROLLED:
             return vector_of(lane_count(type), convert(scalar_of(type), target))
-        case TensorType(shape, element) if type.is_static and prod(shape):
+        case TensorType(shape, element) if type.is_static and 0 not in shape:
             return _array(type, convert(element, target), target)
         case ArrayType() | StructType() | PointerType() if is_legal(type, target):
             return type

@@ -5,9 +5,19 @@ from functools import cache
 from types import MappingProxyType
 
 from verify.lowering.pattern import Pattern, by_op
-from verify.lowering.patterns import casts, floats, integers, math, moves, tensors, values
+from verify.lowering.patterns import (
+    casts,
+    floats,
+    integers,
+    math,
+    moves,
+    positions,
+    reductions,
+    tensors,
+    values,
+)
 
-_FAMILIES = (casts, floats, integers, math, moves, tensors, values)
+_FAMILIES = (casts, floats, integers, math, moves, positions, reductions, tensors, values)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Integer ops of `arith`, `index` and `math`. Overflow flags only add poison, so they are dropped."""
+"""Integer ops of `arith`, `index` and `math`. Flags only add poison, so they are dropped."""
 
 from collections.abc import Callable
 from itertools import cycle

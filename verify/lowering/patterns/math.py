@@ -51,7 +51,7 @@ Edges = Callable[[Builder, Value], Iterable[tuple[Value, Operand]]]
 
 
 def function(names: str, edges: Edges = lambda emit, x: ()) -> Pattern:
-    """`edges` gives the conditions under which GLSL leaves the result undefined, and the results."""
+    """`edges` gives each condition under which GLSL defines no result, with the right one."""
 
     @pattern(*(f"math.{name}" for name in names.split()))
     def lower(op: Operation, *operands: Value, emit: Builder) -> Value:
