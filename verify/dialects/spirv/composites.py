@@ -55,7 +55,7 @@ def _length(type: Type) -> int:
     return lane_count(type) if isinstance(type, VectorType) else 1
 
 
-_CONSTRUCT = Form("$* $attrs : $F", _construct_typing, ANY_COUNT, older=(("$* $attrs : $R", 14),))
+_CONSTRUCT = Form("$* $attrs : $F", _construct_typing, ANY_COUNT, older=(("$* $attrs : $R", 15),))
 
 
 @op("spirv.CompositeConstruct", checked(_CONSTRUCT))

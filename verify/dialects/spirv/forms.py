@@ -27,14 +27,14 @@ VECTOR_LENGTHS = (2, 3, 4, 8, 16)
 INTEGER_WIDTHS = (8, 16, 32, 64)
 
 
-def _older_names(name: str) -> Names:
+def older_names(name: str) -> Names:
     short = name.replace("spirv.", "spv.")
     oldest = short.replace(".GL.", ".GLSL.").replace(".CL.", ".OCL.")
     return [(short, 15)] if oldest == short else [(short, 15), (oldest, 14)]
 
 
 def new_dialect() -> Dialect:
-    return Dialect(renamed=_older_names)
+    return Dialect(renamed=older_names)
 
 
 def is_bool(type: Type) -> bool:

@@ -7,7 +7,7 @@ from verify.dialects import float_rules, integer_rules
 from verify.dialects.spirv import floats, integers
 from verify.dialects.spirv.forms import is_integer, new_dialect, same_type
 from verify.ir.syntax import OLDEST
-from verify.ir.types import F16, F32, IntType, Type
+from verify.ir.types import F16, F32, I32, Type
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, Term, ite
 from verify.values.machine import Machine
@@ -123,7 +123,7 @@ def _highest_set_bit(x: Term) -> Term:
     return x.like(x.width - 1) - integer_rules.leading_zeros(x)
 
 
-_ON_32_BITS = same_type(1, lambda type: isinstance(type, IntType) and type.width == 32)
+_ON_32_BITS = same_type(1, lambda type: type == I32)
 
 elementwise("spirv.GL.FindUMsb", _ON_32_BITS, since=15)(lambda m, x: _highest_set_bit(x))
 

@@ -20,7 +20,8 @@ from verify.values.scalars import Poisoned, Rule, apply, lanewise, poison_if
 dialect = new_dialect()
 elementwise = dialect.elementwise
 
-NO_SIGNED_WRAP, NO_UNSIGNED_WRAP = Switch("no_signed_wrap"), Switch("no_unsigned_wrap")
+NO_SIGNED_WRAP = Switch("no_signed_wrap", since=18)
+NO_UNSIGNED_WRAP = Switch("no_unsigned_wrap", since=18)
 UNARY, BINARY = same_type(1, is_integer), same_type(2, is_integer)
 
 

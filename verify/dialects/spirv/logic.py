@@ -17,7 +17,7 @@ from verify.dialects.spirv.forms import (
 )
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.types import I1, PointerType, with_element
+from verify.ir.types import I1, ArrayType, PointerType, StructType, with_element
 from verify.terms.term import Term
 from verify.values.lanes import Lanes
 from verify.values.machine import Machine
@@ -74,7 +74,8 @@ for _name, _word in _FLOAT_PREDICATES.items():
 def _select_typing(op: Operation) -> None:
     condition, *arms = op.operand_types
     require_same(op.type, *arms)
-    fits = condition in (I1, with_element(op.type, I1))
+    aggregate = isinstance(op.type, ArrayType | StructType)
+    fits = condition in (I1, with_element(op.type, I1)) and not aggregate
     require(fits, f"cannot choose a {op.type} by a {condition}")
 
 
