@@ -70,6 +70,7 @@ class _Driver:
         self.emit, self.patterns = emit, patterns
         self.kept: list[Value] = []  # What each source op became, whether it is used or not.
         self.steps = 0
+        self.has_undefined = False
 
     def inline(self, placed: Placed, arguments: Sequence[Value], depth: int = 0) -> list[Value]:
         """Emit a function's body, and give what it returns."""
@@ -99,6 +100,8 @@ class _Driver:
             raise Declined(f"no pattern reads the attribute '{min(op.unread)}' of {op.name}")
         if op.name not in self.patterns:
             return self.keep(op, operands)
+        if self.has_undefined:
+            raise Declined(f"{op.name} may read an undefined value, which can change between uses")
         wanted = [self.emit.type(result.type) for result in op.results]
         given = self.patterns[op.name](op, *operands, emit=self.emit)
         results = given if isinstance(given, Sequence) else [given]
@@ -118,6 +121,7 @@ class _Driver:
         for value in op.operands + op.results:
             if not is_legal(value.type, target) or self.emit.type(value.type) != value.type:
                 raise Declined(f"the target lacks {value.type}, which {op.name} uses")
+        self.has_undefined |= op.name == "spirv.Undef" or -1 in op.attributes.get("components", ())
         results = tuple(Value(result.type, result.name) for result in op.results)
         self.emit.ops.append(replace(op, operands=tuple(operands), results=results))
         return results

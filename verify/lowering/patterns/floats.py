@@ -3,10 +3,10 @@
 from math import nan
 
 from verify.ir.program import Operation, Value
-from verify.ir.types import I1
+from verify.ir.types import F32, I1, I32
 from verify.lowering.builder import Builder
 from verify.lowering.pattern import Pattern, pattern
-from verify.lowering.type_converter import with_scalar
+from verify.lowering.type_converter import scalar_of, with_scalar
 
 
 def direct(name: str, instruction: str) -> Pattern:
@@ -54,29 +54,34 @@ def compare(op: Operation, a: Value, b: Value, emit: Builder) -> Value:
     return emit.op(family + _RELATIONS[predicate[1:]], a, b)
 
 
-def _extreme(emit: Builder, a: Value, b: Value, *, larger: bool) -> Value:
-    """Of two numbers. The extended instructions would leave NaN and the sign of zero open."""
-    if larger:  # A sum of zeros is negative only when both are.
-        zero = emit.op("FAdd", a, b)
-    else:
-        zero = emit.op("FNegate", emit.op("FSub", emit.op("FNegate", a), b))
-    zeros = emit.op("LogicalAnd", emit.op("FOrdEqual", a, 0.0), emit.op("FOrdEqual", b, 0.0))
-    beaten = emit.op("FOrdLessThan" if larger else "FOrdGreaterThan", a, b)
-    return emit.select(zeros, zero, emit.select(beaten, b, a))
+def has_minus_sign(emit: Builder, number: Value) -> Value:
+    """-0 included. Any number keeps its sign in an f32, whose bits every target can read."""
+    if scalar_of(number.type) != F32:
+        number = emit.op("FConvert", number, to=F32)
+    return emit.op("SLessThan", emit.op("Bitcast", number, to=I32), 0)
 
 
 def propagating(name: str, *, larger: bool) -> Pattern:
+    """The extended instructions may drop a NaN, and do not order -0 before +0."""
+
     @pattern(name)
     def lower(op: Operation, a: Value, b: Value, emit: Builder) -> Value:
-        return emit.select(_unordered(emit, a, b), nan, _extreme(emit, a, b, larger=larger))
+        tied = emit.op("FOrdEqual", a, b)
+        rising = emit.select(tied, has_minus_sign(emit, a), emit.op("FOrdLessThan", a, b))
+        number = emit.select(rising, b, a) if larger else emit.select(rising, a, b)
+        return emit.select(_unordered(emit, a, b), nan, number)
 
     return lower
 
 
-def dropping(name: str, *, larger: bool) -> Pattern:
+def dropping(name: str, opencl: str, glsl: str) -> Pattern:
+    """GLSL's instruction may return a NaN operand, where OpenCL's drops it."""
+
     @pattern(name)
     def lower(op: Operation, a: Value, b: Value, emit: Builder) -> Value:
-        number = emit.select(emit.op("IsNan", b), a, _extreme(emit, a, b, larger=larger))
+        if emit.target.is_kernel:
+            return emit.op(opencl, a, b)
+        number = emit.select(emit.op("IsNan", b), a, emit.op(glsl, a, b))
         return emit.select(emit.op("IsNan", a), b, number)
 
     return lower
@@ -84,5 +89,5 @@ def dropping(name: str, *, larger: bool) -> Pattern:
 
 maximum = propagating("arith.maximumf", larger=True)
 minimum = propagating("arith.minimumf", larger=False)
-maxnum = dropping("arith.maxnumf", larger=True)
-minnum = dropping("arith.minnumf", larger=False)
+maxnum = dropping("arith.maxnumf", "CL.fmax", "GL.FMax")
+minnum = dropping("arith.minnumf", "CL.fmin", "GL.FMin")

@@ -111,11 +111,6 @@ def _is_whole(emit: Builder, x: Value) -> Value:
     return _equal(emit, call(emit, "floor", x), x)
 
 
-def _has_minus_sign(emit: Builder, x: Value) -> Value:
-    """Of a number, -0 included."""
-    return emit.op("LogicalOr", _less(emit, x, 0.0), _less(emit, _inverse(emit, x), 0.0))
-
-
 @pattern("math.powf")
 def power(op: Operation, x: Value, y: Value, emit: Builder) -> Value:
     """GL.Pow is undefined for a negative base, and for zero to a power that is not positive."""
@@ -126,7 +121,7 @@ def power(op: Operation, x: Value, y: Value, emit: Builder) -> Value:
     size = emit.select(_equal(emit, y, 0.0), 1.0, size)
     whole, half_whole = _is_whole(emit, y), _is_whole(emit, emit.op("FMul", y, 0.5))
     odd = _both(emit, whole, emit.op("LogicalNot", half_whole))
-    flipped = _both(emit, odd, _has_minus_sign(emit, x))
+    flipped = _both(emit, odd, floats.has_minus_sign(emit, x))
     result = emit.select(flipped, emit.op("FNegate", size), size)
     finite_negative = _both(emit, _less(emit, -inf, x), _less(emit, x, 0.0))
     return emit.select(_both(emit, finite_negative, emit.op("LogicalNot", whole)), nan, result)
@@ -141,7 +136,7 @@ def integer_power(op: Operation, x: Value, n: Value, emit: Builder) -> Value:
     y = emit.op("ConvertSToF", n, to=format)
     odd = emit.op("INotEqual", emit.op("BitwiseAnd", n, 1), 0)
     rounded = emit.op("FOrdGreaterThanEqual", call(emit, "absf", y), 2.0 ** (format.fraction + 1))
-    flipped = _both(emit, _both(emit, odd, rounded), _has_minus_sign(emit, x))
+    flipped = _both(emit, _both(emit, odd, rounded), floats.has_minus_sign(emit, x))
     result = power(op, x, y, emit=emit)
     return emit.select(flipped, emit.op("FNegate", result), result)
 
