@@ -116,7 +116,7 @@ def _promoted(m: Machine, lanes: Lanes) -> Lanes:
     """An operand's lanes, extended to the result's element type. Integers count as signed."""
     source, result = element_of(m.op.operands[0].type), element_of(m.op.type)
     if source == result:
-        return lanes
+        return tuple(map(m.use, lanes))
     alike = any(kind(source) and kind(result) for kind in (is_float, is_integer))
     if not alike or storage_width(source) >= storage_width(result):
         raise Unsupported(f"vector.contract of {source} into {result}")
@@ -128,11 +128,16 @@ def _promoted(m: Machine, lanes: Lanes) -> Lanes:
 
 
 def _fusable_product(m: Machine, a: Float, b: Float) -> Float:
-    """Whether it is rounded before it is added is left open, which shows unless it is exact."""
-    limit = 2.0 ** ((a.type.fraction + 1) // 2)
-    m.doubt_if(~all_of(abs(x).le(limit) & x.round("RTZ").eq(x) for x in (a, b)))
+    """MLIR leaves open whether it is rounded before it is added."""
     m.license(a * b, ORDER)
     return a * b
+
+
+def _products_are_exact(factors: Lanes, format: FloatType) -> Term:
+    """Then fusing changes nothing."""
+    limit = 2.0 ** ((format.fraction + 1) // 2)
+    values = (Float(lane.bits, format) for lane in factors)
+    return all_of(abs(x).le(limit) & x.round("RTZ").eq(x) for x in values)
 
 
 @op(
@@ -156,9 +161,12 @@ def contract(m: Machine, left: Lanes, right: Lanes, accumulator: Lanes) -> Lanes
 
     def factors(lanes: Lanes, axes: tuple[int, ...]) -> Lanes:
         numbers = grid([extents[loop] for loop in axes])[tuple(steps[loop] for loop in axes)]
-        return gather(_promoted(m, lanes), numbers)
+        return gather(lanes, numbers)
 
-    rule = _fusable_product if is_float(type) and m["kind"] == "add" else ARITHMETIC["mul"]
+    left, right, rule = _promoted(m, left), _promoted(m, right), ARITHMETIC["mul"]
+    if is_float(type) and m["kind"] == "add":
+        rule = _fusable_product
+        m.doubt_if(~_products_are_exact(left + right, m.format(type)))
     pairs = zip(factors(left, m["maps"][0]), factors(right, m["maps"][1]), strict=True)
     products = tuple(combine(m, rule, type, a, b) for a, b in pairs)
     groups = zip(accumulator, parts(products, len(products) // len(accumulator)), strict=True)
