@@ -116,7 +116,7 @@ class _Driver:
         target = self.emit.target
         if op.dialect != "spirv":
             raise Declined(f"no pattern for {op.name}")
-        if op.name.startswith("spirv.GL." if target.is_kernel else "spirv.CL."):
+        if not target.has_op(op.name):
             raise Declined(f"the target lacks {op.name}")
         for value in op.operands + op.results:
             if not is_legal(value.type, target) or self.emit.type(value.type) != value.type:

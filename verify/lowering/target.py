@@ -7,6 +7,17 @@ from functools import lru_cache
 from verify.ir.types import F16, F32, F64, FloatType
 
 _CAPABILITIES = re.compile(r"vce<\s*v[\d.]+\s*,\s*\[([^\]]*)\]")
+_NEEDS = {
+    re.compile(rf"spirv\.({names})"): enabling
+    for names, enabling in {
+        r"GL\..*": {"Shader"},
+        r"CL\..*|IsFinite|Ordered|Unordered": {"Kernel"},
+        r"BitField.*|BitReverse": {"Shader", "BitInstructions"},
+        r"(S|U|SU)Dot.*": {"DotProduct"},
+        r"EXT\.ConstantCompositeReplicate": {"ReplicatedCompositesEXT"},
+    }.items()
+}
+"""Ops that need one of some capabilities, whatever their types."""
 
 
 class Declined(Exception):
@@ -26,6 +37,10 @@ class Target:
     def is_kernel(self) -> bool:
         """Whether its extended instructions are OpenCL's, rather than GLSL's."""
         return "Kernel" in self.capabilities and "Shader" not in self.capabilities
+
+    def has_op(self, name: str) -> bool:
+        has = self.capabilities if self.is_kernel else self.capabilities | {"Shader"}
+        return all(has & enabling for names, enabling in _NEEDS.items() if names.fullmatch(name))
 
 
 @lru_cache(maxsize=64)

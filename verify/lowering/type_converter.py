@@ -26,6 +26,7 @@ from verify.lowering.target import Declined, Target
 
 MAX_PARTS = 65_532  # An instruction has at most 65,535 words, and a construct spends three.
 MAX_UNROLLED = 4096
+_LONGEST_ELEMENT = 4  # MLIR cannot read an array of, or a pointer to, a longer vector.
 
 
 def scalar_of(type: Type) -> Type:
@@ -77,15 +78,15 @@ def convert(type: Type, target: Target) -> Type:
         case VectorType() | ComplexType() if 0 < lane_count(type) <= MAX_UNROLLED:
             return vector_of(lane_count(type), convert(scalar_of(type), target))
         case TensorType(shape, element) if type.is_static and 0 not in shape:
-            return _array(type, convert(element, target), target)
+            return _array(type, convert(element, target))
         case ArrayType() | StructType() | PointerType() if is_legal(type, target):
             return type
     raise Declined(f"the target cannot hold {type}")
 
 
-def _array(tensor: TensorType, element: Type, target: Target) -> ArrayType:
+def _array(tensor: TensorType, element: Type) -> ArrayType:
     lanes = lane_count(element)
-    length = max(each for each in (1, *target.vector_lengths) if lanes % each == 0)
+    length = max(each for each in range(1, _LONGEST_ELEMENT + 1) if lanes % each == 0)
     parts = lane_count(tensor) // length
     if parts > MAX_PARTS:
         raise Declined(f"{tensor} needs an array of more than {MAX_PARTS:,} elements")
@@ -96,7 +97,8 @@ def is_legal(type: Type, target: Target) -> bool:
     """Whether the target has the type as it stands."""
     match type:
         case ArrayType(_, element) | PointerType(element):
-            return is_legal(element, target)
+            too_long = isinstance(element, VectorType) and lane_count(element) > _LONGEST_ELEMENT
+            return not too_long and is_legal(element, target)
         case StructType(members):
             return all(is_legal(member, target) for member in members)
         case VectorType((length,), element):
