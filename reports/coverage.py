@@ -1,5 +1,6 @@
 """What a campaign reached, and the map of a sweep."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -43,10 +44,19 @@ def areas(document: Record) -> list[Area]:
 
 def sweep_maps(document: Record) -> list[SweepMap]:
     cells = document.get("sweep", {}).get("cells", ())
-    elements = list(dict.fromkeys(cell["element"] for cell in cells))
-    maps: dict[str, SweepMap] = {}
-    for cell in cells:
-        rows = maps.setdefault(cell["target"], SweepMap(cell["target"], elements, {})).rows
-        row = rows.setdefault(str(cell["shape"]), [Counter() for _ in elements])
+    elements = sorted({cell["element"] for cell in cells}, key=_integers_first)
+    maps = {cell["target"]: SweepMap(cell["target"], elements, {}) for cell in cells}
+    for cell in sorted(cells, key=lambda cell: _by_rank(cell["shape"])):
+        row = maps[cell["target"]].rows.setdefault(cell["shape"], [Counter() for _ in elements])
         row[elements.index(cell["element"])].update(cell["counts"])
     return list(maps.values())
+
+
+def _by_rank(shape: str) -> tuple[int, list[int]]:
+    sizes = [int(size) for size in re.findall(r"\d+", shape)]
+    return len(sizes), sizes
+
+
+def _integers_first(element: str) -> tuple[object, ...]:
+    """i1 to i64, index, then the floats by width."""
+    return not element.startswith("i"), element == "index", _by_rank(element), element

@@ -10,6 +10,7 @@ MAX_INPUTS = 24
 HEIGHT = 30
 ROWS = {"source": 20, "inputs": 106, "target": 192}
 _LEFT, _GAP, _GAP_BETWEEN_ARGUMENTS = 64, 4, 18
+_COLUMN = 540
 _CHARACTER, _MAX_CHARACTERS = 7.3, 14
 
 
@@ -45,6 +46,10 @@ class Diagram(NamedTuple):
     cells: list[Cell]
     edges: list[Edge]
     omitted: int
+
+    @property
+    def fits_column(self) -> bool:
+        return self.width <= _COLUMN
 
 
 class _Lane(NamedTuple):

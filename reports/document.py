@@ -19,7 +19,7 @@ VERDICTS = {
     "declined": "the compiler refused cleanly, or left an op unconverted",
     "proved": "the target refines the source for all inputs",
 }
-FINDING_KINDS = {"refuted": "wrong values", "crash": "crashes", "invalid": "invalid output"}
+FINDING_KINDS = {"refuted": "wrong value", "crash": "crash", "invalid": "invalid output"}
 
 # Control characters but tab and newline, what reorders or breaks a displayed line, and what
 # UTF-8 or XML cannot hold.
@@ -44,7 +44,8 @@ def one_line(text: str) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    ending = "es" if noun.endswith("sh") else "s"
+    return f"{count:,} {noun}{'' if count == 1 else ending}"
 
 
 def sentence(text: str) -> str:
@@ -92,8 +93,9 @@ def worst_first(entries: Iterable[Record]) -> list[Record]:
 
 
 def findings(document: Record) -> list[Record]:
+    """A check's are among its results. A replay keeps those that it no longer gives in `gone`."""
     found = list(filter(is_finding, document.get("results", ()))) or document.get("findings", ())
-    return worst_first(found)
+    return worst_first([*found, *document.get("gone", ())])
 
 
 def entries(document: Record) -> list[Record]:
@@ -128,9 +130,15 @@ def reason(entry: Record) -> str:
     return entry.get("reason") or entry.get("witness", {}).get("summary", "")
 
 
+def _fate(finding: Record) -> str:
+    if finding.get("now") in ("unsupported", "error"):
+        return "undecided"
+    return "gone" if is_gone(finding) else "still there"
+
+
 def status(finding: Record) -> str:
     """Whether a finding is in the baseline, and what a replay made of it."""
-    replay = f"{'gone' if is_gone(finding) else 'remains'}: now {finding.get('now')}"
+    replay = f"{_fate(finding)}: now {finding.get('now')}"
     return joined([finding.get("known") and "known", "now" in finding and replay])
 
 
@@ -139,15 +147,18 @@ def confirmation(finding: Record) -> str:
     return joined([confirmed.get("status"), confirmed.get("detail")], ": ")
 
 
+def seen(finding: Record) -> str:
+    return plural(finding["count"], "program") if finding.get("count") else ""
+
+
 def facts(finding: Record) -> dict[str, str]:
     """What else is known of a finding, by label."""
-    count = finding.get("count", 1)
     known = {
         "at": place(finding),
         "assuming": joined(finding.get("assumptions", ())),
         "execution": confirmation(finding),
-        "seen": f"in {plural(count, 'program')}" if count > 1 else "",
-        "status": status(finding),
+        "seen": f"in {seen(finding)}" if finding.get("count", 1) > 1 else "",
+        "status": joined([status(finding), finding.get("now_reason")], "; "),
     }
     return {label: one_line(text) for label, text in known.items() if text}
 
@@ -173,7 +184,7 @@ def duration(seconds: float) -> str:
 
 def effort(document: Record) -> str:
     """Such as "500 programs in 12 s (41 a second, 2.3 ops each)"."""
-    noun = "function" if "results" in document and not document.get("coverage") else "program"
+    noun = "function" if document.get("results") else "program"
     noun = "case" if document.get("sweep") else noun
     text = plural(sum(document.get("counts", {}).values()), noun)
     if "seconds" in document:
@@ -181,20 +192,22 @@ def effort(document: Record) -> str:
     coverage = document.get("coverage", {})
     rate, ops = coverage.get("programs_per_second"), coverage.get("mean_ops")
     pace = joined([rate and f"{rate:,.1f} a second", ops and f"{ops:.1f} ops each"])
-    return f"{text} ({pace})" if pace else text
+    return joined(
+        [f"{text} ({pace})" if pace else text, document.get("interrupted") and "cut short"]
+    )
 
 
 def conclusion(document: Record) -> str:
-    """Such as "3 findings: wrong values 2, crashes 1 (1 known)"."""
+    """Such as "3 findings: 2 wrong values, 1 crash (1 known)"."""
     found = findings(document)
     if not found:
         return "no findings"
     if any("now" in each for each in found):
-        gone = sum(map(is_gone, found))
-        return f"of {plural(len(found), 'finding')}, {len(found) - gone} still there, {gone} gone"
+        fates = Counter(map(_fate, found)).items()
+        return f"{plural(len(found), 'finding')}: " + joined(f"{n} {fate}" for fate, n in fates)
     kinds = Counter(FINDING_KINDS.get(each["verdict"], each["verdict"]) for each in found)
     known = sum(bool(each.get("known")) for each in found)
-    text = f"{plural(len(found), 'finding')}: " + joined(f"{k} {n}" for k, n in kinds.items())
+    text = f"{plural(len(found), 'finding')}: " + joined(plural(n, k) for k, n in kinds.items())
     return f"{text} ({known} known)" if known else text
 
 

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-_FUNCTION = re.compile(r'\s*"?(func\.|spirv\.|spv\.|builtin\.)?func\b')
+_FUNCTION = re.compile(r'\s*"?(func\.|spirv\.|spv\.|builtin\.)?func\b(?!\.)')
 _MODULE = re.compile(r'\s*"?(builtin\.|gpu\.|spirv\.|spv\.)?module\b')
 _WRAPPER = re.compile(rf"\s*($|//|[#!}}])|{_MODULE.pattern}")
 _TOKEN = re.compile(
@@ -18,7 +18,7 @@ def ops(program: str) -> list[str]:
     lines = program.splitlines()
     functions = [line for line in lines if _FUNCTION.match(line)]
     kept = [line for line in lines if not _WRAPPER.match(line)]
-    body = [line for line in kept if line not in functions]
+    body = [line for line in kept if line not in functions and not line.lstrip().startswith("^")]
     computing = [line for line in body if not _RETURN.match(line)]
     if len(functions) != 1 or not computing or " = " in functions[0].partition("{ %")[2]:
         body = kept

@@ -12,7 +12,8 @@ from reports.document import Record, joined, one_line
 WIDTH = 100
 MANY_RESULTS = 40
 _BRIEF_LINES = 14
-_BRIEF_NAMES = 12
+_BRIEF_NAMES = 10
+_LONGEST_NAME = 60
 _SIDE_BY_SIDE = 140
 
 _STYLES = {
@@ -30,12 +31,13 @@ def render(document: Record, *, colour: bool = False, verbose: bool = False) -> 
     document = doc.printable(document)
     view = _View(colour, verbose)
     found = doc.findings(document)
-    in_full = [verbose or (doc.is_open(each) and "now" not in each) for each in found]
+    in_full = [each for each in found if verbose or (doc.is_open(each) and "now" not in each)]
+    results = document.get("results")
+    # One finding in full needs no index.
+    listed = [] if len(results or found) == len(in_full) == 1 else results or found
     paragraphs = [
-        *(view.finding(each) for each, full in zip(found, in_full, strict=True) if full),
-        view.results(document["results"])
-        if document.get("results")
-        else view.brief([each for each, full in zip(found, in_full, strict=True) if not full]),
+        *map(view.finding, in_full),
+        view.results(listed) if results else view.causes(listed),
         view.names("unsupported", [f"{name} ({n:,})" for name, n in doc.unsupported(document)]),
         view.reach(document),
         *map(view.sweep_map, coverage.sweep_maps(document)),
@@ -71,7 +73,7 @@ class _View:
             self.clip(listing.ops(finding.get("source", ""))),
             [
                 *self.values(shown or {}),
-                *([] if explained else self.clip(doc.reason(finding).splitlines())),
+                *([] if explained else self.clip(_wrapped(doc.reason(finding)))),
             ],
             self.lowerings(finding),
             list(self.notes(finding)),
@@ -87,10 +89,10 @@ class _View:
             yield self.paint(values, "refuted" if wrong else "") + gap + origin
 
     def lowerings(self, finding: Record) -> list[str]:
-        """Their lowering where no witness explains it, and beside ours where we have one."""
+        """Their lowering where no witness points into it, and beside ours where we have one."""
         theirs, ours = (listing.ops(finding.get(key, "")) for key in ("target", "reference"))
         columns = {}
-        if theirs and (ours or self.verbose or not finding.get("witness")):
+        if theirs and (ours or self.verbose or not finding.get("witness", {}).get("origin")):
             columns[f"{one_line(finding.get('tool', '')) or 'the target'} gives"] = theirs
         if ours:
             columns["a proved lowering"] = ours
@@ -105,15 +107,14 @@ class _View:
         notes = doc.facts(finding) | {"reproduce": one_line(finding.get("reproduce", ""))}
         yield from (f"{self.paint(f'{k}:', 'dim')} {text}" for k, text in notes.items() if text)
 
-    def brief(self, findings: Sequence[Record]) -> Iterator[str]:
-        return self.table(findings, [doc.status(each) for each in findings])
+    def causes(self, findings: Sequence[Record]) -> Iterator[str]:
+        remarks = [joined([doc.status(each), doc.seen(each)]) for each in findings]
+        return self.table(findings, remarks)
 
     def results(self, results: Sequence[Record]) -> Iterator[str]:
         """A line for each function, under its file's name when there are several files."""
         everything = self.verbose or len(results) <= MANY_RESULTS
         shown = [each for each in results if everything or each["verdict"] != "proved"]
-        if len(results) == 1 and doc.is_open(results[0]):
-            return
         several = len({_run(each) for each in results}) > 1
         for run, group in groupby(shown, _run):
             rows = list(group)
@@ -125,7 +126,7 @@ class _View:
 
     def table(self, entries: Sequence[Record], remarks: Sequence[str]) -> Iterator[str]:
         verdicts = max((len(each["verdict"]) for each in entries), default=0)
-        names = min(max((len(doc.name(each)) for each in entries), default=0), 40)
+        names = min(max((len(doc.name(each)) for each in entries), default=0), _LONGEST_NAME)
         for entry, remark in zip(entries, remarks, strict=True):
             verdict = self.paint(entry["verdict"].ljust(verdicts), entry["verdict"])
             first, *rest = self.clip(remark.splitlines()) or [""]
@@ -133,11 +134,12 @@ class _View:
             yield from (f"    {line}" for line in rest)
 
     def names(self, title: str, names: Sequence[str]) -> list[str]:
-        most = len(names) if self.verbose else _BRIEF_NAMES
-        text = joined([*map(one_line, names[:most]), names[most:] and f"{len(names) - most} more"])
-        return textwrap.wrap(
-            text and f"{title}: {text}", WIDTH, subsequent_indent="  ", break_on_hyphens=False
-        )
+        """In brief, the first few. A whole pipeline is too long to be one of them."""
+        short = [name for name in names if len(name) <= _LONGEST_NAME][:_BRIEF_NAMES]
+        shown = names if self.verbose else short
+        rest = len(names) - len(shown)
+        text = joined([*map(one_line, shown), rest and f"{rest} more (see --verbose)"])
+        return _wrapped(text and f"{title}: {text}")
 
     def reach(self, document: Record) -> Iterator[str]:
         areas = coverage.areas(document)
@@ -180,8 +182,16 @@ class _View:
         if not document.get("results") and (doc.findings(document) or not sweep):
             yield self.paint(doc.conclusion(document), "bold")
         if sweep:
-            yield from [f"bound: {one_line(sweep['bound'])}"] if sweep.get("bound") else []
+            yield from _wrapped(f"bound: {one_line(sweep['bound'])}" if sweep.get("bound") else "")
             yield self.paint(one_line(sweep.get("statement", "")) or tally, "bold")
+
+
+def _wrapped(text: str) -> list[str]:
+    """Only long lines change, so a stack dump keeps its shape."""
+    wrapper = textwrap.TextWrapper(
+        WIDTH - 2, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+    return [part for line in text.splitlines() for part in wrapper.wrap(line)]
 
 
 def _run(result: Record) -> str:
