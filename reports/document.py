@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 Record = Mapping[str, Any]
@@ -20,6 +20,7 @@ VERDICTS = {
     "proved": "the target refines the source for all inputs",
 }
 FINDING_KINDS = {"refuted": "wrong value", "crash": "crash", "invalid": "invalid output"}
+_BRIEF_REASON = 90
 
 # Control characters but tab and newline, what reorders or breaks a displayed line, and what
 # UTF-8 or XML cannot hold.
@@ -100,7 +101,17 @@ def findings(document: Record) -> list[Record]:
 
 def entries(document: Record) -> list[Record]:
     """One entry for each function of a check, or for each finding of a campaign."""
-    return list(document.get("results") or findings(document))
+    return runs(document.get("results", ())) or findings(document)
+
+
+def runs(results: Sequence[Record]) -> list[Record]:
+    """The results, each with its passes as `run` where only those tell a file's results apart."""
+    pipelines = {(each.get("file"), each["passes"]) for each in results if each.get("passes")}
+    several = {file for file, n in Counter(file for file, _ in pipelines).items() if n > 1}
+    return [
+        {**each, "run": one_line(each.get("passes", "")) if each.get("file") in several else ""}
+        for each in results
+    ]
 
 
 def unsupported(document: Record) -> list[tuple[str, int]]:
@@ -113,8 +124,8 @@ def symbol(entry: Record) -> str:
 
 
 def name(entry: Record) -> str:
-    """A function's name in a check, and the cause in a campaign."""
-    return one_line(symbol(entry) or entry.get("title") or entry.get("id") or entry.get("file", ""))
+    """The cause in a campaign, and a function's name in a check."""
+    return one_line(entry.get("title") or symbol(entry) or entry.get("id") or entry.get("file", ""))
 
 
 def place(entry: Record) -> str:
@@ -166,7 +177,9 @@ def facts(finding: Record) -> dict[str, str]:
 def remark(entry: Record) -> str:
     """The reason and the assumptions. A finding's whole reason is shown with the finding."""
     why, assumed = reason(entry).strip(), joined(entry.get("assumptions", ()))
-    why = why.partition("\n")[0] if is_finding(entry) else why
+    if is_finding(entry):
+        why = why.partition("\n")[0]
+        why = why if len(why) <= _BRIEF_REASON else why[: _BRIEF_REASON - 1] + "…"
     return joined([status(entry), why, assumed and f"assuming {assumed}"], "; ")
 
 

@@ -25,12 +25,11 @@ def render(document: Record) -> str:
 
 
 def _case(entry: Record) -> Element:
-    """A CI server tells cases apart by name: a function's passes, or a cause's stable id."""
-    verdict, passes = entry["verdict"], entry.get("passes")
-    name = doc.name(entry) if entry.get("function") else entry.get("id") or doc.name(entry)
+    """A CI server tells cases apart by name: a function and its run, or a cause's id."""
+    verdict, run = entry["verdict"], entry.get("run")
+    name = entry["id"] if entry.get("title") and "id" in entry else doc.name(entry)
+    name = joined([name, run and f"({run})"], " ")
     case = Element("testcase", classname=entry.get("file") or "lanewise", name=name)
-    if entry.get("function") and passes:
-        case.set("name", f"{name} ({doc.one_line(passes)})")
     case.attrib |= {key: str(entry[key]) for key in ("file", "line") if entry.get(key)}
     message = joined([verdict, doc.remark(entry).partition("\n")[0]], ": ")
     if doc.is_open(entry):

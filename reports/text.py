@@ -37,7 +37,7 @@ def render(document: Record, *, colour: bool = False, verbose: bool = False) -> 
     listed = [] if len(results or found) == len(in_full) == 1 else results or found
     paragraphs = [
         *map(view.finding, in_full),
-        view.results(listed) if results else view.causes(listed),
+        view.results(doc.runs(listed)) if results else view.causes(listed),
         view.names("unsupported", [f"{name} ({n:,})" for name, n in doc.unsupported(document)]),
         view.reach(document),
         *map(view.sweep_map, coverage.sweep_maps(document)),
@@ -195,5 +195,4 @@ def _wrapped(text: str) -> list[str]:
 
 
 def _run(result: Record) -> str:
-    passes = result.get("passes")
-    return one_line(joined([result.get("file"), passes and f"({passes})"], "  "))
+    return one_line(joined([result.get("file"), result["run"] and f"({result['run']})"], "  "))

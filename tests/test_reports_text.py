@@ -56,7 +56,7 @@ def test_a_tensor_witness_names_the_element():
 
 def test_wrong_values_come_first_and_known_findings_are_brief():
     text = render(documents.campaign())
-    titles = re.findall(r"^(refuted|crash|invalid)  (\S+)", text, re.MULTILINE)
+    titles = re.findall(r"^(refuted|crash|invalid) +(\S+)", text, re.MULTILINE)
     in_full, index = ["slice", "dies", "bad-type"], ["slice", "old-remsi", "dies", "bad-type"]
     assert [title for _, title in titles] == in_full + index
     assert "lanewise check old-remsi.mlir" not in text
@@ -88,6 +88,13 @@ def test_a_check_has_a_line_for_each_function():
     assert re.search(r"^proved +@right +assuming index-in-range$", text, re.MULTILINE)
     assert re.search(r"^error +@broken +expected a type$", text, re.MULTILINE)
     assert "unsupported: scf.for (2), a.a (1)" in text
+
+
+def test_a_check_names_the_passes_only_of_a_file_with_several_runs():
+    runs = ("a.mlir", "--one"), ("a.mlir", "--two"), ("b.mlir", "--one")
+    results = [{"verdict": "proved", "function": "f", "file": x, "passes": y} for x, y in runs]
+    lines = render({"counts": {"proved": 3}, "results": results}).splitlines()
+    assert lines[0:6:2] == ["a.mlir  (--one)", "a.mlir  (--two)", "b.mlir"]
 
 
 def test_a_long_check_lists_only_what_is_short_of_proved():
