@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from verify.dialects.definition import Form
 from verify.ir.attr_kinds import Flags
-from verify.ir.errors import require
+from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.types import (
     I1,
     INDEX,
     FloatType,
     IntType,
+    OpaqueType,
     Type,
     element_of,
     with_element,
@@ -84,6 +85,8 @@ def cast(allowed: Callable[[Type, Type], bool]) -> Form:
 
     def typing(op: Operation) -> None:
         [source] = op.operand_types
+        if isinstance(source, OpaqueType):  # Some casts also take memrefs.
+            raise Unsupported(source.kind)
         same_shape = with_element(source, I1) == with_element(op.type, I1)
         fits = same_shape and allowed(element_of(source), element_of(op.type))
         require(fits, f"cannot cast {source} to {op.type}")

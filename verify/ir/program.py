@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from verify.ir.attributes import Attribute, Opaque
@@ -69,7 +70,7 @@ class Function:
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     verbatim: str | None = None
     error: ReadError | None = None
-    offset: int = 0
+    span: tuple[int, int] = (0, 0)  # Where it stands in the text that it was read from.
 
     @property
     def is_external(self) -> bool:
@@ -80,7 +81,7 @@ class Function:
         return self.body[-1].operands
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Module:
     """Functions, inner modules, and the text of anything else, such as a global."""
 
@@ -98,21 +99,18 @@ class Module:
             elif isinstance(item, Module):
                 yield from item.functions((*outer, self))
 
-    def map_functions(self, change: Callable[[Placed], Function | None]) -> Module:
-        """A copy with each function changed, or dropped where `change` gives None."""
+    @cached_property
+    def function_named(self) -> Mapping[str, Function]:
+        return {item.name: item for item in self.items if isinstance(item, Function)}
 
-        def copy(path: tuple[Module, ...]) -> Module:
-            items = (
-                change(Placed(item, path))
-                if isinstance(item, Function)
-                else copy((*path, item))
-                if isinstance(item, Module)
-                else item
-                for item in path[-1].items
-            )
-            return replace(path[-1], items=tuple(item for item in items if item is not None))
-
-        return copy((self,))
+    @cached_property
+    def others(self) -> tuple[Module | str, ...]:
+        """The items that hold no function."""
+        return tuple(
+            item
+            for item in self.items
+            if isinstance(item, str) or (isinstance(item, Module) and not any(item.functions()))
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +128,5 @@ class Placed:
         return next((str(env) for env in found if isinstance(env, Opaque)), None)
 
     def sibling(self, name: str) -> Placed | None:
-        for item in self.modules[-1].items:
-            if isinstance(item, Function) and item.name == name:
-                return Placed(item, self.modules)
-        return None
+        function = self.modules[-1].function_named.get(name)
+        return Placed(function, self.modules) if function else None

@@ -206,7 +206,9 @@ class OpReader(AttributeReader):
     def _finish(self, entry: OpSyntax, draft: _Draft, names: list[str]) -> Operation:
         operands, unread = tuple(draft.operands), dict(draft.written)
         types = [operand.type for operand in operands] + (draft.results or [])
-        for opaque in filter(None, map(opaque_part, types)):
+        # A typing rule can judge a memref: it is plainly no scalar, vector or tensor.
+        judged = (type for type in types if getattr(type, "kind", "") != "memref")
+        for opaque in filter(None, map(opaque_part, judged)):
             raise Unsupported(opaque.kind)
         attributes = dict(draft.attributes)
         for attr in entry.attributes if unread else ():

@@ -149,12 +149,14 @@ class _ModuleReader(OpReader):
             self.depth = depth
             self._skip_function(start, error)
             text = self.text[start : self.end]
-            return Function(self._name, (), (), (), kind, verbatim=text, error=error, offset=start)
+            return Function(
+                self._name, (), (), (), kind, verbatim=text, error=error, span=(start, self.end)
+            )
         return replace(
             function,
             verbatim=self.text[start : self.end] if self.lossy else None,
             error=self._check_signature(function, start),
-            offset=start,
+            span=(start, self.end),
         )
 
     def _skip_function(self, start: int, error: ReadError) -> None:
@@ -303,7 +305,7 @@ def _with_checked_calls(
             else:
                 continue
             cause = f"@{function.name} calls @{call['callee']}, {cause}"
-            return replace(function, error=TypingError(source, function.offset, cause))
+            return replace(function, error=TypingError(source, function.span[0], cause))
         return function
 
     return tuple(checked(item) if isinstance(item, Function) else item for item in items)

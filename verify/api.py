@@ -1,0 +1,89 @@
+"""The Python API; docs/api.md describes it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from verify.campaign.commands import Job, PathLike
+from verify.campaign.report import Report
+from verify.decide.execute import execute
+from verify.decide.inputs import function_named, load
+from verify.decide.lower import lower_file
+from verify.decide.rewriters import BuiltIn
+from verify.decide.settings import Rewriter
+from verify.ir.errors import Source
+
+Text = str | os.PathLike[str]
+"""A `str` is MLIR text. A `Path` is a file, or for `check` a folder."""
+
+
+class Flags(TypedDict, total=False):
+    """The command line's shared flags, as keyword arguments."""
+
+    target: str | None
+    strict: bool
+    no_assume: Sequence[str]
+    solver: str | None
+    timeout: float | None
+    spirv_val: bool
+    confirm: bool
+    baseline: PathLike | None
+    out: PathLike | None
+
+
+def _input(given: Text, name: str) -> Source | Path:
+    return Source(given, name) if isinstance(given, str) else Path(given)
+
+
+def _source(given: Text) -> Source:
+    return Source(given, "source") if isinstance(given, str) else load(Path(given))
+
+
+def check(source: Text, against: Text | Rewriter | None = None, **flags: Unpack[Flags]) -> Report:
+    """Decide each function of `source` against a given target, or against a rewriter's output."""
+    if against is None or callable(against):
+        return Job(rewriter=against, **flags).check(_input(source, "source"))
+    return Job(**flags).check(_input(source, "source"), _input(against, "target"))
+
+
+def lower(source: Text, rewriter: Rewriter | None = None, *, target: str = "shader") -> str:
+    """The lowering of each function, unchecked. Raises `Declined` if one has none."""
+    from verify.lowering.driver import Declined
+
+    text, failures = lower_file(_source(source), rewriter or BuiltIn(), target)
+    if failures:
+        raise Declined("; ".join(f"{each.verdict}: {each.reason}" for each in failures))
+    return text
+
+
+def run(source: Text, arguments: Sequence[Any] = (), *, function: str | None = None) -> list[Any]:
+    """The results of a function: numbers, booleans, "poison", and nested lists of them."""
+    return execute(function_named(_source(source), function), arguments)
+
+
+def fuzz(
+    rewriter: Rewriter | None = None,
+    *,
+    ops: Sequence[str] | None = None,
+    examples: int | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    cluster: str | None = None,
+    **flags: Unpack[Flags],
+) -> Report:
+    """Generate, lower, decide, shrink and group."""
+    return Job(rewriter=rewriter, **flags).fuzz(ops, examples, seconds, seed, jobs, cluster)
+
+
+def sweep(
+    op: str,
+    rewriter: Rewriter | None = None,
+    *,
+    jobs: int = 1,
+    cluster: str | None = None,
+    **flags: Unpack[Flags],
+) -> Report:
+    """Decide every shape, position, element type and target of one op."""
+    return Job(rewriter=rewriter, **flags).sweep(op, jobs, cluster)

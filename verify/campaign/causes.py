@@ -1,0 +1,119 @@
+"""Grouping failures by cause, under ids that hold across runs and seeds."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+
+from verify.decide.program import Program
+from verify.decide.result import Result
+from verify.ir.program import Operation
+from verify.ir.types import BF16, F16, F64, I8, I16, I64, FloatType, IntType, Type, nested_types
+from verify.tools import pipelines
+
+_CAPABILITY = {I8: "Int8", I16: "Int16", I64: "Int64", F16: "Float16", F64: "Float64"}
+_NATIVE_WIDTHS = (1, 32)
+_FILLER = ("constant", "Constant", "return", "Return", "ReturnValue")
+_PARTICULARS = re.compile(r"^\S+:\d+:\d+: |'[^']*'|\w+<.*>|\b[if]\d+\b|\bindex\b|#?\d+")
+
+
+@dataclass(frozen=True)
+class Cause:
+    """What a failure is put down to.
+
+    Wrong values and crashes go by the ops of the smallest program, invalid output by the rule
+    that it breaks. Where a conversion emulates a type, nearly every op shows the same fault, so
+    those go by the kind of type instead.
+    """
+
+    verdict: str
+    blame: str = ""
+    ops: tuple[str, ...] = ()
+    rule: str = ""
+    emulated: tuple[str, ...] = ()
+    example: Result | None = field(default=None, compare=False)
+
+    @staticmethod
+    def of(failure: Result) -> "Cause":
+        """`ops`, `rule` and `emulated` are all filled in. `essence` keeps what counts."""
+        program = Program.read(failure.source)
+        functions = [placed.function for placed in program.placed.modules[0].functions()]
+        ops = [op for function in functions for op in function.body]
+        counts = Counter(_label(op) for op in ops if op.name.rpartition(".")[2] not in _FILLER)
+        labels = sorted(name for name, count in counts.items() for _ in range(min(count, 2)))
+        converts = "to-spirv" in (failure.blame or failure.passes) or not failure.passes
+        types = {value.type for op in ops for value in op.operands + op.results}
+        env = program.placed.target_env or ""
+        kinds = {_emulation(part, env) for type in types for part in nested_types(type)} - {""}
+        return Cause(
+            failure.verdict,
+            pipelines.pass_name(failure.blame),
+            tuple(labels or sorted({op.name for op in ops[:-1]})),
+            _rule(failure.reason) if failure.verdict == "invalid" else "",
+            tuple(sorted(kinds)) if converts and failure.verdict == "refuted" else (),
+            failure,
+        )
+
+    def essence(self) -> "Cause":
+        if self.emulated:
+            return replace(self, blame="", ops=(), emulated=self.emulated[:1])
+        return replace(self, ops=()) if self.rule else self
+
+    def explains(self, other: "Cause", passes: str) -> bool:
+        """Whether `other`, a failure that is not shrunk, holds all that this cause needs."""
+        return (
+            (self.verdict, self.rule) == (other.verdict, other.rule)
+            and self.blame in passes
+            and Counter(self.ops) <= Counter(other.ops)
+            and set(self.emulated) <= set(other.emulated)
+        )
+
+    @property
+    def key(self) -> list[object]:
+        return [self.verdict, self.blame, list(self.ops), self.rule, list(self.emulated)]
+
+    @staticmethod
+    def from_key(key: list[object]) -> "Cause":
+        return Cause(*(tuple(part) if isinstance(part, list) else part for part in key))  # type: ignore[arg-type]
+
+    @property
+    def id(self) -> str:
+        named = self.emulated or [op.split("<")[0].rpartition(".")[2] for op in self.ops]
+        stem = "-".join(list(dict.fromkeys(named))[:2]) or self.verdict
+        return stable_id(stem, self.key)
+
+    def title(self, example: "Cause") -> str:
+        if self.emulated:
+            return f"emulated {self.emulated[0]}"
+        return " + ".join(example.ops)
+
+
+def stable_id(stem: str, key: object) -> str:
+    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)[:40].strip("-")
+    return f"{safe}-{sha256(ascii(key).encode()).hexdigest()[:6]}"
+
+
+def _label(op: Operation) -> str:
+    """A minimum and its maximum share their code, and so their faults."""
+    kind = op.attributes.get("kind")
+    return (f"{op.name}<{kind}>" if kind else op.name).replace("<min", "<max")
+
+
+def _emulation(type: Type, env: str) -> str:
+    if not isinstance(type, IntType | FloatType) or type.width in _NATIVE_WIDTHS:
+        return ""
+    capability = _CAPABILITY.get(IntType(type.width) if isinstance(type, IntType) else type)
+    if capability and re.search(rf"\b{capability}\b", env):
+        return ""
+    if isinstance(type, FloatType):
+        return "half floats" if type in (F16, BF16) else "wide floats"
+    return "narrow integers" if type.width < 32 else "wide integers"
+
+
+def _rule(reason: str) -> str:
+    """A diagnostic without its op, types and numbers, but with the kind of type that it got."""
+    _, wrong_type, got = reason.partition("but got '")
+    if not wrong_type:
+        return " ".join(_PARTICULARS.sub(" ", reason).split())
+    kinds = re.findall(r"^tensor|index|b?f\d+|i\d+", got)
+    return f"a wrong type: {''.join(kinds[:1])}"

@@ -1,0 +1,147 @@
+"""A fuzzing campaign: rounds go out in order, and their results are taken in order.
+
+A round is planned when an earlier one at a fixed distance is taken. So what it knows, and with
+that the findings, does not depend on the number of workers.
+"""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from reports.store import FORMAT, Folder, StoreError
+from strategies.generation import OPS
+from verify.campaign import findings, op_names
+from verify.campaign.rounds import Decided, Round, standard_pipelines
+from verify.campaign.tally import Tally
+from verify.campaign.workers import Submit, WorkerDied
+from verify.decide.rewriters import name_of, version_of
+from verify.decide.settings import Rewriter, Settings
+from verify.dialects.table import standard_table
+from verify.tools.mlir_opt import Tool
+
+Progress = Callable[[int, int | None, int], None]
+"""Takes the programs done, their total if it is known, and the number of findings."""
+
+_SAVE_SECONDS = 2.0
+_MAX_BARREN_ROUNDS = 24  # With nothing new for so long, the ops have no more programs.
+_MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 400, 1200
+
+
+@dataclass
+class Campaign:
+    rewriter: Rewriter
+    settings: Settings
+    ops: Sequence[str] | None = None
+    targets: Sequence[str] | None = None
+    seed: int = 0
+    folder: Folder | None = None
+
+    def __post_init__(self) -> None:
+        self.version = version_of(self.rewriter)
+        self.ops = op_names.resolve(self.ops, self.version) if self.ops else None
+        if isinstance(self.rewriter, Tool):
+            self.rewriter.check_passes()
+        stored = self.folder.load() if self.folder and self.folder.has_results else {}
+        if stored and stored.get("settings") != self._identity:
+            raise StoreError(
+                f"that folder holds a campaign with other settings, {stored.get('settings')}; "
+                "resume it with those, or use another --out"
+            )
+        size = stored.get("campaign", {}).get("seen_bytes", 0)
+        self.tally = Tally(stored, self.folder.load_seen(size) if self.folder else b"")
+        self.started = self._saved = time.time()
+
+    @property
+    def _identity(self) -> dict[str, Any]:
+        """What must stay the same for counts and findings to add up."""
+        tool = self.rewriter if isinstance(self.rewriter, Tool) else None
+        return {
+            "tool": name_of(self.rewriter),
+            "version": self.version,
+            "passes": tool.passes if tool else None,
+            "assumptions": sorted(self.settings.options.assumptions),
+        }
+
+    @property
+    def seconds(self) -> float:
+        return self.tally.earlier_seconds + time.time() - self.started
+
+    def run(
+        self, submit: Submit, examples: int | None, seconds: float | None, progress: Progress
+    ) -> dict[str, Any]:
+        """`examples` and `seconds` bound this run. The document covers the whole folder."""
+        tally = self.tally
+        before = tally.counts.total()
+        limit = before + (math.inf if examples is None else examples)
+        deadline = self.started + (math.inf if seconds is None else seconds)
+        ops, targets = (tuple(given) if given else None for given in (self.ops, self.targets))
+        template = Round(self.rewriter, self.settings, ops, targets, self.seed, deadline)
+        pending: deque[tuple[Round, Callable[[], Any]]] = deque()
+        barren, interrupted = 0, False
+        self._save()
+        try:
+            while tally.counts.total() < limit and barren < _MAX_BARREN_ROUNDS:
+                while len(pending) < min(4 + tally.rounds // 4, 256) and time.time() < deadline:
+                    round = self._plan(template, tally.rounds + len(pending), examples)
+                    pending.append((round, submit(round)))
+                if not pending:
+                    break
+                decided = self._survive(*pending.popleft(), submit)
+                total = tally.counts.total()
+                changed = tally.add(decided, limit, self.seconds)
+                tally.rounds += 1
+                barren = barren + 1 if tally.counts.total() == total < limit else 0
+                barren *= time.time() < deadline
+                for finding in changed if self.folder else ():
+                    findings.store(finding, self.folder, self.settings)  # type: ignore[arg-type]
+                if changed or time.time() > self._saved + _SAVE_SECONDS:
+                    self._save()
+                progress(tally.counts.total() - before, examples, len(tally.findings))
+        except KeyboardInterrupt:
+            interrupted = True
+        return self._save() | {"interrupted": interrupted}
+
+    def _plan(self, template: Round, number: int, examples: int | None) -> Round:
+        """Rounds start small, so that a short campaign sees every pipeline."""
+        largest = _MAX_SIZE_OF_FEW_OPS if self.ops else _MAX_SIZE
+        size = min(
+            largest // 4 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
+        )
+        weights = dict.fromkeys(OPS - op_names.available(self.version), 0.0) | self.tally.weights()
+        return replace(template, number=number, size=size, known=self.tally.causes, weights=weights)
+
+    def _survive(self, round: Round, wait: Callable[[], Any], submit: Submit) -> list[Decided]:
+        """If a worker dies twice on a round, halve it until only the fatal program is lost."""
+        for attempt in (wait, lambda: submit(round)())[: 2 if round.part is None else 1]:
+            try:
+                return attempt()
+            except WorkerDied:
+                continue
+        halves = round.halves()
+        self.tally.lost += not halves
+        return [each for half in halves for each in self._survive(half, submit(half), submit)]
+
+    def _save(self) -> dict[str, Any]:
+        tally = self.tally
+        if self.folder:
+            self.folder.save_seen(tally.saved_bytes, tally.unsaved)
+        tally.saved_bytes += len(tally.unsaved)
+        tally.unsaved.clear()
+        document = self._document()
+        if self.folder:
+            self.folder.save(document)
+        self._saved = time.time()
+        return document
+
+    def _document(self) -> dict[str, Any]:
+        ops = OPS & set(self.ops) if self.ops else op_names.available(self.version)
+        dialects = {op.partition(".")[0] for op in ops} | {"vector"}
+        tool = self.rewriter if isinstance(self.rewriter, Tool) else None
+        spirv = [] if self.ops else [op for op in standard_table().ops if op.startswith("spirv.")]
+        reach = ops, spirv, standard_pipelines(tool, dialects) if tool else []
+        head = {"format": FORMAT, "command": "fuzz", "tool": name_of(self.rewriter)}
+        tail = {"seed": self.seed, "settings": self._identity}
+        return head | self.tally.document(self.seconds, *reach) | tail

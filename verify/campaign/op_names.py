@@ -1,0 +1,40 @@
+"""From what a user calls an op to the names that the strategies know."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from strategies.generation import OPS
+from verify.dialects.table import standard_table
+
+
+def available(version: int) -> set[str]:
+    """The generated ops that a version of MLIR can be given."""
+    table = standard_table().ops
+    return {
+        name
+        for name in OPS & table.keys()
+        if any(form.since <= version <= form.until for form in table[name].spellings)
+    }
+
+
+def resolve(names: Iterable[str], version: int) -> tuple[str, ...]:
+    """Each name is an op in any version's spelling, a dialect, or `splat`."""
+    spelled, usable = standard_table().spelled, available(version)
+    resolved: list[str] = []
+    for name in names:
+        if name == "splat":
+            resolved.append(name)
+            continue
+        ops = {entry.name for entry, _ in spelled.get(name.removeprefix("std."), ())}
+        ops = ops or {op for op in OPS if op.partition(".")[0] == name.replace("spv", "spirv")}
+        if not ops:
+            known = [*spelled, *{op.partition(".")[0] for op in OPS}]
+            close = sorted(op for op in OPS if op.endswith(f".{name}")) or get_close_matches(
+                name, known
+            )
+            hint = f"did you mean {close[0]}?" if close else "see `lanewise ops`"
+            raise ValueError(f"unknown op '{name}'; {hint}")
+        if not ops & usable:
+            raise ValueError(f"no programs of '{name}' are generated for MLIR {version}")
+        resolved += sorted(ops & usable)
+    return tuple(dict.fromkeys(resolved))

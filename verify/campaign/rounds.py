@@ -1,0 +1,133 @@
+"""One round of fuzzing. It depends on its arguments alone, so it may run anywhere."""
+
+import random
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from typing import NamedTuple
+
+from strategies.generation import Case, generate
+from verify.campaign.causes import Cause
+from verify.campaign.triage import Triage, with_passes
+from verify.decide.judge import decide_all
+from verify.decide.program import Program
+from verify.decide.result import Result
+from verify.decide.rewriters import passes_of, version_of
+from verify.decide.settings import Rewriter, Settings
+from verify.tools import pipelines
+from verify.tools.mlir_opt import REJECTED, Tool
+
+_CONVERTED, _CANONICALIZED = 0.5, 0.3  # The other programs go to the other passes.
+_REWRITES_PER_ROUND = 3
+
+
+class Decided(NamedTuple):
+    """What a campaign keeps of one program."""
+
+    hash: int
+    verdict: str
+    passes: str
+    ops: tuple[str, ...]
+    target_ops: tuple[str, ...]
+    unsupported: tuple[str, ...]
+    cause: Cause | None = None
+
+
+@dataclass(frozen=True)
+class Round:
+    """`part` narrows it to some of its programs, to find one that kills a worker."""
+
+    rewriter: Rewriter
+    settings: Settings
+    ops: tuple[str, ...] | None
+    targets: tuple[str, ...] | None
+    seed: int
+    deadline: float
+    number: int = 0
+    size: int = 0
+    known: tuple[Cause, ...] = ()
+    weights: Mapping[str, float] | None = None
+    part: range | None = None
+
+    def __call__(self) -> list[Decided]:
+        if self.number and time.time() > self.deadline:
+            return []
+        draw = random.Random(f"{self.seed}:{self.number}")
+        cases = generate(
+            draw.getrandbits(64),
+            self.size,
+            ops=self.ops,
+            targets=self.targets,
+            version=version_of(self.rewriter),
+            weights=self.weights,
+        )
+        batches = defaultdict(list)
+        for number, passes in enumerate(self._pipelines(cases, draw)):
+            if self.part is None or number in self.part:
+                batches[passes].append(number)
+        results: dict[int, Result] = {}
+        for passes, numbers in batches.items():
+            programs = [Program.read(cases[number].text) for number in numbers]
+            decided = decide_all(programs, with_passes(self.rewriter, passes), self.settings)
+            for number, result in zip(numbers, decided, strict=True):
+                results[number] = result
+                if time.time() > self.deadline:
+                    break
+        failures = {n: (cases[n], result) for n, result in results.items() if result.is_finding}
+        triage = Triage(self.rewriter, self.settings, list(self.known), self.deadline)
+        causes = dict(triage.causes(failures))
+        return [
+            _kept(cases[number], results[number], causes.get(number))
+            for number in sorted(results)
+            if _counts(results[number]) and (number in causes or number not in failures)
+        ]
+
+    def halves(self) -> list["Round"]:
+        part = range(self.size) if self.part is None else self.part
+        middle = len(part) // 2
+        return [replace(self, part=half) for half in (part[:middle], part[middle:])] * (middle > 0)
+
+    def _pipelines(self, cases: Sequence[Case], draw: random.Random) -> list[str]:
+        """A few for each round, since each costs a start of the tool."""
+        tool = self.rewriter
+        if not isinstance(tool, Tool) or tool.passes is not None:
+            return [passes_of(tool)] * len(cases)
+        names = tool.pass_names
+        conversions = pipelines.conversions(tool.version, names)
+        conversion = conversions[self.number // 2 % len(conversions) if self.number % 2 else 0]
+        dialects = [{op.partition(".")[0] for op in case.ops} for case in cases]
+        others = pipelines.rewrites(set().union(*dialects), names)
+        chosen = set(draw.sample(others, min(len(others), _REWRITES_PER_ROUND)))
+
+        def pipeline(used: set[str]) -> str:
+            share = draw.random()
+            if share < _CONVERTED and "spirv" not in used:
+                return conversion
+            fitting = [flag for flag in pipelines.rewrites(used, names) if flag in chosen]
+            plain = share < _CONVERTED + _CANONICALIZED or not fitting
+            return "--canonicalize" if plain else draw.choice(fitting)
+
+        return [pipeline(used) for used in dialects]
+
+
+def standard_pipelines(tool: Tool, dialects: set[str]) -> list[str]:
+    if tool.passes is not None:
+        return [tool.passes]
+    conversions = pipelines.conversions(tool.version, tool.pass_names)
+    return [*conversions, "--canonicalize", *pipelines.rewrites(dialects, tool.pass_names)]
+
+
+def _counts(result: Result) -> bool:
+    """A program that this version of MLIR cannot say, or will not take, was never tried."""
+    unspellable = result.verdict == "unsupported" and " in MLIR " in result.reason
+    return not unspellable and REJECTED not in result.reason
+
+
+def _kept(case: Case, result: Result, cause: Cause | None) -> Decided:
+    digest = int.from_bytes(blake2b(case.text.encode(), digest_size=8).digest())
+    ops = tuple(case.ops)
+    return Decided(
+        digest, result.verdict, result.passes, ops, result.target_ops, result.unsupported, cause
+    )

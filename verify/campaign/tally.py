@@ -1,0 +1,126 @@
+"""What a campaign has seen so far. It is stored whole, and read back to resume."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from verify.campaign import findings
+from verify.campaign.causes import Cause
+from verify.campaign.findings import Finding
+from verify.campaign.rounds import Decided
+
+_HASH = np.dtype("<u8")
+_PATIENCE = 30  # Failures after which an op that fails on its own is drawn half as often.
+
+
+def _tables(stored: dict[str, dict[str, int]]) -> defaultdict[str, Counter[str]]:
+    return defaultdict(Counter, {name: Counter(counts) for name, counts in stored.items()})
+
+
+class Tally:
+    def __init__(self, stored: dict[str, Any], seen: bytes) -> None:
+        coverage, state = stored.get("coverage", {}), stored.get("campaign", {})
+        self.earlier_seconds: float = stored.get("seconds", 0.0)
+        self.rounds: int = state.get("rounds", 0)
+        self.op_count: int = state.get("op_count", 0)
+        self.lost: int = state.get("lost", 0)
+        self.counts = Counter[str](stored.get("counts", {}))
+        self.unsupported = Counter[str](stored.get("unsupported", {}))
+        self.target_ops = Counter[str](coverage.get("target_ops", {}))
+        self.source_ops = _tables(coverage.get("source_ops", {}))
+        self.pipelines = _tables(coverage.get("pipelines", {}))
+        self.findings: dict[str, Finding] = {f["id"]: f for f in stored.get("findings", ())}
+        self._seen = np.sort(np.frombuffer(seen[: len(seen) // 8 * 8], _HASH))
+        self.saved_bytes = self._seen.nbytes
+        self.unsaved = bytearray()
+
+    def add(self, decided: Sequence[Decided], limit: float, seconds: float) -> list[Finding]:
+        """Count programs that are new, up to a total of `limit`. Gives the findings to store."""
+        hashes = np.array([each.hash for each in decided], _HASH)
+        places = np.searchsorted(self._seen, hashes)
+        repeated = places < np.searchsorted(self._seen, hashes, side="right")
+        examples = {each.cause: each.cause for each in decided if each.cause and each.cause.example}
+        new, changed = [], []
+        for each, repeat in zip(decided, repeated, strict=True):
+            if self.counts.total() >= limit:
+                break
+            if not repeat:
+                new.append(each.hash)
+                self._count(each)
+            if each.cause:
+                cause = examples.pop(each.cause, each.cause)
+                changed += self._attribute(cause, not repeat, seconds)
+        fresh = np.sort(np.array(new, _HASH))
+        self._seen = np.insert(self._seen, np.searchsorted(self._seen, fresh), fresh)
+        self.unsaved += fresh.tobytes()
+        return changed
+
+    def _count(self, program: Decided) -> None:
+        self.counts[program.verdict] += 1
+        self.op_count += len(program.ops)
+        self.unsupported.update(program.unsupported)
+        self.target_ops.update(set(program.target_ops))
+        if program.passes:
+            self.pipelines[program.passes][program.verdict] += 1
+        for op in set(program.ops):
+            self.source_ops[op][program.verdict] += 1
+
+    def _attribute(self, cause: Cause, counts: bool, seconds: float) -> list[Finding]:
+        """A program that was counted under other passes can still bring a new cause."""
+        earlier = self.findings.get(cause.id)
+        changed = []
+        if cause.example and (
+            not earlier or findings.size(cause.example.source) < findings.size(earlier["source"])
+        ):
+            first_seen = {"seconds": round(seconds, 1), "programs": self.counts.total()}
+            history = {key: earlier[key] for key in ("count", "first_seen")} if earlier else {}
+            self.findings[cause.id] = findings.entry(cause) | {"first_seen": first_seen} | history
+            changed.append(self.findings[cause.id])
+        if cause.id in self.findings:
+            self.findings[cause.id]["count"] += counts or not earlier
+        return changed
+
+    @property
+    def causes(self) -> tuple[Cause, ...]:
+        return tuple(Cause.from_key(self.findings[id]["cause"]) for id in sorted(self.findings))
+
+    def weights(self) -> dict[str, float]:
+        """Less of the ops that keep failing for a known cause."""
+        failures = Counter[str]()
+        for finding in self.findings.values():
+            ops = {op.partition("<")[0] for op in Cause.from_key(finding["cause"]).ops}
+            if len(ops) == 1:
+                failures[ops.pop()] += finding["count"]
+        return {op: max(1 / (1 + count / _PATIENCE), 0.25) for op, count in failures.items()}
+
+    def document(
+        self, seconds: float, ops: Iterable[str], target_ops: Iterable[str], passes: Iterable[str]
+    ) -> dict[str, Any]:
+        """The last three say what could have been reached."""
+        total = self.counts.total()
+        return {
+            "seconds": round(seconds, 2),
+            "counts": dict(self.counts),
+            "findings": findings.worst_first(self.findings.values()),
+            "unsupported": dict(self.unsupported.most_common()),
+            "coverage": {
+                "programs_per_second": round(total / max(seconds, 1e-9), 1),
+                "mean_ops": round(self.op_count / max(total, 1), 2),
+                "source_ops": {op: dict(self.source_ops[op]) for op in sorted(self.source_ops)},
+                "target_ops": dict(sorted(self.target_ops.items())),
+                "pipelines": {name: dict(counts) for name, counts in self.pipelines.items()},
+                "never": {
+                    "source_ops": sorted(set(ops) - {*self.source_ops, *self.target_ops}),
+                    "target_ops": sorted(set(target_ops) - set(self.target_ops)),
+                    "pipelines": [name for name in passes if name not in self.pipelines],
+                },
+            },
+            "campaign": {
+                "rounds": self.rounds,
+                "op_count": self.op_count,
+                "lost": self.lost,
+                "seen_bytes": self.saved_bytes,
+            },
+        }

@@ -1,0 +1,130 @@
+"""From the failures of a round to causes: simplify the passes, shrink, blame."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from zlib import crc32
+
+from strategies.environments import TARGETS
+from strategies.generation import Case, shrink
+from verify.campaign.causes import Cause
+from verify.decide.explain import blame, confirmed, quick, reference
+from verify.decide.judge import decide_all
+from verify.decide.program import Program
+from verify.decide.result import FINDINGS, Result
+from verify.decide.settings import Rewriter, Settings
+from verify.tools import pipelines
+from verify.tools.mlir_opt import Tool
+
+_SECOND_LOOKS = 24
+"""One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
+
+
+def with_passes(rewriter: Rewriter, passes: str) -> Rewriter:
+    return replace(rewriter, passes=passes) if isinstance(rewriter, Tool) else rewriter
+
+
+@dataclass
+class Triage:
+    """`known` grows by the causes that are found here. `deadline` is a time of day."""
+
+    rewriter: Rewriter
+    settings: Settings
+    known: list[Cause]
+    deadline: float
+
+    def causes(self, failures: dict[int, tuple[Case, Result]]) -> Iterator[tuple[int, Cause]]:
+        """A cause that was shrunk here carries its example."""
+        unshrunk = {number: Cause.of(result) for number, (_, result) in failures.items()}
+        results = {number: result for number, (_, result) in failures.items()}
+        new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
+        results |= self._with_plainer_passes(new)
+
+        def urgency(number: int) -> tuple[int, int]:
+            return FINDINGS.index(results[number].verdict), len(unshrunk[number].ops)
+
+        for number in sorted(failures, key=urgency):
+            case, result = failures[number][0], results[number]
+            known = self._known(Cause.of(result), result)
+            late = time.time() > self.deadline
+            if known and (late or not _deserves_second_look(case, known)):
+                yield number, known
+            elif not (late and self.known):
+                cause = self._investigate(case, result)
+                self.known.append(replace(cause, example=None))
+                yield number, cause
+
+    def _known(self, failure: Cause, result: Result) -> Cause | None:
+        fitting = (cause for cause in self.known if cause.explains(failure, result.passes))
+        return max(fitting, key=lambda cause: len(cause.ops), default=None)
+
+    def _decide(self, texts: Sequence[str], passes: str) -> list[Result]:
+        programs = [Program.read(text) for text in texts]
+        return list(decide_all(programs, with_passes(self.rewriter, passes), quick(self.settings)))
+
+    def _with_plainer_passes(self, failures: dict[int, Result]) -> dict[int, Result]:
+        """Most passes fold, so a folder's fault shows in all of them. Name the plainest."""
+        if not isinstance(self.rewriter, Tool) or self.rewriter.passes is not None:
+            return {}
+        plainer: dict[int, Result] = {}
+        for passes in ("--canonicalize", pipelines.full_conversion(self.rewriter.version)):
+            numbers = [
+                number
+                for number, result in failures.items()
+                if number not in plainer and result.passes != passes
+                if passes == "--canonicalize" or "to-spirv" in result.passes
+            ]
+            again = self._decide([failures[number].source for number in numbers], passes)
+            for number, result in zip(numbers, again, strict=True):
+                if result.verdict == failures[number].verdict:
+                    plainer[number] = result
+        return plainer
+
+    def _investigate(self, case: Case, failure: Result) -> Cause:
+        first = Cause.of(failure)
+        results = {case.text: failure}
+
+        def failing(cases: list[Case]) -> list[bool]:
+            texts = [each.text for each in cases]
+            results.update(zip(texts, self._decide(texts, failure.passes), strict=True))
+            return [_is_like(results[text], first) for text in texts]
+
+        hangs = "hung" in failure.reason  # Each try would cost the whole time limit.
+        smallest = failure if hangs else results[shrink(case, failing).text]
+        smallest = self._on_full_target(smallest)
+        smallest = self._with_plainer_passes({0: smallest}).get(0, smallest)
+        return Cause.of(described(smallest, self.rewriter, self.settings)).essence()
+
+    def _on_full_target(self, failure: Result) -> Result:
+        """If it fails where its types are native too, emulation is not the cause."""
+        full = failure.source.replace("[Shader]", _capabilities("shader-full"))
+        if full == failure.source or not Cause.of(failure).emulated:
+            return failure
+        [result] = self._decide([full], failure.passes)
+        return result if result.verdict == failure.verdict else failure
+
+
+def _capabilities(target: str) -> str:
+    env = TARGETS[target]
+    return env[env.index("[") : env.index("]") + 1]
+
+
+def _deserves_second_look(case: Case, known: Cause) -> bool:
+    return bool(known.ops) and crc32(case.text.encode()) % _SECOND_LOOKS == 0
+
+
+def _is_like(result: Result, first: Cause) -> bool:
+    """Shrinking must not slip into a commoner cause."""
+    if result.verdict != first.verdict:
+        return False
+    cause = Cause.of(result)
+    return cause.rule == first.rule and set(cause.emulated) <= set(first.emulated)
+
+
+def described(failure: Result, rewriter: Rewriter, settings: Settings) -> Result:
+    """With the pass to blame, our own lowering, and if asked for, a real run."""
+    tool = with_passes(rewriter, failure.passes)
+    if isinstance(tool, Tool):
+        [name] = blame([failure], tool, settings)
+        failure = replace(failure, blame=name, reference=reference(failure, settings))
+    return confirmed(failure) if settings.confirm else failure

@@ -1,0 +1,122 @@
+"""Where work runs: here, in local processes, or on a dask cluster."""
+
+from __future__ import annotations
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import Any
+
+from verify.tools.process import ToolError
+
+Submit = Callable[[Callable[[], Any]], Callable[[], Any]]
+"""Takes a picklable job. Gives a function that waits for its value, or raises `WorkerDied`."""
+
+
+class WorkerDied(Exception):
+    """The process that held a job ended without an answer."""
+
+
+@contextmanager
+def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[Submit]:
+    if cluster:
+        with _cluster(cluster) as submit:
+            yield submit
+    elif jobs > 1:
+        with _processes(jobs) as submit:
+            yield submit
+    else:
+        yield lambda job: job
+
+
+def _serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(EOFError, ConnectionError):  # The owner is gone.
+        while True:
+            job = connection.recv()
+            try:
+                answer = job(), None
+            except Exception as error:
+                answer = None, error
+            connection.send(answer)
+
+
+class _Worker:
+    """One process. In a `ProcessPoolExecutor`, one death would fail every job."""
+
+    def __init__(self) -> None:
+        self.start()
+
+    def start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def call(self, job: Callable[[], Any]) -> Any:
+        try:
+            self.connection.send(job)
+            value, error = self.connection.recv()
+        except (EOFError, ConnectionError):
+            raise WorkerDied from None
+        if error:
+            raise error
+        return value
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Submit]:
+    everyone = [_Worker() for _ in range(count)]
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+    for worker in everyone:
+        idle.put(worker)
+    closing = False
+
+    def run(job: Callable[[], Any]) -> Any:
+        worker = idle.get()
+        try:
+            return worker.call(job)
+        except WorkerDied:
+            if not closing:
+                worker.start()
+            raise
+        finally:
+            idle.put(worker)
+
+    threads = ThreadPoolExecutor(count)
+    try:
+        yield lambda job: threads.submit(run, job).result
+    finally:
+        closing = True
+        threads.shutdown(wait=False, cancel_futures=True)
+        for worker in everyone:
+            worker.process.kill()
+            worker.process.join()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Submit]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise ToolError("--cluster needs dask: pip install '.[cluster]' in the checkout") from None
+    try:
+        client: Any = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError):
+        raise ToolError(f"no dask scheduler answers at {address}") from None
+
+    def wait(future: Any) -> Any:
+        try:
+            return future.result()
+        except KilledWorker:
+            raise WorkerDied from None
+
+    with client:
+        # Wrapped, because dask looks inside a `partial` for its own kind of graph.
+        yield lambda job: partial(wait, client.submit(lambda: job(), pure=False))

@@ -1,0 +1,35 @@
+"""Print the lowering of each function of a file, unchecked."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+
+from verify.cli import options, session
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SRC", help="a file, or - for standard input")
+    options.add_rewriter(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from reports.store import FORMAT
+    from verify.decide.inputs import load
+    from verify.decide.lower import lower_file
+    from verify.decide.rewriters import BuiltIn
+
+    tool = options.tool(arguments)
+    source = load(arguments.source, tool)
+    text, failures = lower_file(source, tool or BuiltIn(), arguments.target or "shader")
+    if arguments.json:
+        results = [failure.as_json() for failure in failures]
+        print(json.dumps({"format": FORMAT, "target": text, "results": results}))
+    else:
+        session.write(text)
+        for failure in failures:
+            name = f"  @{failure.function}" if failure.function else ""
+            print(f"{failure.verdict}{name}  {failure.reason}", file=sys.stderr)
+    if any(failure.is_finding for failure in failures):
+        return 1
+    return 2 if any(failure.verdict == "error" for failure in failures) else 0 if text else 3

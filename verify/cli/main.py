@@ -1,0 +1,46 @@
+"""The entry point."""
+
+import os
+import sys
+from pathlib import Path
+
+_OWN_PACKAGES = ("strategies", "reports")
+
+
+def _prefer_own_packages() -> None:
+    """A `strategies` or `reports` on PYTHONPATH must not take the place of ours."""
+    from importlib.machinery import PathFinder
+    from importlib.util import module_from_spec
+
+    root = str(Path(__file__).parents[2])
+    for name in _OWN_PACKAGES:
+        if name not in sys.modules and (spec := PathFinder.find_spec(name, [root])) and spec.loader:
+            spec.loader.exec_module(sys.modules.setdefault(name, module_from_spec(spec)))
+
+
+# At import, because a worker process imports this module and never calls `main`.
+_prefer_own_packages()
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy starts threads that nothing here uses.
+
+
+def main(argv: list[str] | None = None) -> int:
+    from reports.store import StoreError
+    from verify.cli.parser import parse
+    from verify.ir.errors import ReadError
+    from verify.tools.process import ToolError
+
+    try:
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        status: int = arguments.command.run(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except ReadError as error:
+        print(error, file=sys.stderr)
+    except (ToolError, StoreError, ValueError, OSError) as error:
+        print(f"lanewise: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    return 2

@@ -1,0 +1,78 @@
+"""The flags that commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from math import inf
+from typing import TYPE_CHECKING, TypeVar
+
+from verify.check.assumptions import ASSUMPTIONS
+
+if TYPE_CHECKING:
+    from verify.tools.mlir_opt import Tool
+
+Number = TypeVar("Number", int, float)
+
+
+def positive(kind: type[Number]) -> Callable[[str], Number]:
+    def number(text: str) -> Number:
+        if not 0 < kind(text) < inf:
+            raise ArgumentTypeError(f"must be a positive number, not {text}")
+        return kind(text)
+
+    return number
+
+
+def add_rewriter(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("lowering").add_argument
+    add("--tool", metavar="PATH", help="an mlir-opt, or a command line (default: built-in)")
+    add("--passes", help="the tool's passes, such as '--canonicalize --cse'")
+    add("--target", help="shader, shader-full, kernel, or a #spirv.target_env")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_deciding(parser: ArgumentParser) -> None:
+    add_rewriter(parser)
+    add = parser.add_argument_group("deciding").add_argument
+    add("--strict", action="store_true", help="drop every default assumption")
+    names = ", ".join(ASSUMPTIONS)
+    add("--no-assume", action="append", metavar="NAME", help=f"drop one of: {names}")
+    add("--solver", choices=["z3"], help="use this solver alone")
+    add("--timeout", type=positive(float), metavar="SECONDS", help="the limit for one function")
+    add("--spirv-val", action="store_true", help="also validate the output with spirv-val")
+    add("--confirm", action="store_true", help="run each witness on mlir-runner and Vulkan")
+    add = parser.add_argument_group("results").add_argument
+    add("--out", metavar="DIR", help="store the results, for `report` and `replay`")
+    add("--baseline", metavar="FILE", help="findings listed here do not fail the run")
+    add(
+        "--write-baseline",
+        nargs="?",
+        const="",
+        metavar="FILE",
+        help="add this run's findings to FILE (default: the baseline)",
+    )
+    add("--require-proof", action="store_true", help="exit 3 unless everything is proved")
+    add("-v", "--verbose", action="store_true", help="leave nothing out")
+    add_json(parser)
+
+
+def add_workers(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("workers").add_argument
+    add("--jobs", "-j", type=positive(int), metavar="N", help="use N local processes")
+    add("--cluster", metavar="ADDRESS", help="use a dask.distributed scheduler")
+
+
+def tool(arguments: Namespace) -> "Tool | None":
+    """None stands for the built-in rewriter."""
+    if arguments.tool in (None, "built-in"):
+        if arguments.passes is not None:
+            raise ValueError("--passes needs --tool; the built-in rewriter has no passes")
+        return None
+    from verify.tools.mlir_opt import Tool
+
+    timeout = getattr(arguments, "timeout", None)
+    named = Tool(arguments.tool, arguments.passes, timeout=max(timeout or 10.0, 2.0))
+    _ = named.argv  # Says at once if it is missing.
+    return named

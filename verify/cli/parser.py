@@ -1,0 +1,78 @@
+"""Reading the command line, over the project's defaults."""
+
+import sys
+from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from difflib import get_close_matches
+from typing import Any
+
+from verify.cli import check, completion, config, fuzz, lower, ops, replay, report, run, sweep
+
+COMMANDS = (fuzz, check, sweep, lower, run, replay, report, ops, completion)
+
+_EPILOG = """\
+exit status:
+  0  no finding, and something was proved or tested
+  1  a finding (refuted, invalid, crash) outside the baseline
+  2  a malformed source, or wrong usage
+  3  nothing was proved or tested
+
+Defaults may stand in [tool.lanewise] in pyproject.toml."""
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *unused: Any) -> None:  # type: ignore[override]
+        from importlib.metadata import version
+
+        print(f"lanewise {version('lanewise')}")
+        parser.exit()
+
+
+def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+    style: dict[str, Any] = {"formatter_class": RawDescriptionHelpFormatter, "allow_abbrev": False}
+    parser = ArgumentParser(
+        prog="lanewise",
+        description="Prove that MLIR lowerings to SPIR-V keep their meaning, or show an input on\n"
+        "which they do not.",
+        epilog=_EPILOG,
+        **style,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    group = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = {}
+    for module in COMMANDS:
+        name, text = module.__name__.rpartition(".")[2], module.__doc__ or ""
+        commands[name] = group.add_parser(name, help=text.split("\n")[0], description=text, **style)
+        module.configure(commands[name])
+        commands[name].set_defaults(command=module, parser=parser)
+    return parser, commands
+
+
+def parse(argv: list[str]) -> Namespace:
+    parser, commands = build()
+    if not argv:
+        parser.print_help(sys.stderr)
+        parser.exit(2)
+    if argv[0] not in commands and (close := get_close_matches(argv[0], commands, 1)):
+        parser.error(f"unknown command '{argv[0]}'; did you mean {close[0]}?")
+    command = commands.get(argv[0])
+    if command is None:
+        return parser.parse_args(argv)
+    arguments, unknown = command.parse_known_intermixed_args(_joined(argv[1:]))
+    if unknown:
+        flags = [word for word in command.format_help().split() if word.startswith("--")]
+        close = get_close_matches(unknown[0].partition("=")[0], [f.strip(",.;]") for f in flags], 1)
+        hint = f"; did you mean {close[0]}?" if close else ""
+        command.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
+    config.fill(arguments)
+    return arguments
+
+
+def _joined(words: list[str]) -> list[str]:
+    """argparse would take the value in `--passes --canonicalize` for a flag."""
+    rest = iter(words)
+    return [
+        f"{word}={value}"
+        if word == "--passes" and (value := next(rest, None)) is not None
+        else word
+        for word in rest
+    ]

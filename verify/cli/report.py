@@ -1,0 +1,31 @@
+"""Render stored results.
+
+lanewise report campaign --format html -o report.html
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from reports.render import FORMATS, render
+from reports.store import Folder, StoreError
+from verify.cli import session
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a folder that --out wrote")
+    parser.add_argument("--format", choices=FORMATS, default="text", help="(default: text)")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
+    parser.add_argument("--json", action="store_true", help="the same as --format json")
+
+
+def run(arguments: Namespace) -> int:
+    document = Folder(arguments.folder).load()
+    try:
+        text = render(document, "json" if arguments.json else arguments.format)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise StoreError(f"the results in {arguments.folder} are damaged: {error!r}") from None
+    if arguments.output:
+        Path(arguments.output).write_text(text, encoding="utf-8", errors="replace")
+    else:
+        session.write(text)
+    return 0

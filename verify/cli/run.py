@@ -1,0 +1,56 @@
+"""Interpret a function of any dialect.
+
+  lanewise run f.mlir --args '[[1, 2, 3, 4], -0.5, "nan", "0x7fc00001"]'
+
+A vector or tensor is a nested list. Exits 1 for undefined behaviour, and 3 for an op without a
+model.
+"""
+
+import json
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from verify.cli import options
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="FILE", help="a file, or - for standard input")
+    parser.add_argument("--args", default="[]", metavar="JSON", help="a list of the arguments")
+    parser.add_argument("--function", metavar="NAME", help="which function, if there are several")
+    options.add_json(parser)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def run(arguments: Namespace) -> int:
+    from reports.store import FORMAT
+    from verify.decide.execute import UndefinedBehaviour, execute
+    from verify.decide.inputs import function_named, load
+    from verify.ir.errors import Unsupported
+
+    try:
+        given = json.loads(arguments.args)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"--args:{error.lineno}:{error.colno}: {error.msg}") from None
+    if not isinstance(given, list):
+        raise ValueError("--args must be a list, with one entry for each argument")
+    placed = function_named(load(arguments.source), arguments.function)
+    values, status, reason = [], 0, ""
+    try:
+        values = _as_json(execute(placed, given))
+    except UndefinedBehaviour as behaviour:
+        status, reason = 1, str(behaviour)
+    except Unsupported as name:
+        status, reason = 3, f"unsupported: no model for {name}"
+    if arguments.json:
+        name = placed.function.name
+        print(json.dumps({"format": FORMAT, "function": name, "values": values, "reason": reason}))
+    else:
+        print(reason or "\n".join(map(json.dumps, values)), file=sys.stderr if reason else None)
+    return status

@@ -1,0 +1,71 @@
+"""From programs to verdicts: lower, check, validate."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from verify.check.interpreter import reachable, unmodelled
+from verify.check.refinement import Options, refines
+from verify.decide.program import Program
+from verify.decide.result import Result
+from verify.decide.rewriters import Lowering, converts, lower_all, name_of, passes_of, version_of
+from verify.decide.settings import Rewriter, Settings
+from verify.decide.verdicts import validated, verdict_of
+from verify.dialects.table import standard_table
+from verify.ir.program import Operation
+from verify.tools import pipelines
+from verify.tools.mlir_opt import Tool
+
+
+def decide_all(
+    programs: Sequence[Program], rewriter: Rewriter, settings: Settings
+) -> Iterator[Result]:
+    """One result for each program, in order. A finding carries its source and target."""
+    name, passes, version = name_of(rewriter), passes_of(rewriter), version_of(rewriter)
+    spirv = converts(rewriter)
+    options = replace(settings.options, spirv=spirv, index_width=pipelines.index_width(passes))
+    if spirv:
+        programs = [program.targeting(settings.target) for program in programs]
+    elif isinstance(rewriter, Tool):  # Only a conversion heeds what the environment lacks.
+        options = replace(options, assumptions=options.assumptions - {"excess-precision"})
+    converted = pipelines.converted_dialects(passes)
+    for program, lowering in zip(programs, lower_all(programs, rewriter), strict=True):
+        result = _judge(program, lowering, options, converted, version)
+        if settings.spirv_val and lowering.placed:
+            result = validated(result, program.placed, lowering.placed, settings, version)
+        if result.is_finding:
+            result = replace(result, source=program.text(version), target=lowering.text())
+        function = program.placed.function.name
+        where = {"file": program.file, "line": program.line, "function": function}
+        yield replace(result, tool=name, passes=passes, **where)  # type: ignore[arg-type]
+
+
+def _judge(
+    program: Program, lowering: Lowering, options: Options, converted: set[str], version: int
+) -> Result:
+    table = standard_table()
+    if lowering.placed is None:
+        if lowering.verdict == "declined" and unmodelled(program.placed):
+            return verdict_of(refines(program.placed, program.placed, table, options))
+        if lowering.verdict == "unsupported":
+            reason = f"no model for {lowering.reason}"
+            return Result("unsupported", reason, unsupported=(lowering.reason,))
+        return Result(lowering.verdict, lowering.reason)
+    result = verdict_of(refines(program.placed, lowering.placed, table, options))
+    ops = [op for function in reachable(lowering.placed) for op in function.body]
+    result = replace(result, target_ops=tuple(op.name for op in ops))
+    left = _left_over(ops, converted, version)
+    if left and result.verdict in ("proved", "tested"):
+        return replace(result, verdict="declined", reason=f"left {', '.join(left)}", assumptions=())
+    return result
+
+
+def _left_over(ops: list[Operation], converted: set[str], version: int) -> list[str]:
+    names = (op.name for op in ops if op.dialect not in ("spirv", "func", "builtin"))
+    return [name for name in dict.fromkeys(names) if _dialect_in(version, name) in converted]
+
+
+def _dialect_in(version: int, name: str) -> str:
+    entry = standard_table().ops.get(name)
+    spellings = entry.spellings if entry else ()
+    written = next((s.name for s in spellings if s.since <= version <= s.until), name)
+    return written.partition(".")[0] if "." in written else "std"

@@ -1,0 +1,43 @@
+"""The verdict on one function."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+FINDINGS = ("refuted", "crash", "invalid")
+"""The verdicts that are bugs, worst first."""
+
+VERDICTS = ("proved", "tested", *FINDINGS, "declined", "unsupported", "vacuous", "error")
+
+
+@dataclass(frozen=True)
+class Result:
+    """Its fields are those of an entry in `results`; see docs/formats.md."""
+
+    verdict: str
+    reason: str = ""
+    file: str = ""
+    line: int = 0
+    function: str = ""
+    assumptions: tuple[str, ...] = ()
+    witness: dict[str, Any] = field(default_factory=dict)
+    unsupported: tuple[str, ...] = ()
+    tool: str = ""
+    passes: str = ""
+    source: str = ""
+    target: str = ""
+    target_ops: tuple[str, ...] = ()
+    blame: str = ""
+    reference: str = ""
+    confirmation: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_finding(self) -> bool:
+        return self.verdict in FINDINGS
+
+    def as_json(self) -> dict[str, Any]:
+        always = ("file", "function", "verdict", "reason", "assumptions", "witness")
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in vars(self).items()
+            if (value or name in always) and name != "target_ops"
+        }

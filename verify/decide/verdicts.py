@@ -1,0 +1,39 @@
+"""The verdict on two given functions."""
+
+from dataclasses import replace
+
+from strategies.environments import target_env
+from verify.check.interpreter import reachable
+from verify.check.refinement import Outcome, refines
+from verify.decide.result import Result
+from verify.decide.settings import Settings
+from verify.dialects.table import standard_table
+from verify.ir.errors import LimitError
+from verify.ir.program import Placed
+from verify.ir.syntax import NEWEST
+
+
+def verdict_of(outcome: Outcome) -> Result:
+    return Result(**vars(outcome))
+
+
+def decide_pair(source: Placed, target: Placed, settings: Settings) -> Result:
+    for side, verdict in ((source, "error"), (target, "invalid")):
+        for function in reachable(side):
+            if error := function.error:
+                return Result("error" if isinstance(error, LimitError) else verdict, str(error))
+    result = verdict_of(refines(source, target, standard_table(), settings.options))
+    return validated(result, source, target, settings, NEWEST) if settings.spirv_val else result
+
+
+def validated(
+    result: Result, source: Placed, target: Placed, settings: Settings, version: int
+) -> Result:
+    """`invalid` if spirv-val rejects the target, and no worse finding stands."""
+    from verify.tools.spirv_val import validate
+
+    if result.is_finding:
+        return result
+    env = target.target_env or source.target_env or target_env(settings.target)
+    complaint = validate(target, standard_table(), env, version)
+    return replace(result, verdict="invalid", reason=complaint) if complaint else result

@@ -1,0 +1,37 @@
+"""Reading what mlir-opt says on standard error."""
+
+import re
+from collections.abc import Iterator
+
+from verify.tools.process import Finished
+
+_ERROR = re.compile(
+    r"^(?:within split at <stdin>:(\d+) offset :\d+:\d+|<stdin>:(\d+):\d+|\S*): error: (.*)$", re.M
+)
+_STACK_DUMP = re.compile(r"^(?:Stack dump:|PLEASE submit a bug report)", re.M)
+_LAST_WORDS = re.compile(r"Assertion.*|LLVM ERROR.*|UNREACHABLE.*")
+
+
+def errors(stderr: str) -> Iterator[tuple[int | None, str]]:
+    """Each error, with a line of the chunk that it is about, if it names one."""
+    for split, line, message in _ERROR.findall(stderr):
+        # A split starts at its marker, which is the line before the chunk.
+        yield int(split) + 1 if split else int(line) if line else None, message
+
+
+def death(finished: Finished, seconds: float) -> str:
+    """How the tool died, or "" if it did not."""
+    status = finished.status
+    if status is None:
+        return f"hung: no answer in {seconds:g} s"
+    if not (status < 0 or status > 128 or _STACK_DUMP.search(finished.stderr)):
+        return ""
+    how = (
+        f"died of signal {abs(status) % 128}" if status < 0 or status > 128 else "dumped its stack"
+    )
+    words = _LAST_WORDS.search(finished.stderr)
+    return f"{how}: {words[0]}" if words else how
+
+
+def is_refusal(messages: list[str]) -> bool:
+    return any("failed to legalize" in message for message in messages)
