@@ -52,9 +52,9 @@ def sweep_maps(document: Record) -> list[SweepMap]:
     return list(maps.values())
 
 
-def _by_rank(shape: str) -> tuple[int, list[int]]:
+def _by_rank(shape: str) -> tuple[bool, int, list[int]]:
     sizes = [int(size) for size in re.findall(r"\d+", shape)]
-    return len(sizes), sizes
+    return shape.startswith("tensor"), len(sizes), sizes
 
 
 def _integers_first(element: str) -> tuple[object, ...]:

@@ -19,6 +19,7 @@ VERDICTS = {
     "declined": "the compiler refused cleanly, or left an op unconverted",
     "proved": "the target refines the source for all inputs",
 }
+PASSING = ("proved", "tested")
 FINDING_KINDS = {"refuted": "wrong value", "crash": "crash", "invalid": "invalid output"}
 _BRIEF_REASON = 90
 
@@ -210,11 +211,15 @@ def effort(document: Record) -> str:
     )
 
 
+def passed(document: Record) -> int:
+    return sum(document.get("counts", {}).get(verdict, 0) for verdict in PASSING)
+
+
 def conclusion(document: Record) -> str:
     """Such as "3 findings: 2 wrong values, 1 crash (1 known)"."""
     found = findings(document)
     if not found:
-        return "no findings"
+        return "no findings" if passed(document) else "nothing was proved or tested"
     if any("now" in each for each in found):
         fates = Counter(map(_fate, found)).items()
         return f"{plural(len(found), 'finding')}: " + joined(f"{n} {fate}" for fate, n in fates)

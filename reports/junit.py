@@ -7,7 +7,6 @@ from reports import text
 from reports.document import Record, joined
 
 _TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
-_PASSING = ("proved", "tested")
 
 
 def render(document: Record) -> str:
@@ -36,7 +35,7 @@ def _case(entry: Record) -> Element:
         SubElement(case, "failure", type=verdict, message=message).text = text.finding(entry)
     elif verdict == "error":
         SubElement(case, "error", type=verdict, message=message).text = doc.reason(entry)
-    elif verdict in _PASSING or doc.is_gone(entry):
+    elif verdict in doc.PASSING or doc.is_gone(entry):
         SubElement(case, "system-out").text = message
     else:
         SubElement(case, "skipped", message=message)
@@ -47,7 +46,7 @@ def _campaign(document: Record) -> Element:
     """The programs that gave no finding. It does not pass when none was decided."""
     counts = document.get("counts", {})
     case = Element("testcase", classname="lanewise", name="other programs")
-    if not any(counts.get(verdict) for verdict in _PASSING):
+    if not doc.passed(document):
         SubElement(case, "skipped", message="nothing was proved or tested")
     SubElement(case, "system-out").text = joined([doc.effort(document), doc.tally(counts)], ": ")
     return case

@@ -83,6 +83,11 @@ def test_a_campaign_ends_with_its_rate_counts_and_reach():
     assert re.search(r"90  arith.addi +90 proved", render(documents.campaign(), verbose=True))
 
 
+def test_a_campaign_that_decided_nothing_does_not_claim_to_be_clean():
+    assert render({"counts": {"declined": 9}}).endswith("\nnothing was proved or tested\n")
+    assert render({"counts": {"proved": 9}}).endswith("\nno findings\n")
+
+
 def test_a_check_has_a_line_for_each_function():
     text = render(documents.check())
     assert re.search(r"^proved +@right +assuming index-in-range$", text, re.MULTILINE)
