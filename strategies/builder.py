@@ -183,6 +183,10 @@ class Builder:
         """Add an op with several results, of which the chain follows one."""
         return self.results(text, *types)[self.pick("result", range(len(types)))]
 
+    def write(self, variable: Value, op: str, text: str) -> None:
+        """Add an op without a result, which matters as long as the variable does."""
+        self.lines.append(Line(op, f"{op} {text}", (variable.name,)))
+
     def finish(self, result: Value) -> Program:
         """The ops that feed the result, with values named in the order of their first use."""
         live, lines = {result.name}, []

@@ -31,8 +31,9 @@ def has_shape(target: str, shape: Shape) -> bool:
 @cache
 def has_type(target: str, type: Type) -> bool:
     """Whether the target has this very type, with nothing converted or emulated."""
-    if type.kind in ("array", "struct"):
-        return has_type(target, type.member)
+    if type.kind in ("array", "struct", "pointer"):
+        # MLIR's parser refuses a longer vector inside a SPIR-V type.
+        return type.member.lanes <= 4 and (type.kind == "pointer" or has_type(target, type.member))
     if type.kind == "tensor" or type.dims == (1,) or not has_shape(target, type.shape):
         return False
     return type.element in ("i1", "i32", "f32") or _NEEDS.get(type.element) in capabilities(target)

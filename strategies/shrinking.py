@@ -15,7 +15,7 @@ Edit = Callable[[Recipe], Recipe]
 
 _MAX_CALLS = 15
 _BATCH = 120
-_KINDS = ("scalar", "vector", "tensor", "array", "struct")
+_KINDS = ("scalar", "vector", "tensor", "array", "struct", "pointer")
 
 
 class Candidate(NamedTuple):

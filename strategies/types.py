@@ -56,7 +56,7 @@ class Shape(NamedTuple):
 
 
 class Type(NamedTuple):
-    """`kind` is scalar, vector or tensor, or SPIR-V's array or struct of like members."""
+    """`kind` is scalar, vector or tensor, or SPIR-V's pointer, array or struct of like members."""
 
     kind: str
     dims: Dims
@@ -96,6 +96,8 @@ class Type(NamedTuple):
 def _spelling(type: Type) -> str:
     if type.kind == "scalar":
         return type.element
+    if type.kind == "pointer":
+        return f"!spirv.ptr<{type.element}, Function>"
     if type.kind == "array":
         return f"!spirv.array<{type.dims[0]} x {type.element}>"
     if type.kind == "struct":

@@ -157,6 +157,11 @@ def index_cmp(b: Builder, x: Value) -> Value:
     return b.emit(f"{b.pick('predicate', INTEGER_PREDICATES)}({listed(b.operands(x, 2))})", BOOL)
 
 
+def _fastmath_attribute(b: Builder) -> str:
+    flags = fastmath(b).strip()
+    return flags and f" {{fastmath = #arith.{flags}}}"
+
+
 math.op(
     "absf ceil floor round roundeven trunc sqrt rsqrt cbrt exp exp2 expm1 log log2 log10 log1p "
     "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc",
@@ -164,7 +169,7 @@ math.op(
 )(same_type(1, fastmath))
 math.op("copysign powf atan2", FLOAT)(same_type(2, fastmath))
 math.op("fma", FLOAT)(same_type(3, fastmath))
-math.op("isnan isinf isfinite isnormal", FLOAT)(test(1, fastmath))
+math.op("isnan isinf isfinite isnormal", FLOAT)(test(1, _fastmath_attribute))
 math.op("absi ctlz cttz ctpop", INTEGER)(same_type(1))
 math.op("ipowi", SIGNLESS)(same_type(2))
 

@@ -14,11 +14,10 @@ other.op("ub.poison", lanes(), starts=True)(undefined)
 def call(b: Builder, x: Value) -> Value:
     """The callee returns one of its two parameters, so a mix-up between them shows."""
     callee = f"@g{sum(line.op == b.op for line in b.lines)}"
-    helper = (
-        f"  func.func private {callee}(%a: {x.type}, %b: {x.type}) -> {x.type} {{\n"
-        f"    return {b.pick('returned', ('%a', '%b'))} : {x.type}\n"
-        "  }\n"
-    )
+    signature = f"{callee}(%a: {x.type}, %b: {x.type}) -> {x.type}"
+    head = f'spirv.func {signature} "None"' if b.spirv else f"func.func private {signature}"
+    end = f"{'spirv.ReturnValue' if b.spirv else 'return'} {b.pick('returned', ('%a', '%b'))}"
+    helper = f"  {head} {{\n    {end} : {x.type}\n  }}\n"
     text = f"{callee}({listed(b.operands(x, 2))}) : ({x.type}, {x.type}) -> {x.type}"
     return b.results(text, x.type, helper=helper)[0]
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from strategies.ops import arith, builtin, reductions, spirv, tensor, vector
+from strategies.ops import arith, builtin, reductions, spirv, spirv_composites, tensor, vector
 from strategies.ops.description import Description
 
 DESCRIPTIONS = {
     description.key: description
-    for module in (vector, arith, reductions, tensor, builtin, spirv)
+    for module in (vector, arith, reductions, tensor, builtin, spirv, spirv_composites)
     for family in module.FAMILIES
     for description in family.descriptions
 }
