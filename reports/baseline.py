@@ -16,7 +16,9 @@ def known_ids(path: str | os.PathLike[str]) -> set[str]:
 def extend(path: str | os.PathLike[str], findings: Iterable[Mapping[str, Any]]) -> None:
     """Add findings. Entries stay until a person removes them: a short run misses rare ones."""
     file = Path(path)
-    stored = read_versioned(file) if file.exists() else {"format": FORMAT, "findings": []}
+    stored: dict[str, Any] = (
+        read_versioned(file) if file.exists() else {"format": FORMAT, "findings": []}
+    )
     entries = {
         f["id"]: {key: f.get(key, "") for key in ("id", "verdict", "title")} for f in findings
     }

@@ -14,7 +14,6 @@ from verify.tools import pipelines
 _CAPABILITY = {I8: "Int8", I16: "Int16", I64: "Int64", F16: "Float16", F64: "Float64"}
 _NATIVE_WIDTHS = (1, 32)
 _FILLER = ("constant", "Constant", "return", "Return", "ReturnValue")
-_PARTICULARS = re.compile(r"^\S+:\d+:\d+: |'[^']*'|\w+<.*>|\b[if]\d+\b|\bindex\b|#?\d+")
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Cause:
             failure.verdict,
             pipelines.pass_name(failure.blame),
             tuple(labels or sorted({op.name for op in ops[:-1]})),
-            _rule(failure.reason) if failure.verdict == "invalid" else "",
+            failure.rule,
             tuple(sorted(kinds)) if converts and failure.verdict == "refuted" else (),
             failure,
         )
@@ -108,12 +107,3 @@ def _emulation(type: Type, env: str) -> str:
     if isinstance(type, FloatType):
         return "half floats" if type in (F16, BF16) else "wide floats"
     return "narrow integers" if type.width < 32 else "wide integers"
-
-
-def _rule(reason: str) -> str:
-    """A diagnostic without its op, types and numbers, but with the kind of type that it got."""
-    _, wrong_type, got = reason.partition("but got '")
-    if not wrong_type:
-        return " ".join(_PARTICULARS.sub(" ", reason).split())
-    kinds = re.findall(r"^tensor|index|b?f\d+|i\d+", got)
-    return f"a wrong type: {''.join(kinds[:1])}"

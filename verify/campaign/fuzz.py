@@ -127,7 +127,7 @@ class Campaign:
     def _save(self) -> dict[str, Any]:
         tally = self.tally
         if self.folder:
-            self.folder.save_seen(tally.saved_bytes, tally.unsaved)
+            self.folder.save_seen(tally.saved_bytes, bytes(tally.unsaved))
         tally.saved_bytes += len(tally.unsaved)
         tally.unsaved.clear()
         document = self._document()

@@ -76,7 +76,7 @@ class Triage:
             ]
             again = self._decide([failures[number].source for number in numbers], passes)
             for number, result in zip(numbers, again, strict=True):
-                if result.verdict == failures[number].verdict:
+                if result.fails_like(failures[number]):
                     plainer[number] = result
         return plainer
 
@@ -115,10 +115,8 @@ def _deserves_second_look(case: Case, known: Cause) -> bool:
 
 def _is_like(result: Result, first: Cause) -> bool:
     """Shrinking must not slip into a commoner cause."""
-    if result.verdict != first.verdict:
-        return False
-    cause = Cause.of(result)
-    return cause.rule == first.rule and set(cause.emulated) <= set(first.emulated)
+    alike = (result.verdict, result.rule) == (first.verdict, first.rule)
+    return alike and set(Cause.of(result).emulated) <= set(first.emulated)
 
 
 def described(failure: Result, rewriter: Rewriter, settings: Settings) -> Result:

@@ -39,6 +39,7 @@ def _serve(connection: Connection) -> None:
     with suppress(EOFError, ConnectionError):  # The owner is gone.
         while True:
             job = connection.recv()
+            answer: tuple[Any, Exception | None]
             try:
                 answer = job(), None
             except Exception as error:

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING, TypeVar
 
@@ -9,6 +10,8 @@ from verify.check.assumptions import ASSUMPTIONS
 
 if TYPE_CHECKING:
     from verify.tools.mlir_opt import Tool
+
+_MIN_TOOL_SECONDS = 2.0  # On a busy machine, a shorter wait would call a slow start a hang.
 
 Number = TypeVar("Number", int, float)
 
@@ -73,6 +76,8 @@ def tool(arguments: Namespace) -> "Tool | None":
     from verify.tools.mlir_opt import Tool
 
     timeout = getattr(arguments, "timeout", None)
-    named = Tool(arguments.tool, arguments.passes, timeout=max(timeout or 10.0, 2.0))
+    named = Tool(arguments.tool, arguments.passes)
+    if timeout:
+        named = replace(named, timeout=max(timeout, _MIN_TOOL_SECONDS))
     _ = named.argv  # Says at once if it is missing.
     return named

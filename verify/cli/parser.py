@@ -20,7 +20,7 @@ Defaults may stand in [tool.lanewise] in pyproject.toml."""
 
 
 class _Version(Action):
-    def __call__(self, parser: ArgumentParser, *unused: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: ArgumentParser, *unused: Any) -> None:
         from importlib.metadata import version
 
         print(f"lanewise {version('lanewise')}")

@@ -46,8 +46,8 @@ def run(arguments: Namespace) -> int:
         values = _as_json(execute(placed, given))
     except UndefinedBehaviour as behaviour:
         status, reason = 1, str(behaviour)
-    except Unsupported as name:
-        status, reason = 3, f"unsupported: no model for {name}"
+    except Unsupported as missing:
+        status, reason = 3, f"unsupported: no model for {missing}"
     if arguments.json:
         name = placed.function.name
         print(json.dumps({"format": FORMAT, "function": name, "values": values, "reason": reason}))

@@ -50,7 +50,7 @@ def blame(findings: Sequence[Result], tool: Tool, settings: Settings) -> list[st
         prefix = replace(tool, passes=shlex.join(options + passes[:count]))
         results = decide_all(list(programs.values()), prefix, quick(settings)) if programs else ()
         for number, result in zip(list(programs), results, strict=True):
-            if result.verdict == findings[number].verdict:
+            if result.fails_like(findings[number]):
                 blamed[number] = passes[count - 1]
                 del programs[number]
     return [blamed.get(number, "".join(passes[-1:])) for number in range(len(findings))]

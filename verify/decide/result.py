@@ -1,5 +1,6 @@
 """The verdict on one function."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,8 @@ FINDINGS = ("refuted", "crash", "invalid")
 """The verdicts that are bugs, worst first."""
 
 VERDICTS = ("proved", "tested", *FINDINGS, "declined", "unsupported", "vacuous", "error")
+
+_PARTICULARS = re.compile(r"^\S+:\d+:\d+: |'[^']*'|\w+<.*>|\b[if]\d+\b|\bindex\b|#?\d+|@\w+")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,20 @@ class Result:
     @property
     def is_finding(self) -> bool:
         return self.verdict in FINDINGS
+
+    @property
+    def rule(self) -> str:
+        """The rule that invalid output breaks: its diagnostic, without op, types and numbers."""
+        if self.verdict != "invalid":
+            return ""
+        _, wrong_type, got = self.reason.partition("but got '")
+        if not wrong_type:
+            return " ".join(_PARTICULARS.sub(" ", self.reason).split())
+        kinds = re.findall(r"^tensor|^!spirv.array|index|b?f\d+|i\d+", got)
+        return f"a wrong type: {''.join(kinds[:1])}"
+
+    def fails_like(self, other: "Result") -> bool:
+        return (self.verdict, self.rule) == (other.verdict, other.rule)
 
     def as_json(self) -> dict[str, Any]:
         always = ("file", "function", "verdict", "reason", "assumptions", "witness")

@@ -197,14 +197,9 @@ def _merged(programs: Sequence[Program], tool: Tool) -> dict[int, Lowering]:
         if not (text and output):
             break
         for number, sent in group.items():
-            function = output.function_named.get(sent.name)
-            if (
-                function
-                and function.body
-                and not function.error
-                and len(output.items) == len(group)
-            ):
-                done[number] = _unmerged(function, programs[number], output, text, tool.version)
+            lowered = output.function_named.get(sent.name)
+            if lowered and lowered.body and not lowered.error and len(output.items) == len(group):
+                done[number] = _unmerged(lowered, programs[number], output, text, tool.version)
     return done
 
 

@@ -152,6 +152,7 @@ class _ModuleReader(OpReader):
             return Function(
                 self._name, (), (), (), kind, verbatim=text, error=error, span=(start, self.end)
             )
+        function = _as_returned(function)
         return replace(
             function,
             verbatim=self.text[start : self.end] if self.lossy else None,
@@ -281,6 +282,15 @@ class _ModuleReader(OpReader):
         else:
             return None
         return TypingError(self.source, start, f"@{function.name} {cause}")
+
+
+def _as_returned(function: Function) -> Function:
+    """A half-finished conversion may convert a func.func's return and not its signature."""
+    last = function.body[-1] if function.body and function.kind == "func.func" else None
+    if last and last.dialect == "spirv" and not last.results and not last.unmodelled:
+        same_count = len(last.operands) == len(function.result_types)
+        return replace(function, result_types=last.operand_types) if same_count else function
+    return function
 
 
 def _listed(types: tuple[Type, ...]) -> str:

@@ -21,7 +21,7 @@ REJECTED = "rejects the source"
 _MARKER = "// -----\n"
 _MARKER_LINE = re.compile(r"^// -----\n", re.M)
 _TOP_LEVEL_END = re.compile(r"(?<=^}\n)", re.M)
-_SECONDS_PER_PROGRAM = 0.02
+_BATCH_SECONDS, _SECONDS_PER_PROGRAM = 1.5, 0.01
 _PROGRESS_FLAG = "--dump-pass-pipeline"  # Prints at each chunk, so it shows which one crashed.
 
 
@@ -65,7 +65,7 @@ class Tool:
 
     command: str | os.PathLike[str]
     passes: str | None = None
-    timeout: float = field(default=10.0, kw_only=True)
+    timeout: float = field(default=5.0, kw_only=True)
 
     def __call__(self, text: str) -> str:
         """The output for a text in this tool's own spelling. Raises `ToolError` if it fails."""
@@ -178,7 +178,9 @@ class Tool:
         return dict(zip(numbers, self._many([texts[n] for n in numbers], flags), strict=True))
 
     def _run(self, text: str, flags: list[str], count: int) -> tuple[Finished, str]:
-        seconds = self.timeout + _SECONDS_PER_PROGRAM * (count - 1) + len(text) / 2**20 // 1
+        # A batch gets less patience: running out only has its programs tried apart.
+        seconds = self.timeout if count == 1 else _BATCH_SECONDS + _SECONDS_PER_PROGRAM * count
+        seconds += len(text) >> 20
         finished = process.run([*self.argv, *flags], text.encode(errors="replace"), seconds)
         return finished, diagnostics.death(finished, seconds)
 
@@ -190,16 +192,14 @@ class Tool:
 
     def _many(self, texts: Sequence[str], flags: list[str]) -> list[_Reply]:
         replies: list[_Reply] = []
-        progress = False
         while len(replies) < len(texts) - 1:
             rest = texts[len(replies) :]
+            progress = pipelines.pass_name(_PROGRESS_FLAG) in self.option_names
             extra = ["--split-input-file", *[_PROGRESS_FLAG] * progress]
             finished, death = self._run(_MARKER.join(rest), flags + extra, len(rest))
             if not death and (attributed := _attribute(rest, finished)):
                 return replies + attributed
-            if death and not progress and pipelines.pass_name(_PROGRESS_FLAG) in self.option_names:
-                progress = True
-            elif started := min(finished.stderr.count("Pass Manager with"), len(rest)) * progress:
+            if death and (started := min(finished.stderr.count("Pass Manager with"), len(rest))):
                 replies += self._many(rest[: started - 1], flags)
                 replies.append(self._one(rest[started - 1], flags))
             else:
