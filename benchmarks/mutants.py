@@ -1,0 +1,187 @@
+"""Plant bugs in the built-in patterns mechanically, and count how many fuzzing finds.
+
+A mutant changes every SPIR-V op of one name that one pattern emits. When it survives fuzzing, the
+sweep of its op decides whether it changes any result. Exits with 1 if fuzzing missed one that does.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from random import Random
+
+from strategies.enumeration import space
+from strategies.generation import OPS, generate
+from verify import Builder, BuiltIn, Declined, pattern
+from verify.check.refinement import Options
+from verify.decide.judge import decide_all
+from verify.decide.program import Program
+from verify.decide.settings import Settings
+from verify.dialects.table import standard_table
+from verify.ir.attributes import Constant, storage_width
+from verify.ir.program import Operation, Value
+from verify.ir.types import VectorType, lane_count
+from verify.lowering.driver import lower_function
+from verify.lowering.pattern import Pattern
+from verify.lowering.patterns import standard_patterns
+from verify.lowering.type_converter import scalar_of
+
+SETTINGS = Settings(options=Options(timeout=2.0, minimal=False))
+
+RELATIVES = """
+    IAdd ISub IMul, SDiv UDiv UMod, BitwiseAnd BitwiseOr BitwiseXor, SNegate Not BitCount,
+    ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic, SMulExtended UMulExtended,
+    LogicalAnd LogicalOr LogicalNotEqual, IEqual INotEqual, IsNan IsInf, FAdd FSub, FMul FDiv FRem,
+    SLessThan ULessThan ULessThanEqual SLessThanEqual, SConvert UConvert, ConvertSToF ConvertUToF,
+    SGreaterThanEqual UGreaterThanEqual UGreaterThan SGreaterThan, ConvertFToS ConvertFToU,
+    FOrdEqual FUnordEqual, FOrdLessThan FOrdLessThanEqual FUnordLessThan, GL.FMax GL.FMin,
+    FOrdGreaterThanEqual FOrdGreaterThan, CL.fmax CL.fmin, GL.Floor GL.Ceil GL.RoundEven GL.FAbs,
+    CL.floor CL.ceil CL.rint CL.round CL.fabs, GL.Sqrt GL.InverseSqrt, GL.Exp GL.Exp2 GL.Log,
+    GL.Sin GL.Cos GL.Tan, CL.sin CL.cos CL.tan, CL.sinh CL.cosh CL.tanh, CL.asin CL.acos CL.atan
+"""
+NEXT_RELATIVE = {
+    f"spirv.{name}": f"spirv.{other}"
+    for names in map(str.split, RELATIVES.split(","))
+    for name, other in zip(names, names[1:] + names[:1], strict=True)
+}
+COMMUTATIVE = ("Add", "Mul", "MulExtended", "And", "Or", "Xor", "IEqual", "NotEqual", "OrdEqual")
+
+Mutation = Callable[[Operation], Operation | None]
+
+
+def other_instruction(op: Operation) -> Operation | None:
+    return replace(op, name=NEXT_RELATIVE[op.name]) if op.name in NEXT_RELATIVE else None
+
+
+def swapped_operands(op: Operation) -> Operation | None:
+    if len(op.operands) < 2 or op.name.endswith(COMMUTATIVE):
+        return None
+    *others, a, b = op.operands
+    return replace(op, operands=(*others, b, a)) if a.type == b.type and a is not b else None
+
+
+def repeated_operand(op: Operation) -> Operation | None:
+    return swapped_operands(replace(op, name="")) and replace(
+        op, operands=(*op.operands[:-1], op.operands[-2])
+    )
+
+
+def constant_off_by_one(op: Operation) -> Operation | None:
+    if op.name != "spirv.Constant":
+        return None
+    limit = 1 << storage_width(scalar_of(op.type))
+    lanes = tuple((lane + 1) % limit for lane in op["value"].lanes)
+    return replace(op, attributes={"value": Constant(op["value"].type, lanes)})
+
+
+def lane_off_by_one(op: Operation) -> Operation | None:
+    if op.name == "spirv.VectorShuffle":
+        *others, last = op["components"]
+        count = sum(map(lane_count, op.operand_types))
+        return replace(op, attributes={"components": (*others, (last + 1) % count)})
+    if op.name == "spirv.CompositeExtract" and isinstance(op.operands[0].type, VectorType):
+        position = (op["indices"][0] + 1) % lane_count(op.operands[0].type)
+        return replace(op, attributes={"indices": (position,)})
+    return None
+
+
+MUTATIONS = (
+    other_instruction,
+    swapped_operands,
+    repeated_operand,
+    constant_off_by_one,
+    lane_off_by_one,
+)
+
+
+def altered(name: str, change: Mutation) -> Pattern:
+    """The standard pattern, with each op that it emits changed unless `change` gives None."""
+
+    @pattern(name)
+    def lower(op: Operation, *operands: Value, emit: Builder) -> Value:
+        start = len(emit.ops)
+        results = standard_patterns()[name](op, *operands, emit=emit)
+        emit.ops[start:] = [change(each) or each for each in emit.ops[start:]]
+        return results
+
+    return lower
+
+
+@dataclass(frozen=True)
+class Mutant:
+    op: str
+    instruction: str
+    mutation: Mutation
+
+    def __str__(self) -> str:
+        return f"{self.op}: {self.mutation.__name__.replace('_', ' ')} in {self.instruction}"
+
+    def change(self, emitted: Operation) -> Operation | None:
+        return self.mutation(emitted) if emitted.name == self.instruction else None
+
+    def verdicts(self, texts: Iterable[str]) -> Iterator[str]:
+        """Up to the first finding."""
+        rewriter = BuiltIn([altered(self.op, self.change)])
+        for text in texts:
+            [result] = decide_all([Program.read(text)], rewriter, SETTINGS)
+            yield "found" if result.is_finding else result.verdict
+            if result.is_finding:
+                return
+
+
+def mutants_of(name: str, random: Random) -> list[Mutant]:
+    """Every mutation that applies to an op which the pattern emits for a few sample programs."""
+    emitted: list[Operation] = []
+    recording = {name: altered(name, emitted.append)}
+    kept: set[Operation] = set()
+    for case in generate(random.getrandbits(32), 20, ops=[name]):
+        placed = Program.read(case.text).placed
+        with suppress(Declined):
+            env = placed.target_env or ""
+            kept.update(lower_function(placed, standard_table(), env, recording).body)
+    found = (Mutant(name, op.name, m) for op in emitted if op in kept for m in MUTATIONS if m(op))
+    mutants = list(dict.fromkeys(found))
+    random.shuffle(mutants)
+    return mutants
+
+
+def fate(mutant: Mutant, seed: int, examples: int) -> str:
+    programs = (
+        case.text
+        for batch in range(0, examples, 50)
+        for case in generate(seed + batch, 50, ops=[mutant.op])
+    )
+    if "found" in mutant.verdicts(programs):
+        return "found by fuzzing"
+    swept = set(mutant.verdicts(point.text for point in space(mutant.op).cases()))
+    if "found" in swept:
+        return "missed by fuzzing"
+    return "changes no sampled result" if "tested" in swept else "proved to change no result"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mutants", type=int, default=150, help="how many to plant")
+    parser.add_argument("--examples", type=int, default=500, help="programs to try on each")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    random = Random(arguments.seed)
+    by_op = [mutants_of(name, random) for name in sorted(OPS & standard_patterns().keys())]
+    in_turn = filter(None, chain.from_iterable(zip_longest(*by_op)))
+    planted = list(in_turn)[: arguments.mutants]
+    fates = Counter[str]()
+    for mutant in planted:
+        outcome = fate(mutant, arguments.seed, arguments.examples)
+        fates[outcome] += 1
+        print(f"{outcome:27} {mutant}", flush=True)
+    print(f"\n{len(planted)} mutants in the patterns of {len({m.op for m in planted})} ops")
+    for outcome, count in fates.most_common():
+        print(f"{count:5} {outcome}")
+    return 1 if fates["missed by fuzzing"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
