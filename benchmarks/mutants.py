@@ -53,20 +53,27 @@ Mutation = Callable[[Operation], Operation | None]
 
 
 def other_instruction(op: Operation) -> Operation | None:
-    return replace(op, name=NEXT_RELATIVE[op.name]) if op.name in NEXT_RELATIVE else None
+    if op.name not in NEXT_RELATIVE:
+        return None
+    other = standard_table().ops[NEXT_RELATIVE[op.name]]
+    return replace(op, name=other.name, attributes=other.with_defaults({}))
+
+
+def _ends_in_a_pair(op: Operation) -> bool:
+    last = op.operands[-2:]
+    return len(set(last)) == 2 and last[0].type == last[1].type
 
 
 def swapped_operands(op: Operation) -> Operation | None:
-    if len(op.operands) < 2 or op.name.endswith(COMMUTATIVE):
+    if not _ends_in_a_pair(op) or op.name.endswith(COMMUTATIVE):
         return None
-    *others, a, b = op.operands
-    return replace(op, operands=(*others, b, a)) if a.type == b.type and a is not b else None
+    return replace(op, operands=(*op.operands[:-2], op.operands[-1], op.operands[-2]))
 
 
 def repeated_operand(op: Operation) -> Operation | None:
-    return swapped_operands(replace(op, name="")) and replace(
-        op, operands=(*op.operands[:-1], op.operands[-2])
-    )
+    if not _ends_in_a_pair(op):
+        return None
+    return replace(op, operands=(*op.operands[:-1], op.operands[-2]))
 
 
 def constant_off_by_one(op: Operation) -> Operation | None:
