@@ -256,6 +256,17 @@ def test_solver_is_exact(kind, name):
 
 
 @pytest.mark.parametrize("name", solvers.installed())
+@pytest.mark.parametrize("type", FORMATS, ids=str)
+def test_comparisons_of_bits_and_of_floats_are_exact(type, name):
+    """They are written on bits, unless the query also computes a float."""
+    computes = make("ffrom", type.width, (variable("n", 1),), (type,)).eq(0)
+    for case in CASES[str(type)]:
+        if case.op in FLOAT_TESTS:
+            wrong = searched(case, case.rows(24))
+            assert ask(name, wrong) == ask(name, wrong & computes) == "unsat", case
+
+
+@pytest.mark.parametrize("name", solvers.installed())
 @pytest.mark.parametrize("encode", [pinned, searched])
 def test_solver_notices_a_wrong_row(encode, name):
     case = CASES["f16"][0]

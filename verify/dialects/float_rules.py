@@ -6,7 +6,7 @@ from math import nan
 
 from verify.ir.types import FloatType, element_of
 from verify.terms.floats import Float
-from verify.terms.term import FALSE, TRUE, Term
+from verify.terms.term import FALSE, INPUT_BITS, TRUE, Term, const
 from verify.values.machine import Machine
 from verify.values.scalars import Poisoned, poison_if
 
@@ -53,8 +53,10 @@ def _extreme(m: Machine, a: Float, b: Float, *, larger: bool, either_zero: bool)
     first, second = (a, b) if larger else (b, a)
     zeros_differ = a.is_zero & b.is_zero & ~a.same(b)
     zero = a.like(0.0 if larger else -0.0)
-    if either_zero:
-        zero = (-zero).where(m.choose("zero", 1, a.value, b.value), zero)
+    if either_zero and zeros_differ is not FALSE:
+        # The two sides may compute the operands differently, but do so from the same inputs.
+        inputs = const(a.value.inputs | b.value.inputs, INPUT_BITS)
+        zero = (-zero).where(m.choose("zero", 1, inputs, zero.bits.ne(0)), zero)
     return replace(zero.where(zeros_differ, b.where(first.lt(second), a)), computed=True)
 
 

@@ -18,16 +18,17 @@ def plain(bits: Term, type: FloatType) -> Term:
     if bits.op not in ("ite", "fneg", "fabs"):
         return bits
     new: dict[Term, Term] = {}
-    for term in walk([bits], lambda term: _carried(term, type)):
-        if carried := _carried(term, type):
-            args = (*term.args[: -len(carried)], *(new[arg] for arg in carried))
+    for term in walk([bits], lambda term: carried(term, type)):
+        if moved := carried(term, type):
+            args = (*term.args[: -len(moved)], *(new[arg] for arg in moved))
             new[term] = make(term.op, term.width, args, term.params)
         else:
             new[term] = term.args[0] if term.op == "fpayload" and term.params[0] == type else term
     return new[bits]
 
 
-def _carried(term: Term, type: FloatType) -> tuple[Term, ...]:
+def carried(term: Term, type: FloatType) -> tuple[Term, ...]:
+    """The floats that a term passes on, at most with another sign."""
     if term.op == "ite":
         return term.args[1:]
     return term.args if term.op in ("fneg", "fabs") and term.params[0] == type else ()

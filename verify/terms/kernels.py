@@ -221,7 +221,8 @@ def _float(op: str, width: int, params: tuple[Any, ...], *args: Column) -> Colum
         case "fround":
             return encode(ROUNDINGS[params[1]](a), type)
         case "fapply":
-            return encode(FUNCTIONS[params[1]](*values), type)
+            quiet = (np.where(np.isnan(v), np.nan, v) for v in values)  # C's pow tells NaNs apart.
+            return encode(FUNCTIONS[params[1]](*quiet), type)
     raise AssertionError(op)
 
 

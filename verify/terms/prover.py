@@ -2,17 +2,28 @@
 
 import time
 from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from math import inf
 
 from verify.terms import solvers
-from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of
+from verify.terms.abstraction import abstractions
+from verify.terms.merging import merged
+from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of, values_at
 from verify.terms.samples import every_input, sample
 from verify.terms.smtlib import Query, to_query
+from verify.terms.solvers import Answer
 from verify.terms.term import FALSE, Term, is_inexact, substitute, variable, variables, walk
 
 _MAX_ENUMERATED_BITS = 17
 _MAX_ENUMERATED_CELLS = 2**24
-_FIRST_SHARE = 0.7  # Of the time left, for a solver that has another one after it.
+_FEW_CELLS = 2**18  # Enumerating these is quicker than asking a solver.
+_QUESTION_SHARE = 0.75  # Of the time left, so that one hard question does not starve the rest.
+_ABSTRACT_SHARE = 0.7
+_FIRST_SHARE = 0.8  # For a solver that has another one after it.
+_SECONDS_FOR_TWO_SOLVERS = 3.0  # In less, z3 seldom answers what bitwuzla could not.
+_LEAST_SECONDS = 0.005
 _CACHE_BYTES = 32 << 20
 
 
@@ -24,22 +35,25 @@ class _Answers:
     """Recent answers by query text. An "unknown" holds only for the time that it was given."""
 
     def __init__(self) -> None:
-        self._answers: OrderedDict[tuple[str, str], tuple[solvers.Answer, float]] = OrderedDict()
+        self._answers: OrderedDict[tuple[str, ...], tuple[Answer, float]] = OrderedDict()
         self._size = 0
 
-    def ask(self, name: str, query: Query, seconds: float) -> solvers.Answer:
-        key = name, query.text
-        answer, allowed = self._answers.get(key, ("unknown", 0.0))
-        if answer == "unknown" and seconds > 1.5 * allowed:
-            answer = solvers.solver(name).ask(query, seconds)
-            self._size += 0 if key in self._answers else len(query.text)
-            self._answers[key] = answer, seconds
-            while self._size > _CACHE_BYTES:
-                self._size -= len(self._answers.popitem(last=False)[0][1])
-        return answer
+    def get(self, key: tuple[str, ...], seconds: float) -> Answer | None:
+        if key not in self._answers:
+            return None
+        self._answers.move_to_end(key)
+        answer, allowed = self._answers[key]
+        return None if answer == "unknown" and seconds > 1.5 * allowed else answer
+
+    def put(self, key: tuple[str, ...], answer: Answer, seconds: float) -> None:
+        self._size += 0 if key in self._answers else len(key[0])
+        self._answers[key] = answer, seconds
+        while self._size > _CACHE_BYTES:
+            self._size -= len(self._answers.popitem(last=False)[0][0])
 
 
 _ANSWERS = _Answers()
+_Method = Callable[[Term], Assignment | None]
 
 
 @dataclass
@@ -63,24 +77,88 @@ class Prover:
 
     def solve(self, condition: Term) -> Assignment | None:
         """Raises `OutOfTime`. Where a function is unknown to solvers, a model may not replay."""
+        return self._remembered(condition, self._by_any_means, _QUESTION_SHARE)
+
+    def _remembered(self, condition: Term, method: _Method, share: float) -> Assignment | None:
         if condition.value is not None:
             return None if condition is FALSE else {}
-        terms = walk([condition])
-        inputs = [term for term in terms if term.op == "var"]
-        bits = sum(term.width for term in inputs)
-        few = bits <= _MAX_ENUMERATED_BITS and len(terms) << bits <= _MAX_ENUMERATED_CELLS
-        if few and not any(map(is_inexact, terms)):
-            return _first(condition, every_input(inputs))
-        query = to_query(condition)
-        names = self.names or solvers.installed()
-        for name in names:
-            seconds = max(self.time_left, 0) * (1 if name == names[-1] else _FIRST_SHARE)
-            answer = _ANSWERS.ask(name, query, seconds)
-            if isinstance(answer, list):
-                return dict(zip(query.variables, answer, strict=True))
-            if answer == "unsat":
-                return None
+        if _enumeration_cost(condition) <= _FEW_CELLS:
+            return _enumerate(condition)
+        query, seconds = to_query(condition), share * max(self.time_left, 0)
+        key = query.text, method.__name__, *self.names
+        answer = _ANSWERS.get(key, seconds)
+        if answer is None:
+            kept, answer = self.time_left - seconds, "unknown"
+            self.seconds -= kept
+            try:
+                found = method(condition)
+                answer = "unsat" if found is None else [found.get(v, 0) for v in query.variables]
+            except OutOfTime:
+                pass
+            finally:
+                self.seconds += kept
+            _ANSWERS.put(key, answer, seconds)
+        return _assignment(query, answer)
+
+    def _by_any_means(self, condition: Term) -> Assignment | None:
+        if self.time_left > _LEAST_SECONDS:
+            condition = merged(condition, self._never)
+        return self._remembered(condition, self._by_solvers, 1)
+
+    def _never(self, condition: Term) -> bool:
+        try:
+            weakest = next(abstractions(condition), condition)
+            return self._remembered(weakest, self._by_first_solver, _ABSTRACT_SHARE) is None
+        except OutOfTime:
+            return False
+
+    def _by_first_solver(self, condition: Term) -> Assignment | None:
+        return self._ask(self._solvers[0], condition, 1)
+
+    def _by_solvers(self, condition: Term) -> Assignment | None:
+        first, *others = self._solvers
+        for weaker in abstractions(condition) if self.time_left > _LEAST_SECONDS else ():
+            with suppress(OutOfTime):
+                found = self._ask(first, weaker, _ABSTRACT_SHARE)
+                if found is None or values_at([condition], found) == [1]:
+                    return found
+        if _enumeration_cost(condition) <= _MAX_ENUMERATED_CELLS:
+            return _enumerate(condition)
+        patient = others and self.time_left > _SECONDS_FOR_TWO_SOLVERS
+        for name in self._solvers:  # With time left, the one before used its share, or broke.
+            with suppress(OutOfTime):
+                return self._ask(name, condition, _FIRST_SHARE if patient and name == first else 1)
         raise OutOfTime
+
+    @property
+    def _solvers(self) -> tuple[str, ...]:
+        return self.names or solvers.installed()
+
+    def _ask(self, name: str, condition: Term, share: float) -> Assignment | None:
+        if self.time_left < _LEAST_SECONDS:
+            raise OutOfTime
+        solver, query = solvers.solver(name), to_query(condition)
+        self.started += solver.start()
+        return _assignment(query, solver.ask(query, share * max(self.time_left, 0)))
+
+
+def _assignment(query: Query, answer: Answer) -> Assignment | None:
+    if isinstance(answer, list):
+        return dict(zip(query.variables, answer, strict=True))
+    if answer == "unsat":
+        return None
+    raise OutOfTime
+
+
+def _enumeration_cost(condition: Term) -> float:
+    terms = walk([condition])
+    bits = sum(term.width for term in terms if term.op == "var")
+    possible = bits <= _MAX_ENUMERATED_BITS and not any(map(is_inexact, terms))
+    return len(terms) << bits if possible else inf
+
+
+def _enumerate(condition: Term) -> Assignment | None:
+    return _first(condition, every_input(variables(condition)))
 
 
 def never_for_small_integers(condition: Term, bits: int) -> bool:

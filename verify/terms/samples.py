@@ -14,6 +14,7 @@ from verify.terms.numpy_backend import Columns
 from verify.terms.term import Term
 
 ROWS = 1024
+_PAIR_ROWS = 448
 _SLOTS = 251  # Variables beyond these share a column, rotated.
 _MAX_CELLS = 2**23
 
@@ -46,9 +47,15 @@ def _samples(width: int, format: FloatType | None, slot: int) -> Column:
     count = len(edges)
     # Any two neighbours meet on every pair of edge values.
     values = [edges[row // count if slot % 2 else row % count] for row in range(count**2)]
-    values += draw.choices(small[1:3], k=32) + draw.choices(small, k=96)
-    values += draw.choices(edges, k=160)
-    for _ in range(128):
+    # The blocks of all variables line up, so that all are small, or all are zeros, at once.
+    values = (values + draw.choices(edges, k=_PAIR_ROWS))[:_PAIR_ROWS]
+    values += draw.choices(small[1:3], k=32) + draw.choices(small, k=80)
+    sign = 1 << width - 1
+    zeros = (0, sign) if format else (0, 1, sign, 2 * sign - 1)
+    odd = (float_bits(nan, format), *small[1:4:2]) if format else small
+    values += draw.choices(zeros, k=48) + draw.choices((*zeros, *zeros, *odd), k=96)
+    values += draw.choices(edges, k=96)
+    for _ in range(112):
         near = draw.uniform(-8, 8)
         values.append(float_bits(near, format) if format else round(near * 4) % (1 << width))
     values += [draw.getrandbits(width) for _ in range(ROWS - len(values))]

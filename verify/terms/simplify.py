@@ -5,10 +5,14 @@ Each keeps the value for all inputs. A float operation may give a different NaN.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
-from verify.ir.attributes import float_bits
+from verify.terms import simplify_floats
 from verify.terms import term as t
+
+_RING = ("add", "sub", "mul", "and", "or", "xor", "not")
+_DEPTH = 8  # How far below a term a rewrite looks.
 
 
 def rewrite(
@@ -20,7 +24,7 @@ def rewrite(
     if op == "extract":
         return _extract(args[0], params[0], width)
     if op[0] == "f":
-        return _float(op, args, params)
+        return simplify_floats.rewrite(op, width, args, params)
     if len(args) == 1:
         return _unary(op, width, args[0])
     return _binary(op, *args)
@@ -37,7 +41,6 @@ def _opposite(a: t.Term, b: t.Term) -> bool:
 
 
 def _binary(op: str, a: t.Term, b: t.Term) -> t.Term | None:
-    ones = (1 << a.width) - 1
     if op == "concat":
         return _concat(a, b)
     if a is b:
@@ -48,32 +51,79 @@ def _binary(op: str, a: t.Term, b: t.Term) -> t.Term | None:
         if op in ("eq", "ult", "slt"):
             return t.TRUE if op == "eq" else t.FALSE
     if op in ("and", "or", "xor") and _opposite(a, b):
-        return a.like(0 if op == "and" else ones)
+        return a.like(0 if op == "and" else -1)
     if op == "sub" and b.op == "sub" and b.args[0] is a:
         return b.args[1]
-    if b.value is None:
-        return None
-    if b.value == 0:
+    if op in ("eq", "ult", "slt"):
+        return _comparison(op, a, b)
+    if op == "mul" and b.value is None:
+        return _undone_division(a, b)
+    return None if b.value is None else _by_constant(op, a, b, b.value)
+
+
+def _by_constant(op: str, a: t.Term, b: t.Term, value: int) -> t.Term | None:
+    ones = (1 << a.width) - 1
+    if value == 0:
         if op in ("add", "sub", "or", "xor", "shl", "lshr", "ashr"):
             return a
-        if op in ("mul", "and", "ult"):
-            return t.FALSE if op == "ult" else b
-    if b.value == 1 and op in ("mul", "udiv"):
+        if op in ("mul", "and"):
+            return b
+    if value == 1 and op in ("mul", "udiv"):
         return a
-    if b.value == ones and op in ("and", "or", "xor"):
+    if value == ones and op in ("and", "or", "xor"):
         return a if op == "and" else b if op == "or" else ~a
     if op == "sub":
         return a + -b
     if op in ("add", "mul", "and", "or", "xor") and a.op == op and a.args[1].value is not None:
         return t.make(op, a.width, (a.args[0], t.make(op, a.width, (a.args[1], b))))
-    if op == "and" and b.value & b.value + 1 == 0:
-        return a.extract(0, b.value.bit_length()).zext(a.width)
-    if op == "ashr" and a.op == "shl" and a.args[1] is b and b.value < a.width:
-        return a.args[0].extract(0, a.width - b.value).sext(a.width)
-    if op == "eq" and a.width == 1:
+    if op == "and" and value & value + 1 == 0:
+        return a.extract(0, value.bit_length()).zext(a.width)
+    if op in ("udiv", "urem") and value.bit_count() == 1:
+        return a.lshr(value.bit_length() - 1) if op == "udiv" else a & value - 1
+    if op in ("shl", "lshr", "ashr") and value < a.width:
+        kept = a.extract(0 if op == "shl" else value, a.width - value)
+        if op == "shl":
+            return t.concat(kept, t.const(0, value))
+        return kept.zext(a.width) if op == "lshr" else kept.sext(a.width)
+    return None
+
+
+def _undone_division(a: t.Term, b: t.Term) -> t.Term | None:
+    """A quotient times its divisor is the dividend less the remainder."""
+    for quotient, divisor in ((a, b), (b, a)):
+        if quotient.op == "udiv" and quotient.args[1] is divisor:
+            return quotient.args[0] - quotient.args[0].urem(divisor)
+        for unsigned in quotient.args[1:] if quotient.op == "ite" else ():
+            if unsigned.op == "udiv" and unsigned.args[0].op == "ite":
+                dividend = unsigned.args[0].args[2]
+                if dividend.sdiv(divisor) is quotient:
+                    return dividend - dividend.srem(divisor)
+    return None
+
+
+def _unextended(a: t.Term, width: int, signed: bool) -> t.Term | None:
+    """The term of `width` bits of which this is plainly an extension."""
+    if a.value is None and a.op != ("sext" if signed else "concat"):
+        return None
+    low = a.extract(0, width)
+    return low if (low.sext if signed else low.zext)(a.width) is a else None
+
+
+def _comparison(op: str, a: t.Term, b: t.Term) -> t.Term | None:
+    if op == "ult" and b.value == 0:
+        return t.FALSE
+    if op == "eq" and a.width == 1 and b.value is not None:
         return a if b.value else ~a
-    if op in ("eq", "ult", "slt") and a.op == "ite" and _has_constant_arms(a):
+    if b.value is not None and a.op == "ite" and _has_constant_arms(a):
         return t.ite(a.args[0], *(t.make(op, 1, (arm, b)) for arm in a.args[1:]))
+    for one, other in ((a, b), (b, a)):
+        if op == "eq" and one.op == "sub" and one.args[0] is other:
+            return one.args[1].eq(0)
+        if one.op in ("sext", "concat"):
+            signed = one.op == "sext"
+            x, y = (_unextended(side, one.args[-1].width, signed) for side in (a, b))
+            if x is not None and y is not None:
+                return t.make("ult" if op == "slt" and not signed else op, 1, (x, y))
     return None
 
 
@@ -129,26 +179,19 @@ def _extract(a: t.Term, low: int, width: int) -> t.Term | None:
         return t.concat(a.args[0].extract(0, width - kept), bottom.extract(low, kept))
     if a.op == "ite" and _has_constant_arms(a):
         return t.ite(a.args[0], *(arm.extract(low, width) for arm in a.args[1:]))
-    return None
+    return _narrowed(a, width, _DEPTH) if low == 0 else None
 
 
-def _float(op: str, args: tuple[t.Term, ...], params: tuple[Any, ...]) -> t.Term | None:
-    a, b, type = args[0], args[-1], params[0]
-    same_format = a.params[:1] == (type,)
-    if op == "fsame" and a is b:
-        return t.TRUE
-    if op == "flt" and a is b:
-        return t.FALSE
-    if op == "fneg" and a.op == "fneg":
-        return a.args[0]
-    if op == "fabs" and a.op in ("fneg", "fabs") and same_format:
-        return t.make(op, a.width, a.args, params)
-    if op == "fadd" and b.value == 1 << type.width - 1:
-        return a
-    if op in ("fmul", "fdiv") and b.value is not None and b.value == float_bits(1.0, type):
-        return a
-    widened = a.op == "fconvert" and a.params[1] == type and a.params[0].width < type.width
-    if op == "fconvert" and widened:
-        inner = (a.params[0], params[1])
-        return a.args[0] if inner[0] == inner[1] else t.make(op, inner[1].width, a.args, inner)
-    return None
+@lru_cache(maxsize=4096)
+def _narrowed(a: t.Term, width: int, depth: int) -> t.Term | None:
+    """The low bits, where they are computed from narrow values in wide carriers."""
+    if a.op in ("const", "sext", "concat"):
+        return a.extract(0, width)
+    if not depth or a.op not in (*_RING, "ite"):
+        return None
+    args = list(a.args[:1] if a.op == "ite" else ())
+    for arg in a.args[len(args) :]:
+        if (narrow := _narrowed(arg, width, depth - 1)) is None:
+            return None
+        args.append(narrow)
+    return t.make(a.op, width, tuple(args))

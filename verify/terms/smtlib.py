@@ -33,8 +33,9 @@ class Query:
 
 
 def to_query(condition: Term) -> Query:
-    writer = _Writer()
-    for term in walk([condition]):
+    terms = walk([condition])
+    writer = _Writer(computes=any(term.op in _COMPUTED for term in terms))
+    for term in terms:
         writer.add(term)
     goal = writer.view(condition, _BOOL)
     text = "\n".join([*writer.lines, f"(assert {goal})"])
@@ -55,13 +56,33 @@ def _literal(value: int, width: int) -> str:
     return f"(_ bv{value} {width})"
 
 
+def _magnitude(bits: str, type: FloatType) -> str:
+    return f"((_ extract {type.width - 2} 0) {bits})"
+
+
+def _is_nan(bits: str, type: FloatType) -> str:
+    return f"(bvult {_literal(infinity_bits(type), type.width - 1)} {_magnitude(bits, type)})"
+
+
+def _compare_bits(op: str, a: str, b: str, type: FloatType) -> str:
+    nans = f"{_is_nan(a, type)} {_is_nan(b, type)}"
+    if op == "fsame":
+        return f"(or (= {a} {b}) (and {nans}))"
+    zeros = f"(= {_magnitude(a, type)} {_magnitude(b, type)} {_literal(0, type.width - 1)})"
+    if op == "feq":
+        return f"(and (not (or {nans})) (or (= {a} {b}) {zeros}))"
+    negative = f"(bvslt (bvor {a} {b}) {_literal(0, type.width)})"
+    return f"(and (not (or {nans} {zeros})) (ite {negative} (bvult {b} {a}) (bvult {a} {b})))"
+
+
 def _result_format(term: Term) -> FloatType:
     format: FloatType = term.params[term.op == "fconvert"]
     return format
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, computes: bool) -> None:
+        self.computes = computes  # Floats that are only moved and compared are quicker as bits.
         self.lines: list[str] = []
         self.variables: list[Term] = []
         self.names: dict[tuple[Term, View], str] = {}
@@ -115,8 +136,11 @@ class _Writer:
             return self._call(term.op, term, _BOOL)
         if term.op in _INT_TESTS:
             return self._call(_INT_TESTS[term.op], term, _BITS)
-        if term.op in _FLOAT_TESTS:
+        if term.op in _FLOAT_TESTS and self.computes:
             return self._call(_FLOAT_TESTS[term.op], term, term.params[0])
+        if term.op in _FLOAT_TESTS:
+            a, b = (self.view(arg, _BITS) for arg in term.args)
+            return _compare_bits(term.op, a, b, term.params[0])
         return f"(= {self.view(term, _BITS)} #b1)"
 
     def _bits(self, term: Term) -> str:
@@ -151,9 +175,9 @@ class _Writer:
         quiet = _literal(nan_bits(type), width)
         if term.op == "fpayload":
             nan = f"(bvor {self.view(term.args[1], _BITS)} {_literal(infinity_bits(type), width)})"
-            nan = f"(ite (fp.isNaN {_as_float(nan, type)}) {nan} (bvor {nan} {quiet}))"
-            value = term.args[0]
-            return f"(ite (fp.isNaN {self.view(value, type)}) {nan} {self.view(value, _BITS)})"
+            nan = f"(ite {_is_nan(nan, type)} {nan} (bvor {nan} {quiet}))"
+            value = self.view(term.args[0], _BITS)
+            return f"(ite {_is_nan(value, type)} {nan} {value})"
         if type == BF16:
             return self._rounded_to_bf16(term)
         return self._bits_of(self.view(term, type), type)

@@ -20,16 +20,18 @@ COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor", "eq", "fadd", "fmul",
 class Term:
     """A bit-vector. `/` and `>>` are left out, so that the sign is always spelled.
 
-    An `int` operand is a constant of the same width. `key` depends on structure alone.
+    An `int` operand is a constant of the same width. `key` depends on structure alone. Its high
+    half ignores which lane a variable is, so sorting by it treats all lanes alike.
     """
 
-    __slots__ = ("__weakref__", "args", "key", "op", "params", "value", "width")
+    __slots__ = ("__weakref__", "args", "inputs", "key", "op", "params", "value", "width")
     op: str
     width: int
     args: tuple[Term, ...]
     params: tuple[Any, ...]
     value: int | None  # The bits of a constant.
     key: int
+    inputs: int  # A Bloom filter of its variables, choices aside.
 
     def __repr__(self) -> str:
         if not self.args:
@@ -158,9 +160,22 @@ class Term:
 _TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
 
+_HALF = 64
+_LOW_HALF = (1 << _HALF) - 1
+INPUT_BITS = 127
+
+
 @lru_cache(maxsize=4096)
 def _label(op: str, params: tuple[Any, ...]) -> int:
     return crc32(repr((op, params)).encode())
+
+
+def _describe_variable(term: Term) -> None:
+    """A lane is named `argument.lane`, and a choice `kind:which`."""
+    name, label = term.params[0], _label("var", term.params)
+    shape = _label("var", (name.partition(".")[0].partition(":")[0],))
+    term.key = shape << _HALF | hash((label, term.width)) & _LOW_HALF
+    term.inputs = 0 if ":" in name else 1 << label % INPUT_BITS
 
 
 def _intern(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...]) -> Term:
@@ -170,7 +185,15 @@ def _intern(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...]
         term = _TERMS[identity] = Term()
         term.op, term.width, term.args, term.params = op, width, args, params
         term.value = params[0] if op == "const" else None
-        term.key = hash((_label(op, params), width, *[arg.key for arg in args]))
+        if op == "var":
+            _describe_variable(term)
+            return term
+        shape = exact = _label(op, params)
+        term.inputs = 0
+        for arg in args:
+            shape, exact = hash((shape, arg.key >> _HALF)), hash((exact, arg.key))
+            term.inputs |= arg.inputs
+        term.key = shape << _HALF | hash((exact, width)) & _LOW_HALF
     return term
 
 
@@ -256,7 +279,7 @@ def variables(*roots: Term) -> list[Term]:
 
 def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
     new = dict(replacements)
-    for term in walk([root]):
+    for term in walk([root], lambda term: () if term in replacements else term.args):
         if term not in new and any(arg in new for arg in term.args):
             args = tuple(new.get(arg, arg) for arg in term.args)
             new[term] = make(term.op, term.width, args, term.params)
