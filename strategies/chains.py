@@ -6,14 +6,18 @@ from typing import Any, NamedTuple
 
 from strategies.builder import Builder, Program, Value
 from strategies.choices import Chooser, FromBytes, Replay, Unfit, scaled
-from strategies.ops.catalogue import CONSTANTS, DESCRIPTIONS
+from strategies.ops.catalogue import CONSTANTS, DESCRIPTIONS, roles
 from strategies.ops.description import Description
 from strategies.scope import Scope
 from strategies.types import Type
 
 RECORD_SIZE = 20
-"""Bytes for one op. With a fixed size, deleting one op leaves the others' bytes in place."""
+"""Two bytes name an op, one links it to the op before, and the rest answer its choices.
+
+With a fixed size, deleting one op leaves the others' bytes in place.
+"""
 _ATTEMPTS = 4
+_TWIN = 236
 
 
 class Step(NamedTuple):
@@ -75,7 +79,9 @@ class Chain:
     def replay(self, step: Step) -> None:
         chained = step.chained and bool(self.results)
         type = self.results[-1].type if chained else step.type
-        self.add(DESCRIPTIONS[step.key], type, Replay(step.answers), chained=chained)
+        own = DESCRIPTIONS[step.key]
+        op = next((op for op in (own, *roles(own.name)) if op.accepts(type)), own)
+        self.add(op, type, Replay(step.answers), chained=chained)
 
     def program(self) -> Program:
         return self.builder.finish(self.results[-1])
@@ -87,10 +93,15 @@ class Chain:
         return Case(program.text, b.target, ops, recipe)
 
 
+def unlinked(record: bytes) -> bytes:
+    """The same op on an argument: the ops before it go, but the type that they led to stays."""
+    return record[:2] + bytes(1) + record[3:]
+
+
 def _extend(chain: Chain, ops: Sequence[Description], start: bytes, record: bytes) -> None:
     """Add the op that the record names, or else the next one that fits."""
     b, link = chain.builder, record[2]
-    if link >= 236 and len(chain.steps) == 1 and not chain.steps[0].chained:
+    if link >= _TWIN and len(chain.steps) == 1 and not chain.steps[0].chained:
         # The same op on other operands: folders look for a like producer on both sides.
         chain.replay(chain.steps[0])
         return
@@ -102,13 +113,13 @@ def _extend(chain: Chain, ops: Sequence[Description], start: bytes, record: byte
             if op.starts or not op.accepts(type):
                 continue
         else:
+            if not op.exists_on(b.target):
+                continue
             elements, shapes = b.scope.types(op.accepts, b.target, spirv=op.spirv)
-            if not elements or not op.exists_on(b.target):
+            if not elements:
                 continue
             element = scaled(elements, start[0] + 97 * attempts & 255)
             type = scaled(shapes[element], start[1] + 59 * attempts & 255).of(element)
-        # A link of zero puts an argument in the producer's place. So the shrinker can be rid
-        # of the ops before this one, and still keep the type that they led to.
         chained = bool(chain.results) and link > 0
         try:
             return chain.add(op, type, FromBytes(record[3:], 3 * attempts), chained=chained)

@@ -1,6 +1,7 @@
 """Every one-op program of an op, from the descriptions that generate it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -33,18 +34,19 @@ _BOUNDS = (
     (_ELEMENTS, (*_SMALL, *ROWS[4:], *_N_D, *_MORE)),
     (_ELEMENTS, (*_SMALL, vector(5), vector(8), vector(16), *_N_D, *_MORE)),
     (_ELEMENTS, (*_SMALL, vector(8), *_N_D)),
-    (_ELEMENTS, _SMALL),
-    (("i32", "f32", "i1", "i8"), (*_SMALL, *_N_D)),
+    (_ELEMENTS, (SCALAR, *ROWS[:4], *_N_D[1:], *AGGREGATES[1::3])),
+    (("i32", "f32", "i1", "i8", "f16"), (*_SMALL, *_N_D)),
+    (("i32", "f32", "i8"), (*_SMALL, *_N_D)),
     (("i32", "f32", "i8"), _SMALL),
-    (("i32", "f32"), (SCALAR, *ROWS[:3], tensor(2))),
+    (("i32",), _SMALL),
 )
-_CASES_PER_TARGET = 1700
+_CASES_PER_TARGET = 2700
 _SLICE_CASES_PER_TARGET = 10_000
 
 _SHUFFLES = "masks of consecutive lanes from each start, with and without a poison first lane"
 _FURTHER_BOUNDS = {
-    "vector.shuffle": f"{_SHUFFLES}, up to 8 long",
-    "spirv.VectorShuffle": _SHUFFLES,
+    "vector.shuffle": f"{_SHUFFLES}, up to 4 long",
+    "spirv.VectorShuffle": f"{_SHUFFLES}, up to 8 long",
     "vector.broadcast": "up to two new dimensions of 1 to 3, and stretches up to 4",
     "vector.shape_cast": "results of up to three dimensions",
     "vector.outerproduct": "up to 4 columns",
@@ -65,20 +67,21 @@ def _label(shape: Shape) -> str:
     return str(shape) if shape.kind in ("scalar", "vector") else f"{shape.kind} {shape}"
 
 
+def _types(op: Description, scope: Scope, target: str) -> list[Type]:
+    _, shapes = scope.types(op.accepts, target, spirv=op.spirv)
+    return [shape.of(element) for element in shapes for shape in shapes[element]]
+
+
 def _chains(ops: Sequence[Description], scope: Scope, target: str) -> Iterator[Chain]:
     for op in ops:
-        for element, shapes in scope.types(op.accepts, target, spirv=op.spirv)[1].items():
-            for shape in shapes:
-                odometer, more = Odometer(), True
-                while more:
+        for type in _types(op, scope, target):
+            odometer, more = Odometer(), True
+            while more:
+                with suppress(Unfit):
                     chain = Chain(scope, target)
-                    try:
-                        chain.add(op, shape.of(element), odometer, chained=False)
-                    except Unfit:
-                        pass
-                    else:
-                        yield chain
-                    more = odometer.advance()
+                    chain.add(op, type, odometer, chained=False)
+                    yield chain
+                more = odometer.advance()
 
 
 def _subject(chain: Chain) -> Type:
@@ -107,26 +110,22 @@ class Space:
 
 
 def _describe(op: str, ops: Sequence[Description], scope: Scope, targets: Sequence[str]) -> str:
-    types = {
-        shape.of(element)
-        for description in ops
+    types = [
+        type
         for target in targets
-        for element, shapes in scope.types(description.accepts, target, spirv=description.spirv)[
-            1
-        ].items()
-        for shape in shapes
-    }
-    elements = [e for e in scope.elements if any(type.element == e for type in types)]
-    shapes = sorted(
-        scope.shapes, key=lambda s: (s.kind != "scalar", s.kind != "vector", len(s.dims))
-    )
-    labels = ", ".join(_label(s) for s in shapes if s not in AGGREGATES or ops[0].spirv)
-    labels = labels.replace(", ".join(map(str, ROWS)), "1 to 16")
+        for description in ops
+        for type in _types(description, scope, target)
+    ]
+    elements = dict.fromkeys(type.element for type in types)
+    shapes = {type.shape for type in types}
+    if all(type.kind == "scalar" for type in types) or op.endswith("splat"):
+        shapes |= {c.results[0].type.shape for c in _chains(ops, scope, targets[-1])}
+    ordered = sorted(shapes, key=lambda s: (s.kind != "scalar", s.kind != "vector", len(s.dims), s))
+    labels = ", ".join(map(_label, ordered)).replace(", ".join(map(str, ROWS)), "1 to 16")
     further = f"; {_FURTHER_BOUNDS[op]}" if op in _FURTHER_BOUNDS else ""
     return (
-        f"Every offset, size, position and listed flag set of {op} on arguments, for the elements "
-        f"{', '.join(elements)}, for those that it takes of the shapes {labels}, "
-        f"on {', '.join(targets)}{further}."
+        f"Every offset, size, position and flag of {op} on arguments, with the elements "
+        f"{', '.join(elements)} and the shapes {labels}, on {', '.join(targets)}{further}."
     )
 
 

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 
 from strategies import types
 from strategies.builder import Builder
-from strategies.chains import RECORD_SIZE
+from strategies.chains import RECORD_SIZE, unlinked
 from strategies.choices import Chooser
 from strategies.environments import TARGETS
 from strategies.literals import literal, typed
 from strategies.ops.catalogue import select
+from strategies.ops.description import Description
 from strategies.ops.vector import window
 from strategies.scope import NEWEST, Scope, target_list
 from strategies.swarms import FEW_OPS, HEADER_SIZE, Pool, Swarm, draw_case
@@ -133,7 +134,16 @@ def _listing(choices: Choices[T] | None, what: str) -> st.SearchStrategy[tuple[T
         return st.lists(choices, min_size=1, max_size=3).map(tuple)
     if choices is not None and not choices:
         raise ValueError(f"no {what} to choose from")
-    return st.just(None if choices is None else tuple(choices))
+    return st.just(_fixed(choices))
+
+
+def _fixed(choices: Choices[T] | None) -> tuple[T, ...] | None:
+    return tuple(choices) if isinstance(choices, Sequence) else None
+
+
+def _can_start(op: Description, swarm: Swarm, target: str) -> bool:
+    elements, _ = swarm.scopes[-1].types(op.accepts, target, spirv=op.spirv)
+    return bool(elements) and op.exists_on(target)
 
 
 def programs(
@@ -162,6 +172,7 @@ def programs(
         return _restricted(swarm, elements, dims) if elements or dims else swarm
 
     def build(
+        kept: int,
         elements: tuple[str, ...] | None,
         dims: tuple[Dims, ...] | None,
         swarm_seed: bytes,
@@ -169,17 +180,27 @@ def programs(
         records: list[bytes],
     ) -> str:
         swarm = restricted(elements, dims and tuple(map(tuple, dims)))
+        if kept < len(records):
+            records = [*records[:-kept], unlinked(records[-kept]), *records[-kept:][1:]]
         if not few:
             swarm = swarm._replace(ops=pool.related_ops(Random(swarm_seed)))
         case = draw_case(swarm, chosen, header, records, max_ops)
         return case.text if case else ""
+
+    if isinstance(element_types, str):
+        element_types = [element_types]
+    if not any(isinstance(given, st.SearchStrategy) for given in (element_types, shapes)):
+        swarm = restricted(_fixed(element_types), _fixed(shapes))
+        if not any(_can_start(op, swarm, target) for op in pool.ops for target in chosen):
+            raise ValueError("none of these ops takes these element types, shapes and targets")
 
     def exactly(size: int) -> st.SearchStrategy[bytes]:
         return st.binary(min_size=size, max_size=size)
 
     return st.builds(
         build,
-        _listing([element_types] if isinstance(element_types, str) else element_types, "elements"),
+        st.integers(1, 4 * max_ops),  # First, so that shrinking tries the last op alone early.
+        _listing(element_types, "elements"),
         _listing(shapes, "shapes"),
         st.just(b"") if few else exactly(2),
         exactly(HEADER_SIZE),

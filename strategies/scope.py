@@ -84,6 +84,18 @@ class Scope:
             return False
         return not self.lowerable or is_lowerable(target, type)
 
+    def _shapes_for(
+        self, element: str, accepts: Accepts, target: str, *, spirv: bool
+    ) -> list[Shape]:
+        suitable = {
+            shape
+            for shape in set(self.shapes)
+            if accepts(type := shape.of(element))
+            and _exists(type)
+            and self.admits(type, target, spirv=spirv)
+        }
+        return [shape for shape in self.shapes if shape in suitable] if suitable else []
+
     def types(
         self, accepts: Accepts, target: str, *, spirv: bool
     ) -> tuple[list[str], dict[str, list[Shape]]]:
@@ -91,13 +103,7 @@ class Scope:
         key = accepts, target, spirv
         if key not in self._suitable:
             self._suitable[key] = {
-                element: [
-                    shape
-                    for shape in self.shapes
-                    if _exists(type := shape.of(element))
-                    and accepts(type)
-                    and self.admits(type, target, spirv=spirv)
-                ]
+                element: self._shapes_for(element, accepts, target, spirv=spirv)
                 for element in dict.fromkeys(self.elements)
             }
         shapes = self._suitable[key]

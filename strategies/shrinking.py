@@ -1,12 +1,16 @@
-"""Shrinking against a compiler, where each question costs a process: ask many things at once."""
+"""Shrinking against a compiler, where each question costs a process: ask many things at once.
+
+Hypothesis's shrinker asks one question at a time and cannot be started from a given example,
+so a campaign shrinks the recorded choices here. Under `@given` it shrinks the bytes itself.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import combinations, islice, product
 from typing import Any, NamedTuple
 
 from strategies.chains import Case, Chain, Recipe, Step
 from strategies.choices import Unfit
-from strategies.ops.catalogue import DESCRIPTIONS
 from strategies.scope import Scope, has_type
 from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain, parse
 
@@ -15,6 +19,7 @@ Edit = Callable[[Recipe], Recipe]
 
 _MAX_CALLS = 15
 _BATCH = 120
+_MAX_PAIRS = 1500
 _KINDS = ("scalar", "vector", "tensor", "array", "struct", "pointer")
 
 
@@ -31,7 +36,9 @@ def _scope(version: int) -> Scope:
 
 def _bulk(type: Type) -> int:
     """One-lane, 0-D and dynamic shapes are special cases, so they weigh more than two lanes."""
-    odd = sum(size < 2 for size in type.dims) + (type.kind != "scalar" and not type.dims)
+    if type.kind == "scalar":
+        return 0
+    odd = sum(size < 2 for size in type.dims) if type.dims else 3
     inner = 0 if is_plain(type.element) else 4
     return 2 * type.lanes + 3 * odd + 2 * type.rank + 3 * _KINDS.index(type.kind) + inner
 
@@ -56,7 +63,8 @@ def _build(recipe: Recipe) -> Candidate | None:
         # Emulation is a cause of its own, so a failure keeps it only when it needs it.
         not all(has_type(recipe.target, parse(element)) for element in elements),
         sum(map(_oddness, elements)),
-        sum(_bulk(type) for type in program.types if type.kind != "scalar"),
+        max(map(_bulk, program.types)),
+        sum(map(_bulk, set(program.types))),
         sum(_rank(c.value, c.options) for chooser in chain.choosers for c in chooser.made),
         sum(_oddness(type.element) for type in program.types),
         recipe.targets.index(recipe.target),
@@ -123,9 +131,7 @@ def _smaller_shapes(shape: Shape) -> Iterator[Shape]:
         yield shape._replace(dims=dims[:axis] + dims[axis + 1 :])
         for less in range(1, max(size, 3)):
             yield shape._replace(dims=(*dims[:axis], less, *dims[axis + 1 :]))
-    yield from (
-        other for other in SHAPES if _bulk(other.of("i1")) <= min(20, _bulk(shape.of("i1")))
-    )
+    yield from (other for other in SHAPES if _bulk(other.of("i1")) <= 13)
 
 
 def _edits(best: Candidate) -> Iterator[list[Edit]]:
@@ -145,16 +151,6 @@ def _edits(best: Candidate) -> Iterator[list[Edit]]:
             labels.append(label)
 
 
-def _admissible(candidate: Candidate | None, best: Candidate) -> bool:
-    if candidate is None or candidate.size >= best.size:
-        return False
-    scope, target = candidate.chain.builder.scope, candidate.case.target
-    return all(
-        scope.admits(step.type, target, spirv=DESCRIPTIONS[step.key].spirv)
-        for step in candidate.chain.steps
-    )
-
-
 class _Search:
     def __init__(self, best: Candidate, failing: Failing) -> None:
         self.best, self._failing = best, failing
@@ -163,7 +159,7 @@ class _Search:
 
     def smaller(self, recipe: Recipe) -> Candidate | None:
         candidate = _build(recipe)
-        if candidate and _admissible(candidate, self.best):
+        if candidate and candidate.size < self.best.size:
             return candidate if self.verdicts.get(candidate.case.text, True) else None
         return None
 
@@ -178,6 +174,16 @@ class _Search:
         failed = [c for c in listed if self.verdicts.get(c.case.text)]
         self.best = min([self.best, *failed], key=lambda candidate: candidate.size)
         return bool(failed) or (bool(batch) and self.calls < _MAX_CALLS)
+
+    def pairs(self) -> list[Candidate]:
+        """Two changes at once, such as a shorter vector and a shorter slice of it."""
+        recipe = self.best.case.recipe
+        groups = [edits[:5] for edits in _edits(self.best)]
+        pairs = (pair for two in combinations(groups, 2) for pair in product(*two))
+        changed = (
+            self.smaller(second(first(recipe))) for first, second in islice(pairs, _MAX_PAIRS)
+        )
+        return sorted(filter(None, changed), key=lambda candidate: candidate.size)
 
     def simplify(self) -> None:
         promising: list[Edit] = []
@@ -213,4 +219,10 @@ def shrink(case: Case, failing: Failing) -> Case:
     search = _Search(start, failing)
     search.ask(map(search.smaller, _shortened(case.recipe)))
     search.simplify()
+    while search.calls < _MAX_CALLS:
+        stuck = search.best
+        search.ask(search.pairs())
+        if search.best is stuck:
+            break
+        search.simplify()
     return search.best.case

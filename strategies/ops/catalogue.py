@@ -29,6 +29,10 @@ def _by_name() -> dict[str, list[tuple[str, str]]]:
 _NAMES = _by_name()
 
 
+def roles(name: str) -> list[Description]:
+    return [DESCRIPTIONS[key] for key in _NAMES[name]]
+
+
 def select(names: Iterable[str] | str | None) -> list[Description]:
     """The descriptions for names of ops, dialects or "splat", in the catalogue's order."""
     if names is None:

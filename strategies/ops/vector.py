@@ -14,7 +14,6 @@ op = family.op
 
 POISON = -1
 POISON_SINCE = 20
-LENGTHS = (1, 2, 2, 3, 3, 4, 4, 4, 5, 6, 8, 16)
 
 
 def _vector_of(b: Builder, x: Value, *, least: int = 0, most: int = 4, lanes: int = 64) -> Type:
@@ -163,11 +162,13 @@ def mask(b: Builder, length: int, choices: int, *, poison: bool) -> list[int]:
 @op("shuffle", vectors(most=3))
 def shuffle(b: Builder, x: Value) -> Value:
     rows, *rest = x.type.dims or (1,)
+    long = not rest and b.pick("long", (False, True), rare=3, swept=False)
+    lengths = (1, 2, 2, 3, 3, 4, 4, 4, *((5, 6, 8) if long else ()))
     differs = x.type.dims and b.chance("other length")
-    other = b.operand(x.type.sized(b.length("rows", LENGTHS[:-3]), *rest) if differs else x.type)
-    first, second = b.pick("place", (0, 1), swept=False) and (other, x) or (x, other)
+    other = b.operand(x.type.sized(b.length("rows", lengths), *rest) if differs else x.type)
+    first, second = (other, x) if b.pick("place", (0, 1), swept=False) else (x, other)
     choices = rows + (other.type.dims or (1,))[0]
-    length = b.length("length", LENGTHS[:-4] if rest else LENGTHS[:-1])
+    length = b.length("length", lengths)
     lanes = mask(b, length, choices, poison=b.scope.version >= POISON_SINCE)
     text = f"{first}, {second} {lanes} : {first.type}, {second.type}"
     return b.emit(text, x.type.sized(length, *rest))
