@@ -1,0 +1,209 @@
+"""Each speed figure, as a ratio to a baseline that is measured in the same run.
+
+    python benchmarks/speed.py [NAME ...] [--campaign DIR]
+
+`--campaign` names a stored campaign on mlir-opt-22 to resume a copy of. Without one, a campaign
+of five minutes is run first.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+TOOL = "mlir-opt-22"
+LANEWISE = str(Path(sys.executable).with_name("lanewise"))
+FOUNDING = ["splat", "vector.extract_strided_slice"]
+CORES = sorted(os.sched_getaffinity(0))
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return json.loads(self.output)
+
+
+class Figure(NamedTuple):
+    work: str
+    ratio: float
+    target: str
+    detail: str = ""
+
+
+def run(*command: object, cores: int = 1) -> Run:
+    """The whole process, children included, held to some cores."""
+    os.sched_setaffinity(0, CORES[:cores])
+    started = time.perf_counter()
+    words = list(map(str, command))
+    with subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        output = process.stdout.read().decode()
+        usage = os.wait4(process.pid, 0)[2]
+    return Run(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+
+
+def typical(*command: object, times: int = 5) -> Run:
+    return sorted(run(*command) for _ in range(times))[times // 2]
+
+
+@cache
+def bare_rate() -> float:
+    return 1 / median(run(TOOL).seconds for _ in range(40))
+
+
+def decided(counts: dict[str, int]) -> int:
+    return sum(counts.get(name, 0) for name in ("proved", "tested", "refuted", "invalid", "crash"))
+
+
+def fuzzed(done: Run, before: dict[str, int] | None = None) -> tuple[float, str]:
+    """The rate of distinct programs that were proved, tested or a finding, and what they were."""
+    document = done.document
+    counts = {name: n - (before or {}).get(name, 0) for name, n in document["counts"].items()}
+    rate, share = decided(counts) / done.seconds, counts["proved"] / decided(counts)
+    ops = document["coverage"]["mean_ops"]
+    return rate, f"{rate:.0f}/s, {ops} ops each, {share:.1%} proved, {done.megabytes:.0f} MB"
+
+
+def fuzz(*flags: object, cores: int = 1) -> Run:
+    return run(LANEWISE, "fuzz", "--tool", TOOL, "--json", *flags, cores=cores)
+
+
+def founding(scratch: Path) -> Iterator[Figure]:
+    rate, detail = fuzzed(fuzz("--ops", ",".join(FOUNDING), "--time", 30))
+    yield Figure("fuzz of splats and slices / bare starts", rate / bare_rate(), ">= 15", detail)
+    drawing = (
+        "import hypothesis as h, strategies, time\n"
+        "texts = set()\n"
+        "@h.settings(max_examples=3000, database=None, deadline=None, derandomize=True)\n"
+        f"@h.given(strategies.programs(ops={FOUNDING}))\n"
+        "def draw(text): texts.add(text)\n"
+        "started = time.perf_counter(); draw(); print(len(texts) / (time.perf_counter() - started))"
+    )
+    drawn = float(run(sys.executable, "-c", drawing).output)
+    yield Figure(
+        "the same / @given only generating", rate / drawn, ">= 0.5", f"{drawn:.0f}/s drawn"
+    )
+
+
+def all_ops(scratch: Path) -> Iterator[Figure]:
+    stored = scratch / "campaign"
+    if not stored.exists():
+        fuzz("--time", 300, "--jobs", 2, "--out", stored, cores=2)
+    before = json.loads((stored / "results.json").read_text())["counts"]
+    rates = []
+    for jobs in (1, 2):
+        copy = shutil.copytree(stored, scratch / f"resumed-{jobs}")
+        rates.append(fuzzed(fuzz("--time", 60, "--jobs", jobs, "--out", copy, cores=jobs), before))
+    (one, detail), (two, both) = rates
+    yield Figure("fuzz of all ops, resumed / bare starts", one / bare_rate(), ">= 4", detail)
+    yield Figure("--jobs 2 / --jobs 1", two / one, ">= 1.7", both)
+
+
+def sweep(scratch: Path) -> Iterator[Figure]:
+    done = run(LANEWISE, "sweep", "vector.extract_strided_slice", "--json")
+    rate = sum(done.document["counts"].values()) / done.seconds
+    yield Figure(
+        "sweep of slices, built in / bare starts", rate / bare_rate(), ">= 50", f"{rate:.0f}/s"
+    )
+
+
+def function(name: str, ops: int, type: str, swapped: bool) -> str:
+    """A chain of sums and products. The two sides differ in the order of their operands."""
+    lines = [f"func.func @{name}(%v0: {type}, %b: {type}) -> {type} {{"]
+    for number in range(ops):
+        operands = ", ".join(sorted([f"%v{number}", "%b"], reverse=swapped))
+        lines.append(f"  %v{number + 1} = arith.{('addi', 'muli')[number % 2]} {operands} : {type}")
+    return "\n".join([*lines, f"  return %v{ops} : {type}", "}\n"])
+
+
+def pair(folder: Path, name: str, text: Callable[[bool], str]) -> tuple[Path, ...]:
+    paths = folder / f"{name}.src.mlir", folder / f"{name}.tgt.mlir"
+    for swapped, path in enumerate(paths):
+        path.write_text(text(bool(swapped)))
+    return paths
+
+
+def checked(*paths: Path, times: int = 5) -> Run:
+    done = typical(LANEWISE, "check", *paths, "--json", times=times)
+    assert set(done.document["counts"]) == {"proved"}, done.document["counts"]
+    return done
+
+
+def pairs(scratch: Path) -> Iterator[Figure]:
+    import verify
+    from strategies.generation import generate
+
+    (folder := scratch / "pairs").mkdir()
+    sources = (case.text for case in generate(0, 900, ops=FOUNDING))
+    lowered = [text for text in sources if verify.check(text).ok][:500]
+    for number, source in enumerate(lowered):
+        paths = pair(folder, str(number), lambda low, s=source: verify.lower(s) if low else s)
+    rate = len(lowered) / checked(folder).seconds
+    yield Figure("check of 500 pairs / bare starts", rate / bare_rate(), ">= 20", f"{rate:.0f}/s")
+    one, imports = (
+        checked(*paths, times=15),
+        typical(sys.executable, "-c", "import numpy, z3", times=15),
+    )
+    detail = f"{one.seconds * 1000:.0f} ms"
+    yield Figure(
+        "check of one pair / importing numpy, z3", one.seconds / imports.seconds, "<= 1.5", detail
+    )
+
+
+def scaling(scratch: Path) -> Iterator[Figure]:
+    shapes: dict[str, Callable[[int, bool], str]] = {
+        "ops": lambda n, swapped: function("f", n * 1000, "i32", swapped),
+        "lanes": lambda n, swapped: function("f", 2, f"vector<{n * 4096}xi32>", swapped),
+        "functions": lambda n, swapped: "".join(
+            function(f"f{number}", 2, "i32", swapped) for number in range(n * 500)
+        ),
+    }
+    for name, text in shapes.items():
+        usual, large = (
+            checked(*pair(scratch, name, lambda swapped, n=n, t=text: t(n, swapped)), times=3)
+            for n in (1, 10)
+        )
+        memory = f"{large.megabytes / usual.megabytes:.1f} times the memory"
+        yield Figure(f"ten times the {name}", large.seconds / usual.seconds, "<= 12", memory)
+    splat = (
+        "func.func @f(%x: f32) -> tensor<{0}xf32> {{\n"
+        "  %t = tensor.splat %x : tensor<{0}xf32>\n  return %t : tensor<{0}xf32>\n}}\n"
+    )
+    small, huge = (
+        checked(*pair(scratch, "splat", lambda _, n=n: splat.format(n))) for n in (10, 10**9)
+    )
+    yield Figure("tensor.splat of 10^9 / of 10", huge.seconds / small.seconds, "<= 2")
+
+
+BENCHMARKS = {each.__name__: each for each in (pairs, scaling, sweep, founding, all_ops)}
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    parser.add_argument("--campaign", type=Path)
+    arguments = parser.parse_args()
+    print(f"one bare start of {TOOL}: {1000 / bare_rate():.0f} ms")
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.campaign:
+            shutil.copytree(arguments.campaign, Path(folder, "campaign"))
+        for name in arguments.names or BENCHMARKS:
+            for figure in BENCHMARKS[name](Path(folder)):
+                print("{:44}{:7.2f}  target {:8}{}".format(*figure), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+import pytest
+from commands import failing_on, function, script
+from helpers import VERSIONS, mlir_opt
+
+import verify
+
+
+def verdicts(text, tool, **flags):
+    return [result["verdict"] for result in verify.check(text, tool, **flags).results]
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_each_version_gets_its_own_spelling_and_pipeline(version):
+    tool = verify.Tool(mlir_opt(version))
+    text = function("right") + function("booleans", type="i1") + function("wrong", "remsi")
+    assert tool.version == version
+    assert verdicts(text, tool) == ["proved", "invalid", "refuted"]
+
+
+def test_a_refusal_and_an_op_left_over_are_declined():
+    left = function("left", "addf", "vector<5xf32>")
+    assert (
+        verdicts(function("f", "divui", "i8") + left, verify.Tool(mlir_opt())) == ["declined"] * 2
+    )
+
+
+def test_an_op_that_a_version_lacks_is_unsupported():
+    [result] = verify.check(function("f", "maxnumf", "f32"), verify.Tool(mlir_opt(14))).results
+    assert (result["verdict"], "arith.maxnumf" in result["reason"]) == ("unsupported", True)
+
+
+@pytest.mark.parametrize("failure", ["kill -SEGV $$", "exit 134", "sleep 60"])
+def test_a_crash_or_hang_costs_one_function(tmp_path, failure):
+    tool = verify.Tool(failing_on(tmp_path / "opt", "muli", failure), "--cse", timeout=2)
+    text = function("a") + function("b", "muli") + function("c")
+    assert verdicts(text, tool) == ["proved", "crash", "proved"]
+
+
+def test_a_tool_that_never_answers(tmp_path):
+    with pytest.raises(verify.ToolError, match="hangs"):
+        verify.check(function("f"), verify.Tool(script(tmp_path / "opt", "sleep 60"), timeout=0.2))
+
+
+def test_a_command_line_as_the_tool():
+    tool = verify.Tool(f"{mlir_opt()} --mlir-print-op-generic", "--canonicalize")
+    assert verdicts(function("f"), tool) == ["proved"]
+
+
+def test_many_functions_share_a_module_and_keep_their_own_results():
+    text = "".join(function(f"f{n}", "remsi" if n == 40 else "addi") for n in range(60))
+    [finding] = verify.check(text, verify.Tool(mlir_opt())).findings
+    assert (finding["function"], finding["blame"]) == ("f40", "--convert-arith-to-spirv")
+    assert verify.check(finding["source"], finding["target"]).counts == {"refuted": 1}
+    assert verify.check(finding["source"], finding["reference"]).counts == {"proved": 1}
