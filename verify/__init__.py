@@ -52,6 +52,10 @@ _HOMES = {
     "pattern": "lowering.pattern",
 }
 
+# `check` is also a subpackage, which would take the function's name when it is first imported.
+import_module("verify.check")
+globals().pop("check")
+
 
 def __getattr__(name: str) -> Any:
     """Names load on first use, so that the command starts quickly."""
