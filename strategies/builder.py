@@ -133,10 +133,15 @@ class Builder:
         constants = max(constants, 8) if constants and eager else constants
         return ["argument"] * (16 - constants) + ["constant"] * constants
 
-    def first_operand(self, type: Type) -> Value:
-        """Seldom a constant: conversion folds first, and the op's pattern would never run."""
-        source = self.pick("first operand", ["argument"] * 8 + self._sources(type), swept=False)
-        return self.constant(type) if source == "constant" else self.argument(type)
+    def first_operand(self, type: Type, chained: Value | None) -> Value:
+        """Seldom a constant: conversion folds first, and the op's pattern would never run.
+
+        The choice is made even in a chain, so that cutting the chain moves no later choice.
+        """
+        sources = ["argument"] if chained else ["argument"] * 8 + self._sources(type)
+        if self.pick("first operand", sources, swept=False) == "constant":
+            return self.constant(type)
+        return chained or self.argument(type)
 
     def operand(self, type: Type, names: Sequence[str] | None = None) -> Value:
         """A further operand. `names` are the constants that make sense in its place."""

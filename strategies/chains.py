@@ -62,12 +62,8 @@ class Chain:
         lines, values = len(b.lines), len(b.values)
         b.begin(op.name, chooser)
         try:
-            x = (
-                self.results[-1]
-                if chained
-                else (b.argument if op.starts else b.first_operand)(type)
-            )
-            result = op.build(b, x)
+            before = self.results[-1] if chained else None
+            result = op.build(b, b.argument(type) if op.starts else b.first_operand(type, before))
         except Unfit:
             del b.lines[lines:], b.values[values:]
             raise

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
@@ -59,6 +60,7 @@ _NATIVE = (*[SCALAR] * 12, *_rows(1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 8, 8, 16))
 _AWKWARD = (*_rows(5, 6, 6, 8), vector(), vector(), *ROWS[6:])
 
 
+@cache
 def stock(version: int, constants: int, *, poison: bool, lowerable: bool) -> Scope:
     """Every type, weighted; or just those that SPIR-V has a counterpart for."""
     elements = _ELEMENTS + COMPOUND_ELEMENTS + (() if lowerable else RARE_ELEMENTS)
