@@ -35,9 +35,11 @@ def confirm(
     """A finding's `confirmation`: its `status`, and a sentence of `detail`."""
     if not witness.get("index_width"):
         return _status("not run", "only a refutation has a witness to run")
-    ours, theirs = (Execution(side, _machine(witness), table) for side in (source, target))
+    ours = Execution(source, _machine(witness), table, is_source=True)
+    theirs = Execution(target, _machine(witness), table)
     side = "source"
     try:
+        lanes_of([*source.function.result_types, *(x.type for x in source.function.arguments)])
         given = _source_arguments(ours, witness)
         source_run = ours.run([lane for argument in given for lane in argument])
         side = "target"
@@ -47,7 +49,7 @@ def confirm(
             return _status("confirmed", f"the source returns, but the target does not: {reason}")
         return _status("not run", f"the {side} was not run: {reason}")
     except (Unsupported, IllTyped) as reason:
-        return _status("not run", f"the {side} was not run, because of {reason}")
+        return _status("not run", f"the {side} was not run, as it has {reason}")
     links = link(source.function.result_types, target.function.result_types, "results")
     results = compare(source_run, target_run, links)
     judged = [_judge(results, place, witness, ours, theirs) for place in _places(witness)]
@@ -68,7 +70,7 @@ def _machine(witness: Witness) -> Machine:
 def _source_arguments(source: Execution, witness: Witness) -> list[Lanes]:
     arguments = []
     for value, shown in zip(source.placed.function.arguments, witness["inputs"], strict=True):
-        if "sizes" in shown:
+        if "sizes" in shown:  # The witness has only the elements that are read.
             raise Unsupported(f"a value of the type {value.type}")
         bits = [int(lane["hex"], 16) for lane in shown["lanes"]]
         arguments.append(constant_lanes(source.machine, bits, [value.type]))
@@ -90,7 +92,6 @@ def _target_arguments(
         else:
             bits = [int(lane, 16) for carrier in recorded for lane in carrier]
             lanes += constant_lanes(m, bits, relation.carriers)
-    lanes_of(target.placed.function.result_types)
     return lanes
 
 

@@ -50,6 +50,7 @@ class Execution:
     placed: Placed
     machine: Machine
     table: OpTable[OpDef]
+    is_source: bool = False
     values: dict[Value, Any] = field(default_factory=dict)
     oracles: dict[str, None] = field(default_factory=dict)
 
@@ -103,8 +104,10 @@ class Execution:
 
     def _on_runner(self, job: Job) -> Rows | str:
         [rows] = runner.execute([job], self.table)
-        if isinstance(rows, str) and rows != runner.TRAPPED and job.index_width < 64:
-            # Vectors and tensors go to LLVM with a 64-bit index only.
+        # Vectors and tensors go to LLVM with a 64-bit index only. And a witness's source is
+        # defined, so a trap there is a fault of the way to LLVM, which more bits may avoid.
+        is_final = not isinstance(rows, str) or (rows == runner.TRAPPED and not self.is_source)
+        if not is_final and job.index_width < 64:
             types = lanes_of([argument.type for argument in job.placed.function.arguments])
             row = [
                 to_signed(bits, job.index_width) % 2**64 if type == INDEX else bits

@@ -22,14 +22,15 @@ _PASSES = """
     --convert-spirv-to-llvm --convert-elementwise-to-linalg --convert-tensor-to-linalg
     --one-shot-bufferize=bufferize-function-boundaries --convert-linalg-to-loops
     --convert-bufferization-to-memref --expand-strided-metadata --lower-affine
-    --lower-vector-multi-reduction --convert-complex-to-standard --convert-math-to-libm
-    --convert-math-to-funcs --arith-expand=include-f8e8m0=false --convert-scf-to-cf
-    --convert-vector-to-llvm --convert-complex-to-llvm --convert-math-to-llvm
+    --lower-vector-multi-reduction --convert-vector-to-llvm=force-32bit-vector-indices=false
+    --convert-math-to-funcs --convert-math-to-llvm
+    --convert-math-to-libm --convert-scf-to-cf --convert-vector-to-llvm --convert-complex-to-llvm
     --convert-arith-to-llvm{0} --convert-index-to-llvm{0} --convert-ub-to-llvm{0}
     --finalize-memref-to-llvm --convert-func-to-llvm{0} --convert-cf-to-llvm{0}
     --reconcile-unrealized-casts
 """
 _DEFINED = re.compile(r"^  llvm\.(?:func [^@]*@(\w+).*\{$|mlir\.global [^@]*@(\w+))", re.MULTILINE)
+_STRAY_FLAGS = re.compile(r"\{fastmath = #arith\.fastmath<[\w,]*>\}")
 _OTHER_OP = re.compile(r'^ +(?:%[^=]+= )?"?((?!llvm\.)[a-z]+\.[\w.]+)', re.MULTILINE)
 
 
@@ -74,6 +75,9 @@ def _lower(programs: Sequence[_Program]) -> Sequence[_Program | str] | str:
     def checked(job: Job, text: str) -> _Program | str:
         if left := _OTHER_OP.search(text):
             return f"{refusal}: {left[1]} is left"
+        # `vector.fma` promises one rounding, which `fmuladd` leaves to the processor. And a
+        # float cast keeps its `arith` flags, which the runner cannot read.
+        text = _STRAY_FLAGS.sub("", text.replace("llvm.intr.fmuladd(", "llvm.intr.fma("))
         return _Program(job, text) if text.strip() else refusal
 
     return [checked(each.job, text) for each, text in zip(programs, outputs, strict=True)]
@@ -103,7 +107,7 @@ def _run(programs: Sequence[_Program]) -> Sequence[Rows] | str:
         path = Path(folder, "program.mlir")
         path.write_text("\n".join(_linked(programs)))
         flags = ["--entry-point-result=void", *(f"--shared-libs={each}" for each in libraries)]
-        done = run([runner, str(path), *flags], data, 120)
+        done = run([runner, str(path), "--O0", *flags], data, 120)
     if done.status != 0:
         trapped = done.status == -signal.SIGFPE
         return TRAPPED if trapped else f"mlir-runner-{NEWEST} failed: {failure(done)}"
