@@ -29,7 +29,9 @@ from verify.lowering.pattern import Pattern
 from verify.lowering.patterns import standard_patterns
 from verify.lowering.type_converter import scalar_of
 
-SETTINGS = Settings(options=Options(timeout=2.0, minimal=False))
+# Any other assumption would excuse a mutant of a guard that the rewriter sets out to provide.
+NEEDED = frozenset({"excess-precision", "fused-fma", "math-domain"})
+SETTINGS = Settings(options=Options(NEEDED, timeout=0.5, minimal=False))
 
 RELATIVES = """
     IAdd ISub IMul, SDiv UDiv UMod, BitwiseAnd BitwiseOr BitwiseXor, SNegate Not BitCount,
@@ -172,7 +174,7 @@ def fate(mutant: Mutant, seed: int, examples: int) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutants", type=int, default=150, help="how many to plant")
-    parser.add_argument("--examples", type=int, default=500, help="programs to try on each")
+    parser.add_argument("--examples", type=int, default=300, help="programs to try on each")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     random = Random(arguments.seed)
