@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 from verify.decide.result import Result
 from verify.dialects.table import standard_table
-from verify.ir.errors import MAX_FILE_BYTES, LimitError, ReadError, Source
+from verify.ir.errors import MAX_FILE_BYTES, ReadError, Source, too_large
 from verify.ir.program import Placed
 from verify.ir.reader import read
 from verify.tools import lit
@@ -15,9 +17,10 @@ from verify.tools.mlir_opt import Tool
 from verify.tools.process import ToolError
 
 _BYTECODE = b"ML\xefR"
+_SNIFFED = 64  # UTF-16 and most binary formats have a zero byte this early.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Found:
     """A function with a body, and where it stands."""
 
@@ -31,18 +34,18 @@ def load(path: str | Path, tool: Tool | None = None) -> Source:
     """`-` is standard input. Raises `ReadError`."""
     nothing = Source("", "<stdin>" if path == "-" else str(path))
     try:
-        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
-            raise LimitError(nothing, 0, f"the file is past the limit of {MAX_FILE_BYTES >> 20} MB")
-        if not data.startswith(_BYTECODE):
-            return Source(data.decode("utf-8-sig"), nothing.name)
-        if tool is None:
-            raise ReadError(nothing, 0, "this is MLIR bytecode; reading it needs --tool")
-        return Source(tool.disassemble(data), nothing.name)
-    except UnicodeDecodeError as error:
-        before = Source(error.object[: error.start].decode(), nothing.name)
-        raise ReadError(before, len(before.text), "the file is not UTF-8 text") from None
+            raise too_large(nothing.name)
+        if data.startswith(_BYTECODE):
+            if tool is None:
+                raise ReadError(nothing, 0, "this is MLIR bytecode; reading it needs --tool")
+            return Source(tool.disassemble(data), nothing.name)
+        if b"\0" in data[:_SNIFFED]:
+            raise ReadError(nothing, 0, "the file is not UTF-8 text")
+        # MLIR takes any bytes in a comment, and any kind of line end.
+        return Source(TextIOWrapper(BytesIO(data), "utf-8-sig", "replace").read(), nothing.name)
     except (OSError, ToolError) as error:
         raise ReadError(nothing, 0, getattr(error, "strerror", None) or str(error)) from None
 
@@ -55,22 +58,29 @@ def functions_in(source: Source) -> Iterator[Found | Result]:
     """Each function, and an `error` for each chunk that cannot be read. Never nothing."""
     empty = True
     for chunk in lit.chunks(source):
-        expects_error = lit.expects_error(chunk)
-        try:
-            module = read(chunk, standard_table())
-        except ReadError as error:
+        for entry in functions_in_chunk(chunk):
             empty = False
-            yield excused(unreadable(error)) if expects_error else unreadable(error)
-            continue
-        line, offset = chunk.first_line, 0
-        for placed in module.functions():
-            if not placed.function.is_external:
-                start = placed.function.span[0]
-                line, offset, empty = line + chunk.text.count("\n", offset, start), start, False
-                yield Found(placed, chunk, line, expects_error)
+            yield entry
     if empty:
-        cause = "there is no function with a body" if source.text.strip() else "the file is empty"
-        yield unreadable(ReadError(source, 0, cause))
+        yield no_function(source)
+
+
+def functions_in_chunk(chunk: Source) -> list[Found | Result]:
+    expects_error = lit.expects_error(chunk)
+    try:
+        module = read(chunk, standard_table())
+    except ReadError as error:
+        return [excused(unreadable(error)) if expects_error else unreadable(error)]
+    return [
+        Found(placed, chunk, chunk.line(placed.function.span[0]), expects_error)
+        for placed in module.functions()
+        if not placed.function.is_external
+    ]
+
+
+def no_function(source: Source) -> Result:
+    cause = "there is no function with a body" if source.text.strip() else "the file is empty"
+    return unreadable(ReadError(source, 0, cause))
 
 
 def excused(result: Result) -> Result:

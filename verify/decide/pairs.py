@@ -1,53 +1,110 @@
 """Deciding two given files, function by function."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
-from verify.decide.inputs import Found, functions_in
+from verify.decide.inputs import Found, functions_in_chunk, no_function
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.decide.verdicts import decide_pair
 from verify.ir.errors import Source
+from verify.tools import lit
+
+_Entries = list[Found | Result]
 
 
 def check_pair(source: Source, target: Source, settings: Settings) -> Iterator[Result]:
-    """Functions pair up by name, and in order where a name is used more than once."""
-    candidates: dict[str, list[Found]] = defaultdict(list)
-    broken = None
-    for found in functions_in(target):
-        if isinstance(found, Found):
-            candidates[found.placed.function.name].append(found)
-        else:
-            broken = broken or found
-    called = {
-        op["callee"]
-        for group in candidates.values()
-        for found in group
-        for op in found.placed.function.body
-        if "callee" in op.attributes
-    }
-    readable = False
-    for found in functions_in(source):
-        if isinstance(found, Result):
-            yield found
-            continue
-        readable, function = True, found.placed.function
-        if candidates[function.name]:
-            result = _decide(found, candidates[function.name].pop(0), settings)
+    """Files with as many chunks pair up chunk by chunk."""
+    ours, theirs = (
+        [*filter(None, map(functions_in_chunk, lit.chunks(x)))] for x in (source, target)
+    )
+    if not ours or not theirs:
+        yield replace(no_function(target if ours else source), file=source.name)
+        return
+    if len(ours) != len(theirs) or any(map(_differ, ours, theirs)):
+        ours, theirs = ([[entry for chunk in side for entry in chunk]] for side in (ours, theirs))
+    for before, after in zip(ours, theirs, strict=True):
+        for result in _check_chunk(before, after, source, target, settings):
+            yield replace(result, file=source.name)
+
+
+def _functions(entries: _Entries) -> list[Found]:
+    return [entry for entry in entries if isinstance(entry, Found)]
+
+
+def _name(found: Found) -> str:
+    return found.placed.function.name
+
+
+def _path(found: Found) -> tuple[str, ...]:
+    return (*(module.name for module in found.placed.modules if module.name), _name(found))
+
+
+def _differ(before: _Entries, after: _Entries) -> bool:
+    """Whether two readable chunks have no function's name in common."""
+    ours, theirs = ({*map(_name, _functions(side))} for side in (before, after))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def _partners(sources: list[Found], targets: list[Found]) -> dict[Found, Found]:
+    """By name within modules of the same names, then by name alone, and else in order."""
+    partners: dict[Found, Found] = {}
+    keys: tuple[Callable[[Found], Hashable], ...] = (_path, _name)
+    for key in keys:
+        free: dict[Hashable, deque[Found]] = defaultdict(deque)
+        taken = set(partners.values())
+        for found in targets:
+            if found not in taken:
+                free[key(found)].append(found)
+        for found in sources:
+            if found not in partners and (candidates := free[key(found)]):
+                partners[found] = candidates.popleft()
+    return partners
+
+
+def _check_chunk(
+    before: _Entries, after: _Entries, source: Source, target: Source, settings: Settings
+) -> Iterator[Result]:
+    sources, targets = _functions(before), _functions(after)
+    partners = _partners(sources, targets)
+    faults = [_blamed_on_target(entry.reason) for entry in after if isinstance(entry, Result)]
+    yield from (entry for entry in before if isinstance(entry, Result))
+    results = []
+    for found in sources:
+        function = found.placed.function
+        if found in partners:
+            result = _decide(found, partners[found], settings)
         elif function.error:
             result = Result("error", str(function.error))
-        elif broken:
-            unusable = "limit of" in broken.reason or not target.text.strip()
-            result = Result("error" if unusable else "invalid", broken.reason)
+        elif faults:
+            result = faults[0]
         elif function.visibility == "private":
             result = Result("vacuous", "the target has dropped this private function")
         else:
             result = Result("error", _lacks(target, found))
-        yield replace(result, file=source.name, line=found.line, function=function.name)
-    for name, group in candidates.items() if readable else ():
-        for found in group if name not in called else ():
-            yield Result("error", _lacks(source, found), source.name, 1, name)
+        results.append(result)
+        yield replace(result, line=found.line, function=function.name)
+    if sources:
+        yield from faults[1:] if faults and faults[0] in results else faults
+        yield from _unpaired(targets, set(partners.values()), source)
+
+
+def _blamed_on_target(reason: str) -> Result:
+    return Result("error" if "past the limit of" in reason else "invalid", reason, line=1)
+
+
+def _unpaired(targets: list[Found], paired: set[Found], source: Source) -> Iterator[Result]:
+    """A target may add only functions that it calls."""
+    bodies = (found.placed.function.body for found in targets)
+    called = {op["callee"] for body in bodies for op in body if "callee" in op.attributes}
+    for found in targets:
+        if found not in paired and _name(found) not in called:
+            error = found.placed.function.error
+            result = (
+                _blamed_on_target(str(error)) if error else Result("error", _lacks(source, found))
+            )
+            yield replace(result, line=1, function=_name(found))
 
 
 def _lacks(other: Source, found: Found) -> str:

@@ -4,17 +4,20 @@ import re
 from dataclasses import dataclass, replace
 
 from strategies.environments import target_env
-from verify.check.interpreter import reachable
+from verify.check.interpreter import reachable, unmodelled
 from verify.dialects.table import standard_table
 from verify.ir.attributes import Opaque
-from verify.ir.errors import ReadError, Source
+from verify.ir.cursor import SKIPPED
+from verify.ir.errors import ReadError, Source, Unspellable
 from verify.ir.printer import print_module
 from verify.ir.program import TARGET_ENV, Function, Module, Placed
 from verify.ir.reader import read
+from verify.ir.symbols import symbols_in
 from verify.ir.syntax import NEWEST
 from verify.ir.types import UNKNOWN, PointerType
 
-_SYMBOL = re.compile(r"@([\w$.]+)")
+_PRIVATE = re.compile(r'(?<=func)\s+(?:private|nested)\b|, sym_visibility = "\w+"')
+_OP_NAME = re.compile(rf'"?(?<![\w$.%@#!^])([a-z][\w.]*+)(?:"\(|\s++(?=[%@]))|{SKIPPED}')
 
 
 @dataclass(frozen=True)
@@ -27,16 +30,19 @@ class Program:
 
     @staticmethod
     def of(placed: Placed, file: str = "", line: int = 0) -> "Program":
-        function = replace(_returning_unused(placed.function), visibility="")
-        outer = [m for m in placed.modules if m.kind != "spirv.module" or _fits_spirv(function)]
-        items = (function, *_referred(placed))
+        functions, others = _referred(placed)
+        callees = [op.attributes.get("callee") for each in functions for op in each.body]
+        is_called = placed.function.name in callees
+        function = _public(placed.function if is_called else _returning_unused(placed.function))
+        items: tuple[Function | Module | str, ...] = (function, *functions[1:], *others)
         modules: list[Module] = []
-        for module in reversed(outer):
-            others = (item for item in module.others if _is_needed(item, function))
-            modules.insert(0, replace(module, items=(*others, *items)))
-            items = (modules[0],)  # type: ignore[assignment]
+        for module in reversed(placed.modules):
+            if module.kind != "spirv.module" or function.kind == "spirv.func":
+                modules.insert(0, replace(module, items=(*items, *module.scripts)))
+                items = (modules[0],)
         program = Program(Placed(function, tuple(modules)), file, line)
-        return program.targeting(placed.target_env) if placed.target_env else program
+        own = placed.target_env
+        return program.targeting(own) if own else program
 
     @staticmethod
     def read(text: str) -> "Program":
@@ -52,8 +58,11 @@ class Program:
         """With its own environment, or else `target`, on the module where conversions look."""
         top, *inner = self.placed.modules
         name, _, body = (self.placed.target_env or target_env(target)).partition("<")
-        top = replace(top, attributes={**top.attributes, TARGET_ENV: Opaque(name, body[:-1])})
-        return replace(self, placed=Placed(self.placed.function, (top, *inner)))
+        env = Opaque(name, body[:-1])
+        if top.attributes.get(TARGET_ENV) == env:
+            return self
+        top = replace(top, attributes={**top.attributes, TARGET_ENV: env})
+        return Program(Placed(self.placed.function, (top, *inner)), self.file, self.line)
 
     @property
     def error(self) -> ReadError | None:
@@ -61,32 +70,57 @@ class Program:
 
     def text(self, version: int = NEWEST) -> str:
         """Raises `Unspellable`."""
+        for item in self.placed.modules[-1].items:
+            if isinstance(item, Function) and item.verbatim and _is_foreign(item.verbatim, version):
+                raise Unspellable(", ".join(unmodelled(self.placed)))
         return print_module(self.placed.modules[0], standard_table(), version)
 
 
-def _fits_spirv(function: Function) -> bool:
-    return function.kind == "spirv.func"
+def _is_foreign(text: str, version: int) -> bool:
+    """Whether text that cannot be respelled has an op under a name that the version lacks."""
+    names = set(_OP_NAME.findall(text))
+    if ("func.func" if version < 15 else "func") in names:
+        return True
+    forms = filter(None, map(standard_table().spelled.get, names))
+    return any(all(not s.since <= version <= s.until for _, s in each) for each in forms)
 
 
-def _referred(placed: Placed) -> list[Function]:
-    found = {function.name: function for function in reachable(placed)}
-    pending = [function for function in found.values() if function.verbatim]
+def _public(function: Function) -> Function:
+    """A pass may drop a private function that nothing calls."""
+    if not function.visibility:
+        return function
+    verbatim = function.verbatim and _PRIVATE.sub("", function.verbatim, 1)
+    return replace(function, visibility="", verbatim=verbatim)
+
+
+def _referred(placed: Placed) -> tuple[list[Function], list[Module | str]]:
+    """The function and those that it needs, and the globals and modules that they name."""
+    module = placed.modules[-1]
+    functions, others = [placed.function], []
+    seen = {placed.function.name}
+    pending: list[Function | Module | str] = [placed.function]
     while pending:
-        for name in _SYMBOL.findall(pending.pop().verbatim or ""):
-            if name not in found and (sibling := placed.sibling(name)):
-                new = [f for f in reachable(sibling) if f.name not in found]
-                found |= {function.name: function for function in new}
-                pending += new
-    return list(found.values())[1:]
+        for name in _names_in(pending.pop()):
+            if name in seen:
+                continue
+            seen.add(name)
+            if function := module.function_named.get(name):
+                functions.append(function)
+                pending.append(function)
+            elif other := module.other_named.get(name):
+                others.append(other)
+                pending.append(other)
+    return functions, others
 
 
-def _is_needed(item: Module | str, function: Function) -> bool:
-    """A global that the function names, or a module of other things, such as a transform script."""
+def _names_in(item: Function | Module | str) -> list[str]:
     if isinstance(item, Module):
-        return bool(item.items)
-    defined = _SYMBOL.findall(item)[:1]
-    used = set(_SYMBOL.findall(function.verbatim or "")) - {function.name}
-    return not used.isdisjoint(defined)
+        return []
+    if isinstance(item, str):
+        return symbols_in(item)
+    if item.verbatim:
+        return symbols_in(item.verbatim)
+    return [op["callee"] for op in item.body if "callee" in op.attributes]
 
 
 def _returning_unused(function: Function) -> Function:

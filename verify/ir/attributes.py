@@ -7,8 +7,10 @@ entry decodes these into the plain values that its meaning reads.
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,6 +26,8 @@ from verify.ir.types import (
     lane_count,
     lane_types,
 )
+
+_ESCAPED = re.compile(rb'[^ -~]|["\\]')
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +52,10 @@ class Constant:
             text = spell_scalar(self.lanes[0], self.type)
             return text if self.type == I1 else f"{text} : {self.type}"
         element = self.type.element
-        items = [spell_scalar(bits, lane_types(element)[0]) for bits in self.lanes]
+        scalar = lane_types(element)[0]
+        items = [spell_scalar(bits, scalar) for bits in self.lanes]
         if isinstance(element, ComplexType):
-            items = [f"({re},{im})" for re, im in zip(items[::2], items[1::2], strict=True)]
+            items = [f"({x},{y})" for x, y in zip(items[::2], items[1::2], strict=True)]
         if len(set(items)) > 1:
             for size in reversed(self.type.shape):
                 rows = range(0, len(items), size)
@@ -111,6 +116,7 @@ def float_value(bits: int, type: FloatType) -> float:
     return float(np.array(bits, f"u{size}").view(f"f{size}"))
 
 
+@lru_cache(maxsize=4096)
 def spell_scalar(bits: int, type: Type) -> str:
     if isinstance(type, FloatType):
         value = float_value(bits, type)
@@ -126,9 +132,8 @@ def spell_scalar(bits: int, type: Type) -> str:
 
 
 def spell_string(text: str) -> str:
-    plain = set(range(32, 127)) - set(b'"\\')
     data = text.encode(errors="surrogateescape")
-    return '"' + "".join(chr(b) if b in plain else f"\\{b:02X}" for b in data) + '"'
+    return '"' + _ESCAPED.sub(lambda found: b"\\%02X" % found[0][0], data).decode() + '"'
 
 
 def spell_name(name: str) -> str:

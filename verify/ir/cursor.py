@@ -8,13 +8,37 @@ from verify.ir.errors import MAX_NESTING, LimitError, ReadError, Source
 
 T = TypeVar("T")
 
-STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
+SKIPPED = rf"{STRING.pattern}?|//[^\n]*"
+"""A string or a comment. It matches an unclosed string too, or a search would scan that again."""
 WORD = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,4000}|[0-9]{1,4000})")
-_BLANK = re.compile(r"(?:\s+|//[^\n]*)*+")
+_BLANK = re.compile(r"\s*+(?://[^\n]*+\s*+)*+")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
-_BRACKET = re.compile(rf"{STRING.pattern}|//[^\n]*|->|[<>]=|[()\[\]{{}}<>]")
+_BRACKET = re.compile(rf"{SKIPPED}|->|[<>]=|[()\[\]{{}}<>]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_MAX_DEPTH = MAX_NESTING + 8  # What is nested stands in a module, a function and an op.
+_MAX_REMEMBERED = 20_000
+
+
+class NestingError(LimitError):
+    """Ends the reading of a file, since finding the end of such a function could take long."""
+
+
+def unquote(written: str) -> str:
+    def unescape(escape: re.Match[bytes]) -> bytes:
+        code = escape[1]
+        named = {b"n": b"\n", b"t": b"\t"}
+        return bytes([int(code, 16)]) if len(code) == 2 else named.get(code, code)
+
+    data = written[1:-1].encode(errors="replace")
+    return _ESCAPE.sub(unescape, data).decode(errors="backslashreplace")
+
+
+def remember(known: dict[str, T], text: str, value: T) -> None:
+    if len(known) >= _MAX_REMEMBERED:
+        known.clear()
+    known[text] = value
 
 
 class Cursor:
@@ -22,7 +46,8 @@ class Cursor:
 
     def __init__(self, source: Source) -> None:
         self.source, self.text = source, source.text
-        self.at = self.end = self.depth = 0
+        self.at = self.end = self.depth = self.deepest = 0
+        self.growth = 0  # How much longer the text so far is with its aliases written out.
         self.move(1 if self.text.startswith("\ufeff") else 0)
 
     def move(self, end: int) -> None:
@@ -51,7 +76,8 @@ class Cursor:
     def accept(self, punctuation: str) -> bool:
         if not self.text.startswith(punctuation, self.at):
             return False
-        self.move(self.at + len(punctuation))
+        self.end = end = self.at + len(punctuation)
+        self.at = _BLANK.match(self.text, end).end()  # type: ignore[union-attr]
         return True
 
     def expect(self, punctuation: str) -> None:
@@ -76,7 +102,7 @@ class Cursor:
         return found
 
     def accept_word(self, word: str) -> bool:
-        return self.sees(word) and self.peek(WORD) == word and self.accept(word)
+        return self.text.startswith(word, self.at) and self.peek(WORD) == word and self.accept(word)
 
     def expect_word(self, word: str) -> None:
         if not self.accept_word(word):
@@ -87,17 +113,26 @@ class Cursor:
         return int(text, 16 if "x" in text else 10)
 
     def string(self) -> str:
-        def unescape(escape: re.Match[bytes]) -> bytes:
-            code = escape[1]
-            named = {b"n": b"\n", b"t": b"\t"}
-            return bytes([int(code, 16)]) if len(code) == 2 else named.get(code, code)
-
-        data = self.need(STRING, "a string")[1:-1].encode(errors="replace")
-        return _ESCAPE.sub(unescape, data).decode(errors="replace")
+        return unquote(self.need(STRING, "a string"))
 
     def name(self) -> str:
         """A bare or quoted name."""
         return self.string() if self.sees('"') else self.need(WORD, "a name")
+
+    def recall(self, extent: re.Pattern[str], known: dict[str, T], read: Callable[[], T]) -> T:
+        """What `read` gives here, from `known` if it has read the text of `extent` before."""
+        found = extent.match(self.text, self.at)
+        if found is None:
+            return read()
+        value = known.get(found[0])
+        if value is not None:
+            self.move(found.end())
+            return value
+        growth = self.growth
+        value = read()
+        if self.end == found.end() and self.growth == growth:  # An alias is the file's own.
+            remember(known, found[0], value)
+        return value
 
     def separated(self, item: Callable[[], T]) -> list[T]:
         items = [item()]
@@ -115,7 +150,8 @@ class Cursor:
     def open(self, opener: str) -> None:
         self.expect(opener)
         self.depth += 1
-        self._limit_depth(self.depth)
+        if self.depth > self.deepest:
+            self.reach(self.depth)
 
     def close(self, closer: str) -> None:
         self.expect(closer)
@@ -128,7 +164,7 @@ class Cursor:
             token = found.group()
             if token in _CLOSERS:
                 closers.append(_CLOSERS[token])
-                self._limit_depth(self.depth + len(closers))
+                self.reach(self.depth + len(closers))
             elif token in (")", "]", "}") or (token == ">" and closers[-1] == ">"):
                 # A `<` may be a comparison, or a mistake that is reported elsewhere.
                 while token != ">" and len(closers) > 1 and closers[-1] == ">":
@@ -140,6 +176,7 @@ class Cursor:
                     return self.text[start + 1 : found.start()]
         raise self.fail(f"'{self.text[start]}' is never closed", start)
 
-    def _limit_depth(self, depth: int) -> None:
-        if depth > MAX_NESTING:
-            raise LimitError(self.source, self.at, f"nesting is past the limit of {MAX_NESTING}")
+    def reach(self, depth: int) -> None:
+        if depth > _MAX_DEPTH:
+            raise NestingError(self.source, self.at, f"nesting is past the limit of {MAX_NESTING}")
+        self.deepest = max(self.deepest, depth)

@@ -1,13 +1,17 @@
 """What can be wrong with a program's text."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 200
 MAX_LANES = 65_536
 
+_BLOCK = 4096
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Source:
     """Text to read. `first_line` places a chunk in its file."""
 
@@ -16,7 +20,17 @@ class Source:
     first_line: int = 1
 
     def line(self, offset: int) -> int:
-        return self.first_line + self.text.count("\n", 0, offset)
+        block = offset // _BLOCK
+        before = self._lines_before[block] if block else 0
+        return self.first_line + before + self.text.count("\n", block * _BLOCK, offset)
+
+    @cached_property
+    def _lines_before(self) -> list[int]:
+        """For each block of the text, so that many look-ups in a long file stay cheap."""
+        starts = range(0, len(self.text), _BLOCK)
+        return list(
+            accumulate((self.text.count("\n", at, at + _BLOCK) for at in starts), initial=0)
+        )
 
     def locate(self, offset: int) -> str:
         column = offset - self.text.rfind("\n", 0, offset)
@@ -40,6 +54,11 @@ class TypingError(ReadError):
 
 class LimitError(ReadError):
     """Text past one of the limits above."""
+
+
+def too_large(name: str) -> LimitError:
+    cause = f"the file is past the limit of {MAX_FILE_BYTES >> 20} MB"
+    return LimitError(Source("", name), 0, cause)
 
 
 class IllTyped(Exception):

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import count
 
-from verify.ir.attributes import Attribute, Symbol, spell, spell_entry, spell_string
+from verify.ir.attributes import Attribute, Symbol, spell, spell_entry, spell_name, spell_string
+from verify.ir.cursor import SKIPPED
 from verify.ir.errors import Unspellable
 from verify.ir.program import Function, Module, Operation, Value
 from verify.ir.syntax import NEWEST, OpSyntax, OpTable, Spelling
 from verify.ir.types import FunctionType, spell_results
 
 _ALIAS_USE = re.compile(r"[#!][\w$.-]+")
-_SPIRV_PREFIX = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w@%$.])spirv\.')
+_SPIRV_PREFIX = re.compile(rf"(?P<kept>{SKIPPED})|(?<![\w@%$.])spirv\.")
 
 
 def print_module(
@@ -21,17 +22,23 @@ def print_module(
     printer = Printer(table, version, generic)
     bare = not module.attributes and not module.name
     lines = printer.items(module) if bare else printer.module(module)
-    text = "".join(f"{line}\n" for line in lines)
+    text = "\n".join([*lines, ""])
     text = _aliases_used(text, module.aliases) + text
     return _respell_spirv(text, version)
 
 
 def _aliases_used(text: str, aliases: Mapping[str, str]) -> str:
-    used = set(_ALIAS_USE.findall(text)) if aliases else set()
-    for alias in reversed(list(aliases)):
-        if alias in used:
-            used.update(_ALIAS_USE.findall(aliases[alias]))
-    return "".join(f"{definition}\n" for alias, definition in aliases.items() if alias in used)
+    """Their definitions, each after those that it uses."""
+    definitions, seen = [], set()
+    pending = [(name, False) for name in reversed(_ALIAS_USE.findall(text))] if aliases else []
+    while pending:
+        name, is_ready = pending.pop()
+        if is_ready:
+            definitions.append(f"{aliases[name]}\n")
+        elif name in aliases and name not in seen:
+            seen.add(name)
+            pending += [(name, True), *((use, False) for use in _ALIAS_USE.findall(aliases[name]))]
+    return "".join(definitions)
 
 
 def _respell_spirv(text: str, version: int) -> str:
@@ -39,7 +46,7 @@ def _respell_spirv(text: str, version: int) -> str:
         return text
     if version < 15:
         text = text.replace("#spirv.resource_limits<>", "{}")
-    return _SPIRV_PREFIX.sub(lambda found: found[0] if found[0][0] == '"' else "spv.", text)
+    return _SPIRV_PREFIX.sub(lambda found: found["kept"] or "spv.", text)
 
 
 class Printer:
@@ -47,43 +54,48 @@ class Printer:
         self.table, self.version, self.generic = table, version, generic
         self.names: dict[Value, str] = {}
 
-    def items(self, module: Module) -> Iterator[str]:
+    def items(self, module: Module, indent: str = "") -> Iterator[str]:
         for item in module.items:
             if isinstance(item, str):
-                yield item
+                yield indent + item
+            elif isinstance(item, Module):
+                yield from self.module(item, indent)
             else:
-                yield from self.module(item) if isinstance(item, Module) else self.function(item)
+                yield from self.function(item, indent)
 
-    def module(self, module: Module) -> Iterator[str]:
+    def module(self, module: Module, indent: str = "") -> Iterator[str]:
         name = str(Symbol(module.name)) if module.name else ""
-        yield _words(module.kind, name, module.header, _attributes(module.attributes), "{")
-        yield from (f"  {line}" for line in self.items(module))
-        yield "}"
+        yield indent + _words(module.kind, name, module.header, _attributes(module.attributes), "{")
+        yield from self.items(module, indent + "  ")
+        yield indent + "}"
 
-    def function(self, function: Function) -> Iterator[str]:
+    def function(self, function: Function, indent: str = "") -> list[str]:
         if function.verbatim is not None:
-            yield function.verbatim
-            return
+            return [indent + function.verbatim]
         self.name_values(function)
-        arguments = ", ".join(
-            f"{self.names[value]}: {value.type}" if function.body else str(value.type)
-            for value in function.arguments
-        )
         attributes = dict(function.attributes)
         control = spell(attributes.pop("function_control", "None"))
-        yield _words(
+        arguments = [
+            f"{self.names[value]}: {value.type}" if function.body else str(value.type)
+            for value in function.arguments
+        ]
+        results = spell_results(function.result_types)
+        if "arg_attrs" in attributes:
+            arguments = _annotated(arguments, attributes.pop("arg_attrs"))
+        if "res_attrs" in attributes:
+            types = [str(type) for type in function.result_types]
+            results = f"({', '.join(_annotated(types, attributes.pop('res_attrs')))})"
+        head = indent + _words(
             "func" if function.kind == "func.func" and self.version < 15 else function.kind,
             function.visibility,
-            f"{Symbol(function.name)}({arguments})",
-            f"-> {spell_results(function.result_types)}" if function.result_types else "",
+            f"@{spell_name(function.name)}({', '.join(arguments)})",
+            f"-> {results}" if function.result_types else "",
             control if function.kind == "spirv.func" else "",
             "kernel" if attributes.pop("gpu.kernel", None) else "",
             _attributes(attributes),
-            "{" if function.body else "",
         )
-        if function.body:
-            yield from (f"  {self.operation(op)}" for op in function.body)
-            yield "}"
+        ops = [f"{indent}  {self.operation(op)}" for op in function.body]
+        return [head + " {", *ops, indent + "}"] if ops else [head]
 
     def name_values(self, function: Function) -> None:
         """Give each value its own name if it has one, and a free number if not."""
@@ -154,6 +166,8 @@ class Printer:
     def _dictionary(
         self, op: Operation, entry: OpSyntax, inline: tuple[str, ...], more: list[str]
     ) -> str:
+        if not (entry.attributes or op.unread or more):
+            return ""
         entries = [
             spell_entry(attr.key(self.version), attr.encode(op[attr.name], self.version))
             for attr in entry.attributes
@@ -165,6 +179,14 @@ class Printer:
 
 def _is_name(name: str) -> bool:
     return name.isdigit() or (name != "" and not name[0].isdigit())
+
+
+def _annotated(texts: list[str], dictionaries: Attribute) -> list[str]:
+    """Arguments or results with their attributes, unless a rewrite has changed their number."""
+    if not isinstance(dictionaries, tuple) or len(dictionaries) != len(texts):
+        return texts
+    pairs = zip(texts, dictionaries, strict=True)
+    return [f"{text} {spell(entries)}" if entries else text for text, entries in pairs]
 
 
 def _signature(op: Operation) -> FunctionType:

@@ -9,9 +9,11 @@ from typing import Any
 
 from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import ReadError
+from verify.ir.symbols import symbol_defined
 from verify.ir.types import Type
 
 TARGET_ENV = "spirv.target_env"
+_SCRIPT = "transform.with_named_sequence"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,7 +53,7 @@ class Operation:
 
     @property
     def operand_types(self) -> tuple[Type, ...]:
-        return tuple(operand.type for operand in self.operands)
+        return tuple([operand.type for operand in self.operands])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -104,13 +106,19 @@ class Module:
         return {item.name: item for item in self.items if isinstance(item, Function)}
 
     @cached_property
-    def others(self) -> tuple[Module | str, ...]:
-        """The items that hold no function."""
-        return tuple(
-            item
+    def other_named(self) -> Mapping[str, Module | str]:
+        """The globals and the inner modules, by their symbols."""
+        return {
+            item.name if isinstance(item, Module) else symbol_defined(item): item
             for item in self.items
-            if isinstance(item, str) or (isinstance(item, Module) and not any(item.functions()))
-        )
+            if not isinstance(item, Function)
+        }
+
+    @cached_property
+    def scripts(self) -> tuple[Module, ...]:
+        """The inner modules that a pass runs: those of the transform dialect."""
+        inner = (item for item in self.items if isinstance(item, Module))
+        return tuple(m for m in inner if _SCRIPT in m.attributes and not any(m.functions()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,15 +10,16 @@ from verify.ir.attributes import (
     Opaque,
     Symbol,
     float_bits,
+    spell,
     storage_width,
 )
-from verify.ir.cursor import WORD
-from verify.ir.errors import LimitError, Source
+from verify.ir.cursor import STRING, WORD
 from verify.ir.read_types import TypeReader
 from verify.ir.types import (
     F64,
     I1,
     I64,
+    ComplexType,
     FloatType,
     IndexType,
     IntType,
@@ -26,7 +27,6 @@ from verify.ir.types import (
     Type,
     VectorType,
     lane_count,
-    lane_types,
     opaque_part,
 )
 
@@ -35,25 +35,13 @@ _NUMBER = re.compile(
     r"|true\b|false\b"
 )
 _HASHED = re.compile(r"#[\w$.-]+", re.ASCII)
-_ALIAS_USE = re.compile(r"#[\w$-]+(?![\w$.<-])", re.ASCII)
+_IN_BODY = re.compile(
+    rf"{STRING.pattern}?|(?P<blank>(?:\s|//.*)++)|(?P<alias>#[\w$-]++(?![.<]))", re.ASCII
+)
 _BUILTIN = ("affine_map", "affine_set", "dense_resource", "sparse", "strided", "opaque")
-_MAX_ALIAS_TEXT = 2**24
 
 
 class AttributeReader(TypeReader):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self._aliases: dict[str, tuple[Attribute, int]] = {}
-        self._expanded = 0
-
-    def define_attribute(self, alias: str) -> None:
-        start, before = self.at, self._expanded
-        attribute = self.attribute()
-        size = self.end - start + self._expanded - before
-        if size > _MAX_ALIAS_TEXT and self._expanded > before:
-            raise LimitError(self.source, start, f"{alias} expands past the limit")
-        self._aliases[alias] = attribute, size
-
     def attribute(self) -> Attribute:
         start = self.at
         if literal := self.take(_NUMBER):
@@ -67,7 +55,8 @@ class AttributeReader(TypeReader):
         if self.sees("{"):
             return self.dictionary()
         if self.sees('"'):
-            return self.string()
+            text = self.string()
+            return Opaque(spell(text), None, self.type()) if self.accept(":") else text
         if self.sees("@"):
             symbol = self.symbol()
             while self.accept("::"):
@@ -87,7 +76,8 @@ class AttributeReader(TypeReader):
 
         def entry() -> None:
             start = self.at
-            key = re.sub(r"^spv\.", "spirv.", self.name())
+            key = self.name()
+            key = f"spirv.{key[4:]}" if key.startswith("spv.") else key
             if key in entries:
                 raise self.fail(f"duplicate attribute '{key}'", start)
             entries[key] = self.attribute() if self.accept("=") else UNIT
@@ -97,6 +87,14 @@ class AttributeReader(TypeReader):
 
     def optional_dictionary(self) -> dict[str, Attribute]:
         return self.dictionary() if self.sees("{") else {}
+
+    def properties(self) -> dict[str, Attribute]:
+        """The `<{…}>` of generic syntax, if it is there."""
+        if not self.accept("<"):
+            return {}
+        properties = self.dictionary()
+        self.expect(">")
+        return properties
 
     def skip_location(self) -> bool:
         found = self.accept_word("loc")
@@ -119,7 +117,12 @@ class AttributeReader(TypeReader):
             type = self.type()
             literals = self.separated(self._literal) if self.accept(":") else []
             self.close(">")
+            if opaque_part(type):
+                return Opaque(self.text[start : self.end])
             return tuple(Constant(type, (self._bits(text, type, start),)) for text in literals)
+        if self.accept_word("distinct") and self.sees("["):
+            self.skip_brackets()
+            return self._opaque_attribute(self.text[start : self.end])
         if word in _BUILTIN:
             self.expect(word)
             return self._opaque_attribute(word)
@@ -130,24 +133,19 @@ class AttributeReader(TypeReader):
         name = self.need(_HASHED, "an attribute")
         if "." in name or self.sees("<"):
             return self._opaque_attribute(name.replace("#spv.", "#spirv."))
-        if name not in self._aliases:
-            raise self.fail(f"undefined attribute alias '{name}'", start)
-        return self._expand(name)
-
-    def _expand(self, alias: str) -> Attribute:
-        attribute, size = self._aliases[alias]
-        self._expanded += size
-        return attribute
+        return self.expand(name, start)
 
     def _opaque_attribute(self, name: str) -> Opaque:
-        def resolve(use: re.Match[str]) -> str:
-            known = use[0] in self._aliases and self._expanded < _MAX_ALIAS_TEXT
-            return str(self._expand(use[0])) if known else use[0]
+        start, body = self.at, None
 
-        body = None
+        def plain(found: re.Match[str]) -> str:
+            # Only a target environment is looked into, and debug information shares much.
+            if found["alias"] and name.startswith("#spirv."):
+                return spell(self.expand(found[0], start))
+            return " " if found["blank"] else found[0]
+
         if self.sees("<"):
-            body = re.sub(r"\s*(?://[^\n]*)?\n\s*", " ", self.skip_brackets()).strip()
-            body = _ALIAS_USE.sub(resolve, body).replace("#spv.", "#spirv.")
+            body = _IN_BODY.sub(plain, self.skip_brackets()).strip().replace("#spv.", "#spirv.")
         typed = name in ("dense_resource", "sparse", "opaque") and self.accept(":")
         return Opaque(name, body, self.type() if typed else None)
 
@@ -157,12 +155,14 @@ class AttributeReader(TypeReader):
     def _elements(self) -> Any:
         if self.sees("["):
             return self.enclosed("[", self._elements)
+        if self.sees('"'):
+            return self.string()
         return tuple(self.enclosed("(", self._literal)) if self.sees("(") else (self._literal(),)
 
     def _dense(self) -> Attribute:
         start = self.at
         self.open("<")
-        written = self.string() if self.sees('"') else None if self.sees(">") else self._elements()
+        written = None if self.sees(">") else self._elements()
         self.close(">")
         body = self.text[start + 1 : self.end - 1]
         self.expect(":")
@@ -171,7 +171,9 @@ class AttributeReader(TypeReader):
             return Opaque("dense", body, type)
         if not isinstance(type, VectorType | TensorType) or min(type.shape, default=0) < 0:
             raise self.fail(f"dense elements need a static vector or tensor, not {type}", start)
-        scalar = lane_types(type.element)[0]
+        scalar = type.element.element if isinstance(type.element, ComplexType) else type.element
+        if not isinstance(scalar, IntType | IndexType | FloatType):
+            return Opaque("dense", body, type)
         if isinstance(written, str):
             return Constant(type, self._hex_lanes(written, type, scalar, start))
         rows = [] if written is None else [written]
@@ -181,23 +183,25 @@ class AttributeReader(TypeReader):
                     raise self.fail(f"the elements do not have the shape of {type}", start)
                 rows = [item for row in rows for item in row]
         size = lane_count(type.element)
-        if any(isinstance(row, list) or len(row) != size for row in rows) or (
+        if any(not isinstance(row, tuple) or len(row) != size for row in rows) or (
             not rows and 0 not in type.shape
         ):
             raise self.fail(f"the elements do not have the shape of {type}", start)
-        return Constant(type, tuple(self._bits(n, scalar, start) for row in rows for n in row))
+        literals = [literal for row in rows for literal in row]
+        bits = {literal: self._bits(literal, scalar, start) for literal in dict.fromkeys(literals)}
+        return Constant(type, tuple([bits[literal] for literal in literals]))
 
     def _hex_lanes(
         self, text: str, type: VectorType | TensorType, scalar: Type, start: int
     ) -> tuple[int, ...]:
-        if not re.fullmatch(r"0x(?:[0-9a-fA-F]{2})*+", text):
+        if not re.fullmatch(r"0x[0-9a-fA-F]*+", text) or len(text) % 2:
             raise self.fail("expected a string of hex digits that starts with 0x", start)
         data, count, width = bytes.fromhex(text[2:]), lane_count(type), storage_width(scalar)
         if width == 1 and data in (b"\x00", b"\xff"):
             return (data[0] & 1,)
         if width == 1 and len(data) == (count + 7) // 8:  # Booleans are packed.
             return tuple(data[lane // 8] >> lane % 8 & 1 for lane in range(count))
-        size = max((width + 7) // 8, 1)
+        size = (width + 7) // 8
         if len(data) not in (size * count, size * lane_count(type.element)):
             raise self.fail(f"{len(data)} bytes do not fill {type}", start)
         chunks = (data[at : at + size] for at in range(0, len(data), size))
@@ -215,6 +219,13 @@ class AttributeReader(TypeReader):
                 return int(literal == "true")
         elif isinstance(type, IntType | IndexType) and "." not in literal:
             value = int(literal, 16 if "x" in literal else 10)
-            if -(1 << width) <= 2 * value < 2 << width:
+            if value in _values_of(type):
                 return value % (1 << width)
         raise self.fail(f"{literal[:40]} is not a value of type {type}", start)
+
+
+def _values_of(type: IntType | IndexType) -> range:
+    """A signless integer may be written signed or unsigned."""
+    signedness = type.signedness if isinstance(type, IntType) else "s"
+    half = 1 << storage_width(type) - 1
+    return range(0 if signedness == "u" else -half, half if signedness == "s" else 2 * half)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verify.ir.attributes import Attribute
-from verify.ir.cursor import STRING, WORD
+from verify.ir.boundaries import RESULTS, skip_statement
+from verify.ir.cursor import WORD
 from verify.ir.errors import IllTyped, LimitError, ReadError, Source, TypingError, Unsupported
 from verify.ir.program import Operation, Value
 from verify.ir.read_attributes import AttributeReader
@@ -15,14 +16,11 @@ from verify.ir.types import UNKNOWN, Type, opaque_part
 
 SSA_NAME = re.compile(r"%[\w$.-]+", re.ASCII)
 _SSA_USE = re.compile(r"%[\w$.-]+(?:#[0-9]+)?", re.ASCII)
-_ANY_TOKEN = re.compile(rf"{STRING.pattern}|->|[%@#!^]?[\w$.-]+|\S")
-_STATEMENT = re.compile(
-    r"(?:%[\w$.-]+(?::\d+)?\s*,\s*)*+%[\w$.-]+(?::\d+)?\s*=|[#!][\w$.-]+\s*=|\^"
-    r'|"?[a-z_]\w*\.[\w.]+|(?:return|call|func|module|br|cond_br)\b'
-)
+_ONE_RESULT = re.compile(r"(%[\w$.-]+)\s*=", re.ASCII)
 _CONTINUATION = re.compile(r"[,:\[(<]|->|(?:to|from|into)\b")
 _SEGMENT_KEYS = ("operandSegmentSizes", "operand_segment_sizes")
-_MAX_RESULTS = 65_536
+_SIZE_OF_RESULT = 32  # What one name of `%r:1000` counts for, in characters.
+_UNREAD = Value(UNKNOWN)
 
 _Forms = Sequence[tuple[OpSyntax, Spelling]]
 
@@ -42,10 +40,8 @@ class OpReader(AttributeReader):
         super().__init__(source)
         self.table = table
         self.scope: dict[str, Value] = {}
-        self.lossy = False  # Whether text was skipped that the ops do not hold.
 
     def define(self, name: str, value: Value, at: int) -> Value:
-        name = name.removesuffix("#0")
         if name in self.scope:
             raise self.fail(f"redefinition of '{name}'", at)
         self.scope[name] = value
@@ -56,11 +52,11 @@ class OpReader(AttributeReader):
         names = self._result_names()
         generic, at, depth = self.sees('"'), self.at, self.depth
         written = self.string() if generic else self.need(WORD, "an op")
-        forms = self.table.spelled.get(written.removeprefix("std."), ())
+        forms = self.table.readings.get(written.removeprefix("std."), ())
         after_name = self.end
         try:
             if generic:
-                op = self._generic(written, forms, names)
+                op = self._generic(written.removeprefix("std.") if forms else written, forms, names)
             elif forms:
                 op = self._custom(forms, names)
             else:
@@ -68,27 +64,18 @@ class OpReader(AttributeReader):
         except Unsupported as unsupported:
             self.depth = depth
             self.move(after_name)
-            self.skip_statement()
+            skip_statement(self)
             unknown = tuple(Value(UNKNOWN) for _ in names)
             name = forms[0][0].name if forms else written
-            op = Operation(name, (), unknown, unmodelled=str(unsupported) if forms else name)
+            op = Operation(
+                name, (), unknown, unmodelled=str(unsupported) if forms else name or '""'
+            )
         except IllTyped as broken:
             raise TypingError(self.source, at, f"'{written}' {broken}") from None
         self.skip_location()
         for name, result in zip(names, op.results, strict=False):
-            self.define(name, result, start)
+            self.define(name.removesuffix("#0"), result, start)
         return op
-
-    def skip_statement(self) -> None:
-        """Skip an op whose syntax is unknown: up to the next line that starts like an op."""
-        self.lossy = True
-        while not (self.finished or self.sees("}")):
-            if self.starts_line and self.peek(_STATEMENT):
-                return
-            if self.sees(("(", "[", "{")):
-                self.skip_brackets()
-            else:
-                self.take(_ANY_TOKEN)
 
     def _result_names(self) -> list[str]:
         def group() -> list[str]:
@@ -96,10 +83,14 @@ class OpReader(AttributeReader):
             if not self.accept(":"):
                 return [name]
             count = self.integer()
-            if count > _MAX_RESULTS:
-                raise LimitError(self.source, self.at, f"past the limit of {_MAX_RESULTS} results")
+            if count < 1:
+                raise self.fail("a name needs at least one result")
+            self.grow(count * _SIZE_OF_RESULT, self.at)
             return [f"{name}#{number}" for number in range(count)]
 
+        if one := _ONE_RESULT.match(self.text, self.at):
+            self.move(one.end())
+            return [one[1]]
         if not self.sees("%"):
             return []
         names = [name for names in self.separated(group) for name in names]
@@ -107,7 +98,7 @@ class OpReader(AttributeReader):
         return names
 
     def _sees_operand(self) -> bool:
-        return self.sees("%") and not self.peek(_STATEMENT)
+        return self.sees("%") and not self.peek(RESULTS)
 
     def _operand(self) -> Value:
         at, name = self.at, self.need(_SSA_USE, "an operand")
@@ -120,19 +111,21 @@ class OpReader(AttributeReader):
 
     def _generic(self, name: str, forms: _Forms, names: list[str]) -> Operation:
         draft = _Draft(self.enclosed("(", self._operand))
-        if self.accept("<"):
-            draft.written = self.dictionary()
-            self.expect(">")
+        draft.written = self.properties()
         if self.sees(("[", "(")):  # Successors or regions.
             raise Unsupported(name)
-        draft.written |= self.optional_dictionary()
+        at, discardable = self.at, self.optional_dictionary()
+        for key in draft.written.keys() & discardable.keys() if forms else ():
+            raise self.fail(f"duplicate attribute '{key}'", at)
+        draft.written |= discardable
         self.expect(":")
         self._directive("$F", draft)
         if not forms:
-            self.lossy = True
             results = self._results(draft.results or [], names)
-            return Operation(name, tuple(draft.operands), results, {}, draft.written, name)
-        ops = [(self._finish(entry, draft, names), spelling) for entry, spelling in forms]
+            return Operation(name, tuple(draft.operands), results, {}, draft.written, name or '""')
+        entries = {entry.name: entry for entry, _ in forms}
+        built = {name: self._finish(entry, draft, names) for name, entry in entries.items()}
+        ops = [(built[entry.name], spelling) for entry, spelling in self.table.spelled[name]]
         op = next((op for op, form in ops if form.when is None or form.when(op)), ops[0][0])
         self.table.ops[op.name].check(op)
         return op
@@ -158,11 +151,11 @@ class OpReader(AttributeReader):
         raise max(failures, key=lambda failure: failure[0])[1]
 
     def _follow(self, entry: OpSyntax, spelling: Spelling) -> _Draft:
-        draft = _Draft([Value(UNKNOWN)] * spelling.fixed_operands)
-        for part in spelling.parts:
-            if part == " ":
-                continue
-            if part[0] != "$":
+        draft = _Draft([_UNREAD] * spelling.fixed_operands)
+        for part in spelling.tokens:
+            if isinstance(part, int):
+                draft.operands[part] = self._operand()
+            elif part[0] != "$":
                 (self.expect_word if part[0].isalpha() else self.expect)(part)
             elif attr := entry.attribute_named.get(part[1:]):
                 value = attr.read(self, lambda: draft.operands.append(self._operand()))
@@ -189,11 +182,9 @@ class OpReader(AttributeReader):
             type = self.function_type()
             self._agree(draft.operands, list(type.inputs), at)
             draft.results = list(type.results)
-        elif part[1] == "T":
-            number = int(part[2:])
-            self._agree(draft.operands[number : number + 1], [self.type()], at)
         else:
-            draft.operands[int(part[1:])] = self._operand()
+            number = int(part.removeprefix("$T"))
+            self._agree(draft.operands[number : number + 1], [self.type()], at)
 
     def _agree(self, operands: list[Value], types: list[Type], at: int) -> None:
         if len(operands) != len(types):
@@ -206,10 +197,10 @@ class OpReader(AttributeReader):
     def _finish(self, entry: OpSyntax, draft: _Draft, names: list[str]) -> Operation:
         operands, unread = tuple(draft.operands), dict(draft.written)
         types = [operand.type for operand in operands] + (draft.results or [])
-        # A typing rule can judge a memref: it is plainly no scalar, vector or tensor.
-        judged = (type for type in types if getattr(type, "kind", "") != "memref")
-        for opaque in filter(None, map(opaque_part, judged)):
-            raise Unsupported(opaque.kind)
+        for type in types:
+            # A typing rule can judge a memref: it is plainly no scalar, vector or tensor.
+            if (opaque := opaque_part(type)) and not (opaque is type and opaque.kind == "memref"):
+                raise Unsupported(opaque.kind)
         attributes = dict(draft.attributes)
         for attr in entry.attributes if unread else ():
             for key in attr.keys or (attr.name,):
@@ -217,11 +208,11 @@ class OpReader(AttributeReader):
                     attributes[attr.name] = attr.decode(unread.pop(key))
         attributes = entry.with_defaults(attributes)
         entry.check_operand_count(len(operands))
-        bare = Operation(entry.name, operands, (), attributes)
         for key in _SEGMENT_KEYS if entry.segments else ():
             unread.pop(key, None)
         results = draft.results
         if results is None:
+            bare = Operation(entry.name, operands, (), attributes)
             results = list(entry.infer(bare)) if entry.infer else []
         return Operation(entry.name, operands, self._results(results, names), attributes, unread)
 

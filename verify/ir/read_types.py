@@ -3,8 +3,9 @@
 import re
 from math import prod
 
-from verify.ir.cursor import WORD, Cursor
-from verify.ir.errors import MAX_LANES, LimitError, Source, TypingError
+from verify.ir.cursor import WORD
+from verify.ir.errors import MAX_LANES, MAX_NESTING, LimitError, TypingError
+from verify.ir.read_aliases import AliasReader
 from verify.ir.types import (
     BF16,
     DYNAMIC,
@@ -24,38 +25,24 @@ from verify.ir.types import (
     TensorType,
     Type,
     VectorType,
-    nested_types,
 )
 
 _NAMED: dict[str, Type] = {"index": INDEX, **{type.name: type for type in (F16, BF16, F32, F64)}}
-_INTEGER = re.compile(r"([su]?)i([0-9]{1,7})")
+_INTEGER = re.compile(r"([su]?)i([0-9]{1,8})")
 _OTHER_SCALAR = re.compile(r"f80|f128|tf32|none|f[468]E\w+")
-_SIZE = re.compile(r"(?:[0-9]{1,19}|\?|\*|\[\s*[0-9]+\s*\])\s*x")
-_FLAT = re.compile(r"(?:vector|tensor)<\w+>|\w+(?![\w$.]|\s*<)", re.ASCII)
+_SIZE = re.compile(r"(?:[0-9]{1,40}|\?|\*|\[\s*[0-9]+\s*\])\s*x")
+_FLAT = re.compile(
+    r"(?:vector|tensor|complex|!spirv\.array)<[\w?, =]{1,80}+>|\w{1,8}+(?![\w$.]|\s*<)", re.ASCII
+)
 _DIALECT_TYPE = re.compile(r"![\w$.-]+", re.ASCII)
-_MAX_ALIAS_PARTS = 10_000
+_MAX_MODELLED_WIDTH, _MAX_WIDTH = 1024, 2**24 - 1
+
+_known_types: dict[str, Type] = {}
 
 
-class TypeReader(Cursor):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self._known_types = dict(_NAMED)
-
-    def define_type(self, alias: str, type: Type) -> None:
-        for count, _ in enumerate(nested_types(type)):
-            if count > _MAX_ALIAS_PARTS:
-                raise LimitError(self.source, self.at, f"{alias} expands past the limit")
-        self._known_types[alias] = type
-
+class TypeReader(AliasReader):
     def type(self) -> Type:
-        flat = self.peek(_FLAT)
-        if flat is None:
-            return self._new_type()
-        if flat in self._known_types:
-            self.move(self.at + len(flat))
-        else:
-            self._known_types[flat] = self._new_type()
-        return self._known_types[flat]
+        return self.recall(_FLAT, _known_types, self._new_type)
 
     def result_types(self) -> tuple[Type, ...]:
         return tuple(self.enclosed("(", self.type)) if self.sees("(") else (self.type(),)
@@ -73,7 +60,10 @@ class TypeReader(Cursor):
             return self._dialect_type()
         word = self.need(WORD, "a type")
         if integer := _INTEGER.fullmatch(word):
-            return IntType(int(integer[2]), integer[1])
+            width = int(integer[2])
+            self._rule(width <= _MAX_WIDTH, start, "width")
+            modelled = 0 < width <= _MAX_MODELLED_WIDTH
+            return IntType(width, integer[1]) if modelled else OpaqueType(word, word)
         if word in _NAMED or _OTHER_SCALAR.fullmatch(word):
             return _NAMED.get(word) or OpaqueType(word, word)
         if word in ("vector", "tensor"):
@@ -87,7 +77,7 @@ class TypeReader(Cursor):
         if word in ("memref", "tuple") and self.sees("<"):
             self.skip_brackets()
             return self._opaque(start, word)
-        raise self.fail(f"unknown type '{word}'", start)
+        raise self.fail(f"unknown type '{word[:40]}'", start)
 
     def _shaped(self, word: str, start: int) -> Type:
         bracket = self.at
@@ -95,6 +85,8 @@ class TypeReader(Cursor):
         sizes = []
         while size := self.take(_SIZE):
             sizes.append(size[:-1].strip())
+            if len(sizes) > MAX_NESTING:
+                raise LimitError(self.source, start, f"the rank is past the limit of {MAX_NESTING}")
         element = self.type()
         if word == "tensor" and (self.sees(",") or "*" in sizes):
             return self._skip_rest(start, bracket, "an unranked or encoded tensor")
@@ -119,9 +111,7 @@ class TypeReader(Cursor):
         start = self.at
         name = self.need(_DIALECT_TYPE, "a type")
         if "." not in name and not self.sees("<"):
-            if name not in self._known_types:
-                raise self.fail(f"undefined type alias '{name}'", start)
-            return self._known_types[name]
+            return self.expand(name, start)
         name, bracket = name.replace("!spv.", "!spirv."), self.at
         if not self.sees("<"):
             return self._opaque(start, name)
@@ -163,5 +153,5 @@ class TypeReader(Cursor):
 
     def _rule(self, holds: bool, start: int, part: str) -> None:
         if not holds:
-            cause = f"invalid {part} in the type '{self.text[start : self.end]}'"
+            cause = f"invalid {part} in the type '{self.text[start : self.end][:80]}'"
             raise TypingError(self.source, start, cause)

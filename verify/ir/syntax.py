@@ -82,8 +82,14 @@ class Spelling:
         return tuple(_TEMPLATE_PART.findall(self.template))
 
     @cached_property
+    def tokens(self) -> tuple[str | int, ...]:
+        """The parts without the blanks, with each `$0` as its number."""
+        parts = (part for part in self.parts if part != " ")
+        return tuple(int(x[1:]) if x[0] == "$" and x[1:].isdigit() else x for x in parts)
+
+    @cached_property
     def fixed_operands(self) -> int:
-        return sum(part[0] == "$" and part[1:].isdigit() for part in self.parts)
+        return sum(isinstance(token, int) for token in self.tokens)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +144,7 @@ class OpTable(Generic[Entry]):
 
     ops: Mapping[str, Entry]
     spelled: Mapping[str, Sequence[tuple[Entry, Spelling]]] = field(repr=False)
+    lines_read: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @staticmethod
     def of(entries: Iterable[Entry]) -> OpTable[Entry]:
@@ -148,6 +155,14 @@ class OpTable(Generic[Entry]):
                 if not spelling.borrowed:
                     spelled[spelling.name].append((entry, spelling))
         return OpTable(ops, dict(spelled))
+
+    @cached_property
+    def readings(self) -> Mapping[str, Sequence[tuple[Entry, Spelling]]]:
+        """As `spelled`, without the spellings that read alike."""
+        return {
+            name: list({(op.name, form.template): (op, form) for op, form in forms}.values())
+            for name, forms in self.spelled.items()
+        }
 
     def create(
         self, name: str, operands: Iterable[Value], results: Iterable[Type], **attributes: Any

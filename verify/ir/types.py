@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import prod
 
 
@@ -46,7 +46,7 @@ class VectorType:
     element: Type
 
     def __str__(self) -> str:
-        return f"vector<{''.join(f'{size}x' for size in self.shape)}{self.element}>"
+        return f"vector<{''.join([f'{size}x' for size in self.shape])}{self.element}>"
 
 
 DYNAMIC = -(2**63)
@@ -130,6 +130,9 @@ Type = (
     | OpaqueType
 )
 
+_SHAPED = (VectorType, TensorType)
+_WITH_ELEMENT = (VectorType, TensorType, ComplexType, ArrayType, PointerType)
+
 I1, I8, I16, I32, I64 = (IntType(width) for width in (1, 8, 16, 32, 64))
 INDEX = IndexType()
 F16 = FloatType("f16", 16, 10)
@@ -146,16 +149,16 @@ def spell_results(types: tuple[Type, ...]) -> str:
 
 
 def shape_of(type: Type) -> tuple[int, ...]:
-    return type.shape if isinstance(type, VectorType | TensorType) else ()
+    return type.shape if isinstance(type, _SHAPED) else ()
 
 
 def element_of(type: Type) -> Type:
     """The element of a vector or tensor. Any other type is its own element."""
-    return type.element if isinstance(type, VectorType | TensorType) else type
+    return type.element if isinstance(type, _SHAPED) else type
 
 
 def with_element(type: Type, element: Type) -> Type:
-    return replace(type, element=element) if isinstance(type, VectorType | TensorType) else element
+    return type.__class__(type.shape, element) if isinstance(type, _SHAPED) else element
 
 
 def nested_types(type: Type) -> Iterator[Type]:
@@ -164,12 +167,12 @@ def nested_types(type: Type) -> Iterator[Type]:
     if isinstance(type, StructType):
         for member in type.members:
             yield from nested_types(member)
-    elif isinstance(type, ComplexType | VectorType | TensorType | ArrayType | PointerType):
+    elif isinstance(type, _WITH_ELEMENT):
         yield from nested_types(type.element)
 
 
 def opaque_part(type: Type) -> OpaqueType | None:
-    while isinstance(type, ComplexType | VectorType | TensorType | ArrayType | PointerType):
+    while isinstance(type, _WITH_ELEMENT):
         type = type.element
     if isinstance(type, StructType):
         return next(filter(None, map(opaque_part, type.members)), None)

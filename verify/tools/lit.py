@@ -5,13 +5,15 @@ import shlex
 from collections.abc import Iterator
 from itertools import takewhile
 
-from verify.ir.errors import ReadError, Source
+from verify.ir.errors import LimitError, ReadError, Source
 from verify.tools.mlir_opt import Tool
 from verify.tools.pipelines import pass_name
 from verify.tools.process import ToolError
 
 _MARKER = re.compile(r"^[ \t]*//[ \t]?-----[ \t\r]*$", re.M)
 _RUN = re.compile(r"^[ \t\ufeff]*//+[ \t]*RUN:((?:.*\\[ \t\r]*\n[ \t]*//[ \t]*RUN:)*.*)", re.M)
+_COMMENT = re.compile(r"//.*")
+_MAX_RUN_LINE = 2**16
 _CONTINUED = re.compile(r"\\\s*//[ \t]*RUN:")
 _OPT = re.compile(r"opt\b[\d.-]*}?$")
 _KEPT_OPTIONS = ("pass-pipeline", "allow-unregistered-dialect")
@@ -21,20 +23,26 @@ _NAMES_A_FILE = re.compile(r"(?:file|filename|path|paths|dir)=")
 
 def chunks(source: Source) -> Iterator[Source]:
     start, line = 0, source.first_line
-    for end, following in [*(m.span() for m in _MARKER.finditer(source.text)), (None, 0)]:
-        text = source.text[start:end]
+    for marker in _MARKER.finditer(source.text) if "-----" in source.text else ():
+        text = source.text[start : marker.start()]
         yield Source(text, source.name, line)
-        start, line = following, line + text.count("\n")
+        start, line = marker.end(), line + text.count("\n")
+    yield Source(source.text[start:], source.name, line)
 
 
 def expects_error(chunk: Source) -> bool:
-    return re.search(r"//.*\bexpected-error\b", chunk.text) is not None
+    return "expected-error" in chunk.text and any(
+        "expected-error" in comment[0] for comment in _COMMENT.finditer(chunk.text)
+    )
 
 
 def run_lines(source: Source, tool: Tool) -> list[str]:
     """The passes of each RUN line that starts an `opt` tool on this file."""
     found = []
     for line in _RUN.finditer(source.text):
+        if len(line[1]) > _MAX_RUN_LINE:
+            cause = f"the RUN line is past the limit of {_MAX_RUN_LINE:,} characters"
+            raise LimitError(source, line.start(1), cause)
         lexer = shlex.shlex(_CONTINUED.sub(" ", line[1]), posix=True, punctuation_chars=True)
         lexer.whitespace_split, lexer.commenters = True, ""
         try:
