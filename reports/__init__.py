@@ -1,0 +1,1 @@
+"""Stored results, and their text, JSON, JUnit, SARIF, Markdown and HTML views."""

@@ -193,7 +193,7 @@ def heading(document: Record) -> str:
 def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
 def effort(document: Record) -> str:
@@ -223,7 +223,7 @@ def conclusion(document: Record) -> str:
     if any("now" in each for each in found):
         fates = Counter(map(_fate, found)).items()
         return f"{plural(len(found), 'finding')}: " + joined(f"{n} {fate}" for fate, n in fates)
-    kinds = Counter(FINDING_KINDS.get(each["verdict"], each["verdict"]) for each in found)
+    kinds = Counter(FINDING_KINDS.get(each["verdict"], "other") for each in found)
     known = sum(bool(each.get("known")) for each in found)
     text = f"{plural(len(found), 'finding')}: " + joined(plural(n, k) for k, n in kinds.items())
     return f"{text} ({known} known)" if known else text

@@ -7,6 +7,7 @@ from reports.document import Record
 
 LEFT, RIGHT, TOP, BOTTOM = 40, 940, 12, 172
 _TICKS = 5
+_UNITS = {"h": 3600, "min": 60, "s": 1}
 
 
 class Point(NamedTuple):
@@ -44,11 +45,17 @@ def timeline(document: Record) -> Timeline | None:
 
     points = [Point(x(at), y(count), n, each) for count, (at, n, each) in enumerate(seen, 1)]
     steps = "".join(f"H{point.x}V{point.y}" for point in points)
-    moments = [end * tick / _TICKS for tick in range(_TICKS + 1)]
     counts = range(0, len(seen) + 1, -(-len(seen) // _TICKS))
     return Timeline(
         points,
         f"M{LEFT} {BOTTOM}{steps}H{RIGHT}",
-        [(x(moment), doc.duration(moment)) for moment in moments],
+        [(x(moment), label) for moment, label in _moments(end)],
         [(y(count), count) for count in counts],
     )
+
+
+def _moments(end: float) -> list[tuple[int, str]]:
+    """Whole numbers of the largest unit that fits a few times."""
+    unit = next((name for name, seconds in _UNITS.items() if end >= 3 * seconds), "s")
+    last = int(end // _UNITS[unit])
+    return [(n * _UNITS[unit], f"{n} {unit}") for n in range(0, last + 1, last // _TICKS or 1)]

@@ -69,11 +69,10 @@ def _compare(witness: Record, number: int) -> Comparison:
         return [witness[key] if n == wrong else result["lanes"][n] for n in lanes] if result else []
 
     notes = [f"result {number}" if len(witness["source"]) > 1 else ""]
-    if witness.get("kind") == "size":
+    if "sizes" in ours and wrong is None:  # No element is to blame.
         lanes = range(0)
-        notes.append(
-            f"sizes {ours.get('sizes')} in the source, {theirs.get('sizes')} in the target"
-        )
+        notes.append(f"sizes {ours['sizes']} in the source")
+        notes.append(f"{theirs['sizes']} in the target" if theirs else "")
     elif "index" in ours:
         notes.append(f"element {ours['index']}")
     more = beyond or 0 < len(lanes) < count
@@ -89,7 +88,7 @@ def lines(witness: Record, width: int = 96) -> list[str]:
     together = "   ".join(inputs)
     shown = [together] if inputs and len(together) <= width else inputs
     for each in comparisons(witness):
-        shown += [each.note + ":"] if each.note else []
+        shown += [each.note] if each.note else []
         shown += _columns(each)
     if not witness.get("target") and witness.get("kind") == "undefined behaviour":
         shown.append("target  undefined behaviour")

@@ -108,6 +108,7 @@ def test_a_point_in_time_leads_to_its_finding(show):
     page = show(documents.campaign())
     points = page.locator(".timeline circle")
     assert titles(points)[1] == "dies, after 4.0 s and 100 programs"
+    assert page.locator(".timeline text").all_text_contents()[-2:] == ["10 s", "12 s"]
     points.nth(1).click()
     page.locator("#finding-3").wait_for(state="visible", timeout=10_000)
     assert "signal 11" in page.locator(":target").inner_text()

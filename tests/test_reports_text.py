@@ -54,6 +54,12 @@ def test_a_tensor_witness_names_the_element():
     assert "%t = sizes [100000], [" in text
 
 
+def test_a_tensor_of_the_wrong_size_shows_both_sizes():
+    splat = documents.function("%x: i32", "tensor.splat %x[%n] : tensor<?xi32>", "tensor<?xi32>")
+    pair = (splat.replace("  %r", f"  %n = arith.constant {n} : index\n  %r") for n in (2, 3))
+    assert "sizes [2] in the source, [3] in the target" in alone(documents.refuted(*pair))
+
+
 def test_wrong_values_come_first_and_known_findings_are_brief():
     text = render(documents.campaign())
     titles = re.findall(r"^(refuted|crash|invalid) +(\S+)", text, re.MULTILINE)
