@@ -51,6 +51,11 @@ def test_a_product_that_undoes_a_division(multiplied, divided):
     assert_valid(lemmas.undoing(*terms))
 
 
+@pytest.mark.parametrize("width", [2, 4, 6, 8])
+def test_long_multiplication(width):
+    assert_valid([lemmas.by_halves(applied(Term.__mul__, "x", width))])
+
+
 def float_operations(type):
     return [
         lambda a, b, c: (a + b).bits,

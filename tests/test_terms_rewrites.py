@@ -122,7 +122,7 @@ def test_float_patterns(fired, narrow, wide):
     a, b, c = x.convert(wide), y.convert(wide), variable("c", 1)
     moved = [a, -a, abs(a), a.where(c, b), a.where(c, 0.1), a.where(c, float("nan"))]
     computed = [a + b, a * b, a / b, a.sqrt(), a.fma(b, b), a * 3.0, a * 0.1, (a * b).sqrt()]
-    for value in (*moved, *computed, a.round("RNA"), a.round("RTN")):
+    for value in (*moved, *computed, a.round("RNA"), a.round("RTN"), a.apply("fmod", b)):
         value.convert(narrow)
     for to in FORMATS:
         a.convert(to)

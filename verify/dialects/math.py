@@ -103,17 +103,14 @@ def clampf(m: Machine, x: Float, low: Float, high: Float) -> Float:
     return float_rules.maximum(m, float_rules.minimum(m, x, high), low)
 
 
-def _classify(name: str) -> Any:
-    form = replace(predicate(1, is_float), attributes=(FASTMATH,))
-    return elementwise(f"math.{name}", form, since=21)
+_CLASS = replace(predicate(1, is_float), attributes=(FASTMATH,))
+
+elementwise("math.isnan", _CLASS, since=21)(lambda m, x: x.is_nan)
+elementwise("math.isinf", _CLASS, since=21)(lambda m, x: x.is_infinite)
+elementwise("math.isfinite", _CLASS, since=21)(lambda m, x: abs(x).lt(inf))
 
 
-_classify("isnan")(lambda m, x: x.is_nan)
-_classify("isinf")(lambda m, x: x.is_infinite)
-_classify("isfinite")(lambda m, x: abs(x).lt(inf))
-
-
-@_classify("isnormal")
+@elementwise("math.isnormal", _CLASS, since=21)
 def isnormal(m: Machine, x: Float) -> Term:
     declared: Any = element_of(m.op.operands[0].type)  # The value may be held in a wider format.
     smallest = 2.0 ** (2 - 2 ** (declared.width - declared.fraction - 2))

@@ -38,6 +38,9 @@ def facts(condition: Term, hidden: Collection[str] = _COSTLY) -> Iterator[Term]:
     for _ in range(2):  # The second time, also about the operations that lemmas brought in.
         costly = (term for term in walk([condition, *own]) if term.op in hidden)
         own = list(dict.fromkeys(fact for term in costly for fact in lemmas.about(term)))
+    products = [term for term in walk([condition]) if term.op == "mul"]
+    doubled = {2 * term.width for term in products}
+    own += [lemmas.by_halves(term) for term in products if term.width in doubled and _is_full(term)]
     yield from own
     families: dict[object, list[Term]] = defaultdict(list)
     for term in walk([condition, *own]):
@@ -50,6 +53,13 @@ def facts(condition: Term, hidden: Collection[str] = _COSTLY) -> Iterator[Term]:
         for part in walk([multiple], lambda term: () if term.op == "udiv" else term.args):
             if part.op == "udiv" and part.inputs == multiple.inputs:
                 yield from lemmas.undoing(multiple, part)
+
+
+def _is_full(product: Term) -> bool:
+    """Whether its operands are more than extensions of their low halves."""
+    low = [arg.extract(0, product.width // 2) for arg in product.args]
+    extended = (tuple(extend(x, product.width) for x in low) for extend in (Term.sext, Term.zext))
+    return product.args not in extended
 
 
 def _pairs(members: list[Term]) -> list[tuple[Term, Term]]:

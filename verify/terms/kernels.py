@@ -29,6 +29,7 @@ def nan_bits(type: FloatType) -> int:
     return infinity_bits(type) | 1 << type.fraction - 1
 
 
+@np.errstate(invalid="ignore")
 def decode(bits: Column, type: FloatType) -> Column:
     """Floats of any format, exactly, as float64."""
     if type == BF16:
@@ -37,6 +38,7 @@ def decode(bits: Column, type: FloatType) -> Column:
     return bits.astype(f"u{size}").view(f"f{size}").astype(np.float64)
 
 
+@np.errstate(all="ignore")
 def encode(values: Column, type: FloatType) -> Column:
     """Round float64 to a format. Every NaN becomes the same one."""
     if type == BF16:

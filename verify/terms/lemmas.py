@@ -6,7 +6,7 @@ Each fact holds for all inputs. A false one would give a false proof.
 from collections.abc import Iterator
 
 from verify.terms.floats import Float
-from verify.terms.term import COMMUTATIVE, Term, all_of, any_of, ite
+from verify.terms.term import COMMUTATIVE, Term, all_of, any_of, concat, ite
 
 
 def _implies(premise: Term, *conclusions: Term) -> Term:
@@ -111,3 +111,11 @@ def undoing(product: Term, quotient: Term) -> Iterator[Term]:
     for x, y in (product.args, product.args[::-1]):
         yield _implies((x.eq(q) & y.eq(b)) | (x.eq(-q) & y.eq(-b)), product.eq(whole))
         yield _implies((x.eq(-q) & y.eq(b)) | (x.eq(q) & y.eq(-b)), product.eq(-whole))
+
+
+def by_halves(product: Term) -> Term:
+    """Long multiplication, as a product is computed where its integers are too wide."""
+    half = product.width // 2
+    (a, b), (c, d) = ((x.extract(half, half), x.extract(0, half)) for x in product.args)
+    carry = (b.zext(product.width) * d.zext(product.width)).extract(half, half)
+    return product.eq(concat(carry + a * d + b * c, b * d))

@@ -4,7 +4,10 @@ Samples suggest which operands are equal, and a small query confirms each pair. 
 one op at a time, so the same small queries come up in program after program.
 """
 
+import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from math import inf
 
 import numpy as np
 
@@ -19,13 +22,15 @@ _ON_INTEGERS = frozenset({"mul", "udiv", "urem", "ffrom", "eq", "ult", "slt"})
 _ON_BITS = frozenset({"fneg", "fabs", "fpayload", "ffrom"})
 _LEAST_ROWS = 16
 _MAX_CANDIDATES = 2
+_MAX_QUESTION_TERMS = 400
 
 Operand = tuple[Term, FloatType | None]
 """With a format, only the float's value matters, and not which NaN it is."""
 
 
-def merged(condition: Term, never: Callable[[Term], bool]) -> Term:
+def merged(condition: Term, never: Callable[[Term], bool], seconds: float = inf) -> Term:
     """A condition that holds on the same inputs. `never` proves that a condition cannot hold."""
+    deadline = time.monotonic() + seconds
     parts = list(_conjuncts(condition))
     terms = walk(parts)
     inputs = sample([term for term in terms if term.op == "var"], len(terms))
@@ -38,7 +43,7 @@ def merged(condition: Term, never: Callable[[Term], bool]) -> Term:
     for part in parts[:-1]:
         fewer = rows[columns[part][rows] != 0]
         rows = fewer if len(fewer) >= _LEAST_ROWS else rows
-    merger = _Merger(lambda term: columns[term][rows], never)
+    merger = _Merger(lambda term: columns[term][rows], never, deadline)
     for part in parts:
         merger.add(part)
     return all_of(merger.known)
@@ -53,17 +58,19 @@ def _conjuncts(condition: Term) -> Iterator[Term]:
     return (term for term in walk([condition], split) if not split(term))
 
 
+@dataclass
 class _Merger:
     """Each conjunct is rewritten on the assumption that the earlier ones hold."""
 
-    def __init__(self, column: Callable[[Term], Column], never: Callable[[Term], bool]) -> None:
-        self.column, self.never = column, never
-        self.known: list[Term] = []
-        self.new: dict[Term, Term] = {}
-        self.operands: dict[Operand, Term] = {}
-        self.moved: dict[Operand, Term] = {}
-        self.alike: dict[tuple[object, ...], list[Term]] = {}
-        self.boundaries: set[Term] = set()  # Where one op's lowering is likely to end.
+    column: Callable[[Term], Column]
+    never: Callable[[Term], bool]
+    deadline: float
+    known: list[Term] = field(default_factory=list)
+    new: dict[Term, Term] = field(default_factory=dict)
+    operands: dict[Operand, Term] = field(default_factory=dict)
+    moved: dict[Operand, Term] = field(default_factory=dict)
+    alike: dict[tuple[object, ...], list[Term]] = field(default_factory=dict)
+    boundaries: set[Term] = field(default_factory=set)  # Where one op's lowering is likely to end.
 
     def add(self, conjunct: Term) -> None:
         for term in walk([conjunct], lambda term: () if term in self.new else term.args):
@@ -102,8 +109,7 @@ class _Merger:
                     self.moved[part, type] = make(part.op, part.width, args, part.params)
                 self.moved.setdefault((part, type), self.new[part])
             bits = self.column(term)
-            with np.errstate(all="ignore"):
-                values = np.where(np.isnan(decode(bits, type)), nan_bits(type), bits)
+            values = np.where(np.isnan(decode(bits, type)), nan_bits(type), bits)
             equal = self._equal(self.moved[term, type], values, type)
             self.operands[term, type] = self.moved[term, type] = equal
         return self.operands[term, type]
@@ -112,11 +118,12 @@ class _Merger:
         """An earlier term that is proved equal, or the term itself."""
         seen = tuple(values) if values.dtype == object else values.tobytes()
         earlier = self.alike.setdefault((seen, term.width, type), [])
-        if term in earlier:
+        if term in earlier or time.monotonic() > self.deadline:
             return term
         for other in earlier[-_MAX_CANDIDATES:] if term.args else ():
             same = Float(other, type).same(Float(term, type)) if type else other.eq(term)
-            if self.never(self._local(~same, other, term)):
+            question = self._local(~same, other, term)
+            if len(walk([question])) <= _MAX_QUESTION_TERMS and self.never(question):
                 return other
         earlier.append(term)
         return term

@@ -10,8 +10,8 @@ from math import inf
 from verify.terms import solvers
 from verify.terms.abstraction import abstractions
 from verify.terms.merging import merged
-from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of, values_at
-from verify.terms.samples import every_input, sample
+from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of
+from verify.terms.samples import around, every_input, sample
 from verify.terms.smtlib import Query, to_query
 from verify.terms.solvers import Answer
 from verify.terms.term import FALSE, Term, is_inexact, substitute, variable, variables, walk
@@ -20,6 +20,7 @@ _MAX_ENUMERATED_BITS = 17
 _MAX_ENUMERATED_CELLS = 2**24
 _FEW_CELLS = 2**18  # Enumerating these is quicker than asking a solver.
 _QUESTION_SHARE = 0.75  # Of the time left, so that one hard question does not starve the rest.
+_MERGE_SHARE = 0.4
 _ABSTRACT_SHARE = 0.7
 _FIRST_SHARE = 0.8  # For a solver that has another one after it.
 _SECONDS_FOR_TWO_SOLVERS = 3.0  # In less, z3 seldom answers what bitwuzla could not.
@@ -102,25 +103,30 @@ class Prover:
 
     def _by_any_means(self, condition: Term) -> Assignment | None:
         if self.time_left > _LEAST_SECONDS:
-            condition = merged(condition, self._never)
+            self.started += solvers.solver(self._solvers[0]).start()
+            condition = merged(condition, self._never, _MERGE_SHARE * self.time_left)
         return self._remembered(condition, self._by_solvers, 1)
 
     def _never(self, condition: Term) -> bool:
         try:
-            weakest = next(abstractions(condition), condition)
-            return self._remembered(weakest, self._by_first_solver, _ABSTRACT_SHARE) is None
+            return self._remembered(condition, self._by_lemmas, _ABSTRACT_SHARE) is None
         except OutOfTime:
             return False
 
-    def _by_first_solver(self, condition: Term) -> Assignment | None:
-        return self._ask(self._solvers[0], condition, 1)
+    def _by_lemmas(self, condition: Term) -> Assignment | None:
+        """For proofs only: a model may not be one of the condition."""
+        return self._ask(self._solvers[0], next(abstractions(condition), condition), 1)
 
     def _by_solvers(self, condition: Term) -> Assignment | None:
         first, *others = self._solvers
-        for weaker in abstractions(condition) if self.time_left > _LEAST_SECONDS else ():
+        weakened = abstractions(condition)
+        while self.time_left > _LEAST_SECONDS and (weaker := next(weakened, None)) is not None:
             with suppress(OutOfTime):
                 found = self._ask(first, weaker, _ABSTRACT_SHARE)
-                if found is None or values_at([condition], found) == [1]:
+                if found is None:
+                    return None
+                # Its model shows where to look, even if the hidden operations cannot give it.
+                if (found := _first(condition, around(found, variables(condition)))) is not None:
                     return found
         if _enumeration_cost(condition) <= _MAX_ENUMERATED_CELLS:
             return _enumerate(condition)

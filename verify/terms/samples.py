@@ -1,7 +1,7 @@
 """Inputs to try: edge values first, then small and random ones. Always the same ones."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import inf, nan
 
@@ -15,6 +15,7 @@ from verify.terms.term import Term
 
 ROWS = 1024
 _PAIR_ROWS = 448
+_SPECIAL_ROWS = 352
 _SLOTS = 251  # Variables beyond these share a column, rotated.
 _MAX_CELLS = 2**23
 
@@ -71,6 +72,18 @@ def sample(variables: Sequence[Term], terms: int) -> Columns:
         if slot >= _SLOTS:
             values = np.roll(values, slot // _SLOTS)
         columns[variable] = values if step == 1 else values[:: -min(step, ROWS // 8)].copy()
+    return columns
+
+
+def around(centre: Mapping[Term, int], variables: Sequence[Term]) -> Columns:
+    """An input, then inputs in which more and more of its variables take small or edge values."""
+    draw = np.random.default_rng(0)
+    columns = {}
+    for variable in variables:
+        special = _samples(variable.width, variable.params[1], 0)[_PAIR_ROWS:]
+        kept = draw.random(2 * ROWS) >= np.linspace(0, 1, 2 * ROWS)
+        own = column(centre.get(variable, 0), variable.width)
+        columns[variable] = np.where(kept, own, draw.choice(special[:_SPECIAL_ROWS], 2 * ROWS))
     return columns
 
 

@@ -50,7 +50,8 @@ def _convert(a: t.Term, type: FloatType, result: FloatType) -> t.Term | None:
 
 def _passed_on(a: t.Term, type: FloatType) -> tuple[t.Term, ...]:
     """The operands of an operation whose result fits any format that they fit."""
-    if a.op in ("fneg", "fabs", "fround") and a.params[0] == type:
+    exact = a.op in ("fneg", "fabs", "fround") or a.params[1:] == ("fmod",)
+    if exact and a.params[0] == type:
         return a.args
     return a.args[1:] if a.op == "ite" else ()
 

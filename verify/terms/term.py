@@ -261,15 +261,21 @@ def walk(
     """Every term under the roots, once, children first."""
     order: list[Term] = []
     seen: set[Term] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        term, expanded = stack.pop()
-        if expanded:
-            order.append(term)
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            stack.extend([(arg, False) for arg in reversed(children(term)) if arg not in seen])
+    path: list[Term] = []
+    pending = [iter(roots)]
+    while pending:
+        for term in pending[-1]:
+            if term not in seen:
+                seen.add(term)
+                if below := children(term):
+                    path.append(term)
+                    pending.append(iter(below))
+                    break
+                order.append(term)
+        else:
+            pending.pop()
+            if path:
+                order.append(path.pop())
     return order
 
 
