@@ -6,12 +6,14 @@ sweep of its op decides whether it changes any result. Exits with 1 if fuzzing m
 
 import argparse
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from random import Random
+
+from rich.console import Console
+from rich.progress import track
 
 from strategies.enumeration import space
 from strategies.generation import OPS, generate
@@ -31,7 +33,9 @@ from verify.lowering.type_converter import scalar_of
 
 # Any other assumption would excuse a mutant of a guard that the rewriter sets out to provide.
 NEEDED = frozenset({"excess-precision", "fused-fma", "math-domain"})
-SETTINGS = Settings(options=Options(NEEDED, timeout=0.5, minimal=False))
+SETTINGS = Settings(options=Options(NEEDED, timeout=0.25, minimal=False))
+MISSED = "missed by fuzzing"
+_BATCH = 25
 
 RELATIVES = """
     IAdd ISub IMul, SDiv UDiv UMod, BitwiseAnd BitwiseOr BitwiseXor, SNegate Not BitCount,
@@ -157,39 +161,44 @@ def mutants_of(name: str, random: Random) -> list[Mutant]:
     return mutants
 
 
-def fate(mutant: Mutant, seed: int, examples: int) -> str:
+def survives(mutant: Mutant, seed: int, examples: int) -> bool:
     programs = (
         case.text
-        for batch in range(0, examples, 50)
-        for case in generate(seed + batch, 50, ops=[mutant.op])
+        for batch in range(0, examples, _BATCH)
+        for case in generate(seed + batch, _BATCH, ops=[mutant.op])
     )
-    if "found" in mutant.verdicts(programs):
-        return "found by fuzzing"
+    return "found" not in mutant.verdicts(programs)
+
+
+def fate_of_survivor(mutant: Mutant) -> str:
     swept = set(mutant.verdicts(point.text for point in space(mutant.op).cases()))
     if "found" in swept:
-        return "missed by fuzzing"
+        return MISSED
     return "changes no sampled result" if "tested" in swept else "proved to change no result"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mutants", type=int, default=150, help="how many to plant")
-    parser.add_argument("--examples", type=int, default=300, help="programs to try on each")
+    parser.add_argument("--mutants", type=int, default=130, help="how many to plant")
+    parser.add_argument("--examples", type=int, default=200, help="programs to try on each")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     random = Random(arguments.seed)
     by_op = [mutants_of(name, random) for name in sorted(OPS & standard_patterns().keys())]
     in_turn = filter(None, chain.from_iterable(zip_longest(*by_op)))
     planted = list(in_turn)[: arguments.mutants]
-    fates = Counter[str]()
-    for mutant in planted:
-        outcome = fate(mutant, arguments.seed, arguments.examples)
-        fates[outcome] += 1
-        print(f"{outcome:27} {mutant}", flush=True)
-    print(f"\n{len(planted)} mutants in the patterns of {len({m.op for m in planted})} ops")
-    for outcome, count in fates.most_common():
-        print(f"{count:5} {outcome}")
-    return 1 if fates["missed by fuzzing"] else 0
+    print(f"{len(planted)} mutants in the patterns of {len({m.op for m in planted})} ops")
+    survivors = []
+    for mutant in track(planted, "fuzzing", console=Console(stderr=True), transient=True):
+        if survives(mutant, arguments.seed, arguments.examples):
+            survivors.append(mutant)
+            print(f"survived: {mutant}", flush=True)
+    print(f"{len(planted) - len(survivors)} found by fuzzing", flush=True)
+    fates = []
+    for mutant in survivors:
+        fates.append(fate_of_survivor(mutant))
+        print(f"{fates[-1]}: {mutant}", flush=True)
+    return 1 if MISSED in fates else 0
 
 
 if __name__ == "__main__":
