@@ -1,0 +1,6 @@
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader, Int8, Int16, Int64, Float16, Float64], []>, #spirv.resource_limits<>>} {
+  func.func @f(%arg0: i32, %arg1: i32) -> i32 {
+    %0 = arith.remsi %arg0, %arg1 : i32
+    return %0 : i32
+  }
+}
