@@ -3,12 +3,12 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench compiled
 
 run: $(VENV)/installed
 	$(BIN)/lanewise fuzz --examples 300
 
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-dev compiled
 	$(BIN)/pytest -n auto --maxprocesses 4 -rs
 
 lint: $(VENV)/installed-dev
@@ -17,8 +17,12 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/installed
+bench: compiled
 	$(BIN)/python benchmarks/speed.py
+
+# As pip does for a wheel. Where Python may not write bytecode, every start would compile anew.
+compiled: $(VENV)/installed
+	$(BIN)/python -m compileall -q verify strategies reports
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
