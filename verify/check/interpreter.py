@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.dialects.definition import OpDef
 from verify.ir.errors import MAX_LANES, IllTyped, Unsupported
-from verify.ir.program import Function, Operation, Placed, Value
+from verify.ir.program import Function, Placed, Value
 from verify.ir.syntax import OpTable
 from verify.ir.types import (
     DYNAMIC,
@@ -23,15 +23,17 @@ from verify.values.machine import Machine
 
 HARMLESS_ATTRIBUTES = frozenset({"no_inline", "arg_attrs", "res_attrs"})
 MAX_STEPS = 1_000_000
+_MOVES_PER_STEP = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`values` holds every SSA value of the function itself."""
+    """`values` holds every SSA value of the function itself, and `calls` the runs of callees."""
 
     function: Function
     machine: Machine
     values: dict[Value, Any]
+    calls: Sequence["Run"] = ()
 
     @property
     def results(self) -> list[Any]:
@@ -90,6 +92,7 @@ def suggestion(name: str, table: OpTable[OpDef]) -> str:
 def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTable[OpDef]) -> Run:
     """Raises `Unsupported`. The function must have nothing `unmodelled`."""
     active: list[str] = []
+    calls: list[Run] = []
     steps = 0
 
     def execute(function: Function, arguments: Sequence[Any]) -> Run:
@@ -101,23 +104,31 @@ def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTab
         values = dict(zip(function.arguments, arguments, strict=True))
         for op in function.body:
             m.op = op
-            _check_sizes(op, m)
+            for value in op.results:
+                check_size(value.type, m)
             try:
                 result = table.ops[op.name].meaning(m, *[values[x] for x in op.operands])
             except IllTyped as broken:
                 raise Unsupported(f"{op.name} that {broken}") from None
             results = result if isinstance(result, list) else [result]
-            values.update(zip(op.results, results, strict=True))
+            for value, held in zip(op.results, results, strict=True):
+                values[value] = held
+                m.budget.spend(1 + len(held) // _MOVES_PER_STEP if isinstance(held, tuple) else 1)
         active.pop()
-        return Run(function, m, values)
+        return Run(function, m, values, () if active else calls)
 
     def call(name: str, arguments: Sequence[Any]) -> list[Any]:
         callee = placed.sibling(name)
         assert callee
-        return execute(callee.function, arguments).results
+        run = execute(callee.function, arguments)
+        calls.append(run)
+        return run.results
 
     m.call = call
-    return execute(placed.function, arguments)
+    try:
+        return execute(placed.function, arguments)
+    finally:
+        del m.call  # It refers back to the machine, which would keep all terms alive.
 
 
 def check_size(type: Type, m: Machine) -> None:
@@ -125,8 +136,3 @@ def check_size(type: Type, m: Machine) -> None:
         size != DYNAMIC and size >> m.index_width - 1 for size in type.shape
     ):
         raise Unsupported(f"{type} with a {m.index_width}-bit index")
-
-
-def _check_sizes(op: Operation, m: Machine) -> None:
-    for result in op.results:
-        check_size(result.type, m)

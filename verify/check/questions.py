@@ -6,7 +6,7 @@ from typing import Any
 
 from verify.check.interpreter import Run
 from verify.check.signature import Link
-from verify.ir.types import FloatType, Type
+from verify.ir.types import F32, FloatType, Type
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, TRUE, Term, any_of, variable
 from verify.values import carriers
@@ -61,6 +61,7 @@ class Compared:
     target: Sequence[Lane]
     index: Index = ()
     sizes: tuple[Index, Index] | None = None
+    positions: range = range(0)  # Of the target's results that carry it.
 
 
 def compare(source: Run, target: Run, links: Sequence[Link]) -> list[Compared]:
@@ -88,26 +89,32 @@ def _compare(
         theirs = tuple(lane for part in parts for lane in part)
     if carriers.are_halves(scalars, carried_in):
         theirs, carried_in = carriers.carry(right, theirs, carried_in, scalars), scalars
+    positions = range(link.positions.start, link.positions.stop)
+    if ours == theirs and scalars == carried_in and not left.widened:
+        ours, theirs = tuple(map(left.use, ours)), tuple(map(right.use, theirs))
+        return Compared(link.type, scalars, ours, theirs, index, sizes, positions)
+    left.budget.spend(len(ours))
     pairs = [
         _in_one_width(left, left.use(a), type, right, right.use(b), carrier)
         for a, type, b, carrier in zip(ours, scalars, theirs, carried_in, strict=True)
     ]
     types, source, target = zip(*pairs, strict=True) if pairs else ((), (), ())
-    return Compared(link.type, types, source, target, index, sizes)
+    return Compared(link.type, types, source, target, index, sizes, positions)
 
 
 def _in_one_width(
     left: Machine, source: Lane, type: Type, right: Machine, target: Lane, carrier: Type
 ) -> tuple[Type, Lane, Lane]:
     if not isinstance(type, FloatType):
-        return type, source, target._replace(bits=target.bits.sext(source.bits.width))
+        if target.bits.width != source.bits.width:
+            target = Lane(target.bits.sext(source.bits.width), target.poison)
+        return type, source, target
     ours, theirs = Float(source.bits, left.format(type)), Float(target.bits, right.format(carrier))
     if ours.type == theirs.type:
         return ours.type, source, target
     if carrier == type:  # The source holds more precision than the target returns.
         return type, source._replace(bits=ours.convert(type).bits), target
-    wide = FloatType("f32", 32, 23) if ours.type.width == theirs.type.width else None
-    wide = wide or max(ours.type, theirs.type, key=lambda format: format.width)
+    wide = max(ours.type, theirs.type, F32, key=lambda format: format.width)  # It holds both.
     source = source._replace(bits=ours.convert(wide).bits)
     return wide, source, target._replace(bits=theirs.convert(wide).bits)
 
@@ -127,6 +134,7 @@ def questions(target: Machine, results: Sequence[Compared]) -> Iterator[Question
         for lane, (type, ours, theirs) in enumerate(lanes):
             if ours == theirs:
                 continue
+            target.budget.spend()
             format = type if isinstance(type, FloatType) else None
             if format:
                 same = Float(ours.bits, format).same(Float(theirs.bits, format))

@@ -1,7 +1,8 @@
 """Relating two signatures lane by lane: what the target is given, and what it must return."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from verify.check.interpreter import check_size
@@ -15,14 +16,15 @@ from verify.ir.types import (
     PointerType,
     TensorType,
     Type,
+    lane_count,
     lane_types,
     nested_types,
 )
-from verify.terms.term import Term, all_of, variable
+from verify.terms.term import Term, variable
 from verify.values import carriers
 from verify.values.lanes import Lane, Lanes
 from verify.values.machine import Machine
-from verify.values.tensors import Index, Tensor, is_listed
+from verify.values.tensors import Elements, Index, Tensor, is_listed
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,16 @@ class Link:
     carriers: tuple[Type, ...]
     positions: slice
 
-    @property
+    @cached_property
     def by_index(self) -> bool:
         """Whether both sides are tensors that are related element by element, without listing."""
         return _by_index(self.type, self.carriers[0])
 
     def scalar_types(self) -> tuple[tuple[Type, ...], tuple[Type, ...]]:
+        return self._scalar_types
+
+    @cached_property
+    def _scalar_types(self) -> tuple[tuple[Type, ...], tuple[Type, ...]]:
         if self.by_index:
             source, target = self.type, self.carriers[0]
             assert isinstance(source, TensorType) and isinstance(target, TensorType)
@@ -69,6 +75,8 @@ def link(sources: Sequence[Type], targets: Sequence[Type], what: str) -> list[Li
             end = start + _carrier_count(source, targets[start:])
             links.append(Link(source, tuple(targets[start:end]), slice(start, end)))
             start = end
+            if links[-1].carriers == (source,):
+                continue
             scalars, carrying = links[-1].scalar_types()
             if not carriers.are_halves(scalars, carrying):
                 if len(scalars) != len(carrying):
@@ -98,7 +106,9 @@ def index_width_in(links: Sequence[Link]) -> int | None:
     """The width of the integers that carry an index."""
     for each in links:
         if INDEX in nested_types(each.type):
-            for scalar, carrier in zip(*each.scalar_types(), strict=False):
+            if carriers.are_halves(*each.scalar_types()):
+                return 64
+            for scalar, carrier in zip(*each.scalar_types(), strict=True):
                 if scalar == INDEX and isinstance(carrier, IntType) and carrier.width in (32, 64):
                     return carrier.width
     return None
@@ -120,8 +130,7 @@ def index_width_in_casts(function: Function) -> int | None:
 class Argument:
     """The variables of one argument of the source.
 
-    A tensor that is not listed gets variables for each element that is read, and an element
-    that is read twice is the same both times.
+    A tensor that is not listed has `sizes`, and gets variables for each element that is read.
     """
 
     name: str
@@ -129,12 +138,15 @@ class Argument:
     m: Machine
     lanes: Lanes = ()
     sizes: Index = ()
-    reads: dict[Index, Lanes] = field(default_factory=dict)
-    _fresh: list[tuple[Index, Lanes]] = field(default_factory=list)
+    elements: Elements | None = None
 
     def __post_init__(self) -> None:
         check_size(self.type, self.m)
         if isinstance(self.type, TensorType) and not is_listed(self.type):
+            element = self.type.element
+            self.elements = Elements(
+                self.m, lambda _: self._variables(f"{self.name}.read{len(self.reads)}", element)
+            )
             bits = self.m.index_width  # A size is never negative.
             self.sizes = tuple(
                 variable(f"{self.name}.size{axis}", bits - 1).zext(bits)
@@ -145,52 +157,52 @@ class Argument:
         else:
             self.lanes = self._variables(self.name, self.type)
 
+    @property
+    def reads(self) -> dict[Index, Lanes]:
+        return self.elements.read if self.elements else {}
+
     def _variables(self, name: str, type: Type) -> Lanes:
         def lane(number: int, scalar: Type) -> Lane:
             format = scalar if isinstance(scalar, FloatType) else None
             return Lane(variable(f"{name}.{number}", carriers.stored_width(self.m, scalar), format))
 
+        self.m.budget.spend(lane_count(type))
         return tuple(lane(*each) for each in enumerate(lane_types(type)))
 
     def element(self, index: Index) -> Lanes:
-        index = tuple(coordinate.sext(self.m.index_width) for coordinate in index)
-        if index not in self.reads:
-            assert isinstance(self.type, TensorType)
-            lanes = fresh = self._variables(f"{self.name}.read{len(self.reads)}", self.type.element)
-            constant = all(coordinate.value is not None for coordinate in index)
-            for earlier, seen in reversed(self._fresh):
-                if not (constant and all(c.value is not None for c in earlier)):
-                    same = all_of(a.eq(b) for a, b in zip(index, earlier, strict=True))
-                    lanes = self.m.select(same, seen, lanes)
-            self._fresh.append((index, fresh))
-            self.reads[index] = lanes
-        return self.reads[index]
+        assert self.elements
+        return self.elements.at(tuple(x.sext(self.m.index_width) for x in index))
 
     def given(self, m: Machine, relation: Link) -> list[Any]:
         """The argument as the machine's function takes it."""
         scalars, carrying = relation.scalar_types()
 
         def carried(lanes: Lanes) -> Lanes:
-            pairs = zip(lanes, scalars, strict=True)
-            held = tuple(Lane(_held(m, lane.bits, type)) for lane, type in pairs)
+            held = lanes
+            if m.widened or m.index_width != self.m.index_width:
+                pairs = zip(lanes, scalars, strict=True)
+                held = tuple(Lane(_held(m, lane.bits, type)) for lane, type in pairs)
             m.arguments.update(lane.bits for lane in held)
             return carriers.carry(m, held, scalars, carrying)
 
         if not relation.by_index:
-            whole = Tensor(self.sizes, self.element) if self.sizes else self.lanes
+            whole = Tensor(self.sizes, self.element) if self.elements else self.lanes
             lanes = carried(carriers.flatten(whole, self.type))
             return carriers.unflatten(m, lanes, relation.carriers)
         assert isinstance(self.type, TensorType) and isinstance(relation.carriers[0], TensorType)
-        if any(a == DYNAMIC != b for a, b in zip(self.type.shape, relation.carriers[0].shape)):  # noqa: B905
+        sizes_of_both = zip(self.type.shape, relation.carriers[0].shape, strict=True)
+        if any(ours == DYNAMIC != theirs for ours, theirs in sizes_of_both):
             raise IllTyped(f"{relation.carriers[0]} cannot carry every {self.type}")
-        listed = None if self.sizes else Tensor.from_lanes(m, self.type, self.lanes)
+        listed = None if self.elements else Tensor.from_lanes(m, self.type, self.lanes)
         sizes = listed.sizes if listed else tuple(size.sext(m.index_width) for size in self.sizes)
         at = listed.at if listed else self.element
         return [Tensor.of(sizes, lambda index: carried(at(index)))]
 
 
 def _held(m: Machine, bits: Term, type: Type) -> Term:
-    return bits.sext(m.index_width) if type == INDEX else carriers.from_bits(m, bits, type)
+    if type == INDEX:
+        return m.extend_index(bits, m.index_width)
+    return carriers.from_bits(m, bits, type)
 
 
 def identity_links(types: Sequence[Type]) -> Iterator[Link]:

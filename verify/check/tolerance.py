@@ -4,7 +4,7 @@ Where a value is approximate (a function such as `exp`, or an op under fast-math
 nudged both ways. A difference counts only if it survives every nudge and exceeds the tolerance.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -12,41 +12,79 @@ from verify.check.questions import Question, SameLane
 from verify.ir.types import BF16, F16, F32, F64, FloatType
 from verify.terms.kernels import Column, decode, encode
 from verify.terms.numpy_backend import Columns, evaluate
-from verify.terms.term import Term
+from verify.terms.term import Term, walk
 
 TOLERANCE = {BF16: 2.0**-4, F16: 2.0**-7, F32: 2.0**-14, F64: 2.0**-20}
 """Both relative and absolute."""
 
-_NUDGES = 8
+_NUDGES = 8  # In pairs of opposite directions. One more changes only the last bit.
+_COMPARISONS = ("feq", "flt", "fsame")
 
 
-def _nudge(rough: Collection[Term], pattern: int) -> Callable[[Term, Column], Column]:
+def _nudged(
+    roots: Sequence[Term], inputs: Columns, rough: Collection[Term], pattern: int
+) -> list[Column]:
+    seen: dict[Term, Column] = {}
+
     def adjust(term: Term, bits: Column) -> Column:
-        if term not in rough or term.op[0] != "f" or term.op in ("feq", "flt", "fsame", "fto"):
-            return bits
-        type: FloatType = term.params[term.op == "fconvert"]
-        upwards = (hash((term.key, pattern // 2)) >> 8 ^ pattern) & 1
-        return encode(decode(bits, type) * (1 + (upwards - 0.5) * TOLERANCE[type]), type)
+        if term in rough and term.op[0] == "f" and term.op not in (*_COMPARISONS, "fto"):
+            type: FloatType = term.params[term.op == "fconvert"]
+            value = decode(bits, type)
+            size = np.abs(value) + (term.op == "fapply")
+            if term.op == "fadd":  # In another order, the operands need not cancel first.
+                size = np.add(*(np.abs(decode(seen[arg], type)) for arg in term.args))
+            upwards = (hash((term.key, pattern // 2)) >> 8 ^ pattern) & 1
+            moved = encode(value + (upwards - 0.5) * TOLERANCE[type] * size, type)
+            bits = np.where(np.isfinite(value), bits ^ 1 if pattern == _NUDGES else moved, bits)
+        seen[term] = bits
+        return bits
 
-    return adjust
+    return evaluate(roots, inputs, adjust)
 
 
 def beyond_rounding(
     failure: Term, question: Question, inputs: Columns, rough: Collection[Term]
 ) -> Column:
     """The rows on which `failure` holds however the `rough` terms are rounded."""
-    lane = question if isinstance(question, SameLane) and question.format else None
-    roots = [failure, *((lane.source.bits, lane.target.bits, lane.target.poison) if lane else ())]
-    runs = [evaluate(roots, inputs, _nudge(rough, pattern)) for pattern in range(_NUDGES)]
-    columns = np.array([evaluate(roots, inputs), *runs]).swapaxes(0, 1)
-    stable: Column = columns[0].all(axis=0)
-    if not (lane and lane.format):
-        return stable
+    lane = question if isinstance(question, SameLane) else None
+    sides = [*lane.source[:2], *lane.target[:2]] if lane else [question.wrong]
+    comparisons = [x for x in walk(sides) if x.op in _COMPARISONS and x.args[0] is not x.args[1]]
+    roots = list({failure, *sides, *(arg for each in comparisons for arg in each.args)})
+    runs = [_nudged(roots, inputs, rough, pattern) for pattern in range(_NUDGES + 1)]
+    runs.append(evaluate(roots, inputs))
+    values = dict(zip(roots, map(np.array, zip(*runs, strict=True)), strict=True))
+    stable: Column = (values[failure] != 0).all(axis=0)
     with np.errstate(all="ignore"):
-        source, target = decode(columns[1], lane.format), decode(columns[2], lane.format)
-        apart = _below(source, target, lane.format) | _below(target, source, lane.format)
-    nan_differs = (np.isnan(source) != np.isnan(target)).all(axis=0)
-    return stable & (apart | nan_differs | columns[3].all(axis=0))
+        for each in comparisons:
+            stable &= ~_may_meet(values[each.args[0]], values[each.args[1]], each.params[0])
+        if not lane:
+            return stable
+        ours, theirs = values[lane.source.bits], values[lane.target.bits]
+        differ = _floats_differ(ours, theirs, lane.format) if lane.format else _apart(ours, theirs)
+    return stable & (differ | (values[lane.target.poison] != 0).all(axis=0))
+
+
+def _varies(runs: Column) -> Column:
+    return np.asarray((runs != runs[0]).any(axis=0), bool)
+
+
+def _may_meet(ours: Column, theirs: Column, type: FloatType) -> Column:
+    """A nudge steps over the one rounding at which two values are equal."""
+    a, b = decode(ours, type), decode(theirs, type)
+    overlap = (a.min(axis=0) <= b.max(axis=0)) & (b.min(axis=0) <= a.max(axis=0))
+    return overlap & (_varies(ours) | _varies(theirs))
+
+
+def _apart(ours: Column, theirs: Column) -> Column:
+    """Integers that rounding does not touch, or that are further apart than it moves them."""
+    a, b = ours.astype(np.float64), theirs.astype(np.float64)
+    far = np.abs(a - b).min(axis=0) > np.ptp(a, axis=0) + np.ptp(b, axis=0)
+    return far | ~(_varies(ours) | _varies(theirs))
+
+
+def _floats_differ(ours: Column, theirs: Column, type: FloatType) -> Column:
+    a, b = decode(ours, type), decode(theirs, type)
+    return _below(a, b, type) | _below(b, a, type) | (np.isnan(a) != np.isnan(b)).all(axis=0)
 
 
 def _below(low: Column, high: Column, type: FloatType) -> Column:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from verify.check.interpreter import Run
+from verify.check.origin import cause
+from verify.check.pair import Runs
 from verify.check.questions import Compared, Defined, SameLane
 from verify.check.search import Counterexample
 from verify.check.signature import Argument
@@ -11,11 +13,11 @@ from verify.dialects.definition import OpDef
 from verify.ir.attributes import float_value, spell_scalar, to_signed
 from verify.ir.errors import Unspellable
 from verify.ir.printer import Printer
-from verify.ir.program import Operation, Value
+from verify.ir.program import Operation
 from verify.ir.syntax import OpTable
 from verify.ir.types import I1, FloatType, TensorType, Type, lane_types
 from verify.terms.numpy_backend import Assignment, values_at
-from verify.terms.term import Term, variables
+from verify.terms.term import variables
 from verify.values.lanes import Lane
 
 MAX_SHOWN = 256
@@ -42,16 +44,10 @@ def show_lanes(
     return shown
 
 
-def describe(
-    found: Counterexample,
-    source: Run,
-    target: Run,
-    arguments: Sequence[Argument],
-    results: Sequence[Compared],
-    table: OpTable[OpDef],
-) -> dict[str, Any]:
+def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[str, Any]:
     """The `witness` of the JSON output; docs/formats.md lists its fields."""
     question, inputs = found.question, found.inputs
+    source, target, arguments, results = runs.source, runs.target, runs.arguments, runs.results
     names = [f"%{value.name or number}" for number, value in enumerate(source.function.arguments)]
     witness: dict[str, Any] = {
         "inputs": [_input(*each, inputs) for each in zip(names, arguments, strict=True)],
@@ -69,7 +65,7 @@ def describe(
         result = results[question.result]
         type = result.scalars[question.lane]
         ours, theirs = show_lanes([question.source, question.target], [type, type], inputs)
-        kind, culprit = _cause(question, target, inputs, theirs["value"] == "poison")
+        kind, culprit = cause(question, runs, inputs)
         if kind == "an undefined value":
             theirs = {"value": "undefined"}
         place = f"lane {question.lane} of " if len(result.scalars) > 1 else ""
@@ -87,15 +83,19 @@ def describe(
 def _input(name: str, argument: Argument, inputs: Assignment) -> dict[str, Any]:
     type = argument.type
     shown: dict[str, Any] = {"name": name, "type": str(type)}
-    if not argument.sizes:
+    if not argument.elements:
         return shown | {"lanes": show_lanes(argument.lanes, lane_types(type), inputs)}
     assert isinstance(type, TensorType)
-    elements = {
-        tuple(values_at(index, inputs)): show_lanes(lanes, lane_types(type.element), inputs)
-        for index, lanes in list(argument.reads.items())[:MAX_SHOWN]
-    }
-    read = [{"index": list(index), "lanes": lanes} for index, lanes in elements.items()]
-    return shown | {"lanes": [], "sizes": values_at(argument.sizes, inputs), "elements": read}
+    sizes = values_at(argument.sizes, inputs)
+    elements = {}
+    # An element that is not shown is zero, so those that are not come first.
+    reads = sorted(argument.reads.items(), key=lambda x: not any(inputs.get(y.bits) for y in x[1]))
+    for index, lanes in reads[:MAX_SHOWN]:
+        place = tuple(values_at(index, inputs))
+        if all(coordinate < size for coordinate, size in zip(place, sizes, strict=True)):
+            elements[place] = show_lanes(lanes, lane_types(type.element), inputs)
+    read = [{"index": list(index), "lanes": lanes} for index, lanes in sorted(elements.items())]
+    return shown | {"lanes": [], "sizes": sizes, "elements": read}
 
 
 def _result(result: Compared, side: int, inputs: Assignment) -> dict[str, Any]:
@@ -133,43 +133,11 @@ def _moves(result: Compared, names: list[str], arguments: Sequence[Argument]) ->
     return {"source": origins(result.source), "target": origins(result.target)}
 
 
-def _cause(
-    question: SameLane, target: Run, inputs: Assignment, poison: bool
-) -> tuple[str, Operation | None]:
-    """The kind of difference, and the op of the target where it arose."""
-    bits = question.target.bits
-    feeding = _feeding(target)
-    if poison or any(term.params[0].startswith("undef:") for term in variables(bits)):
-        what = "poison" if poison else "an undefined value"
-        events = [event for event in target.machine.origins if event.what == what]
-        happened = values_at([event.condition for event in events], inputs)
-        ops = [event.op for event, holds in zip(events, happened, strict=True) if holds]
-        return what, next((op for op in ops if op in feeding), ops[0] if ops else None)
-    makers = (op for op in feeding if any(_holds(target.values[x], bits) for x in op.results))
-    computing = (op for op in feeding if op.dialect != "builtin")
-    return "value", next(makers, None) or next(computing, None)
-
-
-def _holds(value: Any, bits: Term) -> bool:
-    return isinstance(value, tuple) and any(isinstance(x, Lane) and x.bits is bits for x in value)
-
-
-def _feeding(run: Run) -> list[Operation]:
-    """The ops that the results depend on, last first."""
-    needed: set[Value] = set(run.function.returned)
-    ops = []
-    for op in reversed(run.function.body):
-        if not needed.isdisjoint(op.results):
-            needed.update(op.operands)
-            ops.append(op)
-    return ops
-
-
 def _spell(op: Operation | None, run: Run, table: OpTable[OpDef]) -> str:
-    if op is None or op not in run.function.body:
-        return op.name if op else ""
+    if op is None:
+        return ""
     printer = Printer(table)
-    printer.name_values(run.function)
+    printer.name_values(next(x.function for x in (run, *run.calls) if op in x.function.body))
     try:
         return printer.operation(op)
     except Unspellable:

@@ -5,7 +5,7 @@ from functools import reduce
 
 from verify.ir.attributes import Constant, storage_width, to_signed
 from verify.ir.errors import MAX_LANES, IllTyped, Unsupported
-from verify.ir.types import FloatType, TensorType, Type, lane_count, lane_types
+from verify.ir.types import INDEX, FloatType, TensorType, Type, lane_count, lane_types
 from verify.terms.floats import Float
 from verify.terms.term import Term, any_of, concat, const
 from verify.values.lanes import Lane, Lanes, parts
@@ -15,7 +15,7 @@ from verify.values.tensors import Tensor
 
 def from_bits(m: Machine, bits: Term, type: Type) -> Term:
     """How the machine holds the scalar that is stored as `bits`."""
-    if isinstance(type, FloatType) and type in m.widened:
+    if m.widened and isinstance(type, FloatType) and type in m.widened:
         return Float(bits, type).convert(m.format(type)).bits
     return bits
 
@@ -47,6 +47,7 @@ def constant(m: Machine, written: Constant, type: Type) -> Lanes | Tensor:
 
 def bitcast(m: Machine, lanes: Lanes, source: Type, result: Type) -> Lanes:
     """Between scalar types. Low bits go in low lanes; a lane with any poison bit is poison."""
+    m.budget.spend(len(lanes))
     used = [Lane(to_bits(m, lane.bits, source), lane.poison) for lane in map(m.use, lanes)]
     have, want = stored_width(m, source), stored_width(m, result)
     if have * len(lanes) % want:
@@ -96,14 +97,21 @@ def are_halves(whole: Sequence[Type], halves: Sequence[Type]) -> bool:
     """Whether each integer is carried in two of half its width, as wide ones are emulated."""
     return 2 * len(whole) == len(halves) > 0 and all(
         not isinstance(wide, FloatType)
-        and not isinstance(half, FloatType)
-        and storage_width(wide) == 2 * storage_width(half)
-        for wide, half in zip(whole, halves[::2], strict=True)
+        and not isinstance(low, FloatType)
+        and low == high
+        and storage_width(wide) == 2 * storage_width(low)
+        for wide, low, high in zip(whole, halves[::2], halves[1::2], strict=True)
     )
 
 
 def carry(m: Machine, lanes: Lanes, types: Sequence[Type], carriers: Sequence[Type]) -> Lanes:
     """Lanes of the scalar `types`, in the scalar `carriers`. May raise `IllTyped`."""
+    if types == carriers:
+        return lanes
+    m.budget.spend(len(lanes))
+    halved = are_halves(types, carriers) or are_halves(carriers, types)
+    if halved and m.index_width < 64 and INDEX in (*types, *carriers):
+        raise IllTyped("an index in two halves has 64 bits")
     if are_halves(types, carriers):
         pairs = zip(lanes, types, carriers[::2], strict=True)
         return tuple(half for lane, wide, to in pairs for half in bitcast(m, (lane,), wide, to))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,7 +11,9 @@ from verify.ir.program import Operation, Value
 from verify.ir.types import F32, FloatType, IndexType, IntType, Type, lane_types
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, TRUE, Term, const, ite, variable
+from verify.values.budget import Budget
 from verify.values.lanes import Lane, Lanes
+from verify.values.licences import Freedoms, Licences
 
 MAX_INTEGER_WIDTH = 128
 
@@ -30,7 +31,7 @@ class Machine:
     """The target runs first. The source's machine has it as its `rival`.
 
     A choice of the target is a variable: it must be right for all of them. The source needs only
-    one choice that matches, so it guesses. With `open_choices` it makes variables as well, and
+    one choice that matches, so it guesses. With `open_choices` it makes variables instead, and
     `choices` maps each to its guess.
     """
 
@@ -40,6 +41,8 @@ class Machine:
     extension: str = "any"  # How narrow arguments fill their carriers: any, sign or zero.
     rival: Machine | None = None
     open_choices: bool = False
+    signed_index: bool = True  # How an index of a narrower machine is extended.
+    budget: Budget = field(default_factory=Budget)
 
     op: Operation = field(init=False)
     operands: Lanes = ()  # The lanes that a scalar rule is being applied to.
@@ -52,10 +55,12 @@ class Machine:
     undefined_behaviour: list[Event] = field(default_factory=list)
     origins: list[Event] = field(default_factory=list)  # Of poison and undefined values.
     choices: dict[Term, Term] = field(default_factory=dict)
+    kinds_chosen: list[str] = field(default_factory=list)  # One entry for each choice.
+    undefined_from: dict[Term, Operation] = field(default_factory=dict)  # For each use of one.
     computed: list[Term] = field(default_factory=list)
-    licences: dict[Term, frozenset[str]] = field(default_factory=dict)
-    doubts: list[Term] = field(default_factory=list)
-    _uses: Counter[str] = field(default_factory=Counter)
+    licences: Licences = field(default_factory=Licences)
+    _uses: dict[str, int] = field(default_factory=dict)
+    _undefined: dict[int, tuple[Lane, Operation]] = field(default_factory=dict)
 
     def __getitem__(self, attribute: str) -> Any:
         return self.op.attributes[attribute]
@@ -67,7 +72,7 @@ class Machine:
     def format(self, type: Type) -> FloatType:
         """The format in which floats of a type are held."""
         assert isinstance(type, FloatType)
-        return F32 if type in self.widened else type
+        return F32 if self.widened and type in self.widened else type
 
     def width(self, type: Type) -> int:
         """The bits in which a scalar is held."""
@@ -81,6 +86,9 @@ class Machine:
 
     def index(self, value: int) -> Term:
         return const(value, self.index_width)
+
+    def extend_index(self, bits: Term, width: int) -> Term:
+        return bits.sext(width) if self.signed_index else bits.zext(width)
 
     def assumes(self, assumption: str) -> bool:
         """Ask only where the answer matters: a verdict lists what was asked for."""
@@ -97,7 +105,7 @@ class Machine:
         if condition is FALSE:
             return lane
         self.origins.append(Event(condition, self.op, "poison"))
-        return lane._replace(poison=lane.poison | condition)
+        return Lane(lane.bits, lane.poison | condition, lane.undefined)
 
     def poison(self, type: Type) -> Lanes:
         self.origins.append(Event(TRUE, self.op, "poison"))
@@ -105,31 +113,45 @@ class Machine:
 
     def undefined(self, type: Type) -> Lanes:
         self.origins.append(Event(TRUE, self.op, "an undefined value"))
-        return tuple(Lane(const(0, self.width(lane)), undefined=True) for lane in lane_types(type))
+        lanes = tuple(Lane(const(0, self.width(lane)), undefined=True) for lane in lane_types(type))
+        self._undefined.update(
+            (id(lane), (lane, self.op)) for lane in lanes
+        )  # A move keeps the id.
+        return lanes
 
     def choose(self, kind: str, width: int, *about: Term, guess: int = 0) -> Term:
         """Bits that the op is free to pick.
 
         The source guesses the target's choice of the same `kind` `about` the same terms.
         """
-        name = f"{kind}:{width}:{hash(tuple(term.key for term in about))}"
-        self._uses[name] += 1
-        name = f"{name}:{self._uses[name]}"
-        choice = guessed = variable(name, width)
-        if self.rival:
-            guessed = choice if choice in self.rival.choices else const(guess, width)
-            choice = variable(f"source {name}", width)
+        name = f"{kind}:{width}:{hash(tuple([term.key for term in about]))}"
+        self._uses[name] = use = self._uses.get(name, 0) + 1
+        self.kinds_chosen.append(kind)
+        if self.rival is None:
+            choice = variable(f"{name}:{use}", width)
+            self.choices[choice] = choice
+            return choice
+        theirs = min(use, self.rival._uses.get(name, 0))  # It may have merged equal ops.
+        guessed = variable(f"{name}:{theirs}", width) if theirs else const(guess, width)
+        if not self.open_choices:
+            return guessed
+        choice = variable(f"source {name}:{use}", width)
         self.choices[choice] = guessed
-        return choice if self.open_choices else guessed
+        return choice
 
     def use(self, lane: Lane) -> Lane:
         """The lane as one use sees it: an undefined value is chosen afresh."""
-        return Lane(self.choose("undef", lane.bits.width), lane.poison) if lane.undefined else lane
+        if not lane.undefined:
+            return lane
+        bits = self.choose("undef", lane.bits.width)
+        self.undefined_from[bits] = self._undefined.get(id(lane), (lane, self.op))[1]
+        return Lane(bits, lane.poison)
 
     def select(self, condition: Term, then: Lanes, otherwise: Lanes) -> Lanes:
         """Passes on the poison of the chosen arm only."""
         if condition.value is not None:
             return then if condition.value else otherwise
+        self.budget.spend(len(then))
         pairs = zip(map(self.use, then), map(self.use, otherwise), strict=True)
         return tuple(
             Lane(ite(condition, a.bits, b.bits), ite(condition, a.poison, b.poison))
@@ -149,7 +171,7 @@ class Machine:
 
     def settle(self, value: Float, type: Type) -> Term:
         """The bits in which a float result of `type` is held."""
-        if type in self.widened and value.computed:
+        if value.computed and self.widened and type in self.widened:
             assert isinstance(type, FloatType)
             rounded = value.convert(type).convert(value.type)
             folded = value.bits.value is not None  # A compiler folds in the narrow type.
@@ -159,11 +181,14 @@ class Machine:
         self.computed.append(value.value)
         return value.with_payload(self.choose("nan", value.type.width, value.value))
 
-    def license(self, value: Float, freedoms: frozenset[str]) -> None:
-        """The value may be rounded otherwise, as fast-math flags or a free order allow."""
-        held = self.licences.get(value.value)
-        self.licences[value.value] = freedoms if held is None else held | freedoms
+    def license(self, value: Float, freedoms: Freedoms) -> None:
+        """The result of the scalar rule may be rounded otherwise; see `Licences`."""
+        self.licences.grant(value.value, freedoms)
 
     def doubt_if(self, condition: Term) -> None:
         """Here a licence may explain any difference, so none is a counterexample."""
-        self.doubts.append(condition)
+        self.licences.doubt(lambda: condition)
+
+    @property
+    def doubts(self) -> list[Term]:
+        return self.licences.doubts()

@@ -1,15 +1,73 @@
 """Float sums and products that may run in any order."""
 
 from collections import Counter
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Mapping, Sequence
+from functools import partial, reduce
+from weakref import WeakKeyDictionary
 
+from verify.ir.types import FloatType
 from verify.terms.floats import Float
-from verify.terms.term import Term, all_of, any_of
+from verify.terms.term import Term, all_of, any_of, walk
+from verify.values.licences import ORDER, ROUNDING_FLAGS, Freedoms, Licensed
 from verify.values.machine import Machine
-from verify.values.scalars import ROUNDING_FLAGS
 
-ORDER = frozenset({"order"})
+__all__ = ["ORDER", "in_any_order"]
+
+
+class _Trees:
+    """The trees of one op that a target computes, found by their leaves in any order."""
+
+    def __init__(self, op: str, computed: Sequence[Term], stands_for: Mapping[Term, Licensed]):
+        self.op, self.stands_for = op, stands_for
+        self._weights: dict[Term, int] = {}
+        self._by_weight: dict[int, list[Term]] = {}
+        for term in dict.fromkeys(reversed(computed)):
+            if self._branches(term):
+                self._by_weight.setdefault(self._weight(term), []).append(term)
+
+    def _branches(self, term: Term) -> tuple[Term, ...]:
+        if term in self.stands_for:
+            return (self.stands_for[term].exact,)
+        return term.args if term.op == self.op else ()
+
+    def _weight(self, root: Term) -> int:
+        """The sum of the leaves' keys, which no reordering changes."""
+        weights = self._weights
+        for term in walk([root], lambda term: () if term in weights else self._branches(term)):
+            if term not in weights:
+                weights[term] = sum(weights[each] for each in self._branches(term)) or term.key
+        return weights[root]
+
+    def over(self, leaves: Counter[Term], type: FloatType, freedoms: Freedoms) -> Term | None:
+        """One that combines exactly the leaves, and takes no other freedoms."""
+
+        def combines(root: Term) -> bool:
+            unused, stack = leaves.copy(), [root]
+            while stack:
+                term = stack.pop()
+                licensed = self.stands_for.get(term)
+                if unused[term]:
+                    unused[term] -= 1
+                elif licensed and licensed.freedoms <= freedoms:
+                    stack.append(licensed.exact)
+                elif term.op == self.op and term.params == (type,):
+                    stack += term.args
+                else:
+                    return False
+            return not unused.total()
+
+        roots = self._by_weight.get(sum(map(self._weight, leaves.elements())), ())
+        return next((root for root in roots if combines(root)), None)
+
+
+_TREES: WeakKeyDictionary[Machine, dict[str, _Trees]] = WeakKeyDictionary()
+
+
+def _trees(target: Machine, op: str) -> _Trees:
+    known = _TREES.setdefault(target, {})
+    if op not in known:
+        known[op] = _Trees(op, target.computed, target.licences.stands_for)
+    return known[op]
 
 
 def in_any_order(m: Machine, op: str, operands: Sequence[Float]) -> Float:
@@ -18,48 +76,28 @@ def in_any_order(m: Machine, op: str, operands: Sequence[Float]) -> Float:
     The source takes the target's order, if the target combines exactly these operands.
     """
     type = operands[0].type
-    result = reduce(Float.__add__ if op == "fadd" else Float.__mul__, operands)
     identity = Float.of(-0.0 if op == "fadd" else 1.0, type).bits
     leaves = Counter(x.value for x in operands if x.value is not identity)
+    result = reduce(Float.__add__ if op == "fadd" else Float.__mul__, operands)
     if leaves.total() <= 2:
         return result
-    steps = [result.value]
-    for candidate in reversed(m.rival.computed if m.rival else ()):
-        if candidate.params[:1] == (type,) and (tree := _steps(candidate, op, leaves)):
-            steps, result = tree, Float(candidate, type, computed=True)
-            break
-    for step in steps:
-        m.license(
-            Float(step, type), ORDER | m.op.attributes.get("fastmath", ORDER) & ROUNDING_FLAGS
-        )
-    m.doubt_if(~_every_order_agrees(op, operands))
+    freedoms = ORDER | m.op.attributes.get("fastmath", ORDER) & ROUNDING_FLAGS
+    theirs = _trees(m.rival, op).over(leaves, type, freedoms) if m.rival else None
+    if theirs is not None:
+        result = Float(theirs, type, computed=True)
+    m.license(result, freedoms)
+    m.licences.doubt(partial(_order_matters, op, operands), result.value)
     return result
 
 
-def _steps(root: Term, op: str, leaves: Counter[Term]) -> list[Term]:
-    """The inner nodes of `root`, if it is a tree of `op` over exactly the leaves."""
-    unused, stack = leaves.copy(), [root]
-    steps: list[Term] = []
-    while stack:
-        term = stack.pop()
-        if unused[term]:
-            unused[term] -= 1
-        elif term.op == op and term.params == root.params and len(steps) < leaves.total():
-            steps.append(term)
-            stack += term.args
-        else:
-            return []
-    return [] if unused.total() else steps
-
-
-def _every_order_agrees(op: str, operands: Sequence[Float]) -> Term:
-    """No step rounds, or the result is NaN anyway."""
+def _order_matters(op: str, operands: Sequence[Float]) -> Term:
+    """It does not where no step rounds, or the result is NaN anyway."""
     count, type = len(operands), operands[0].type
     if op == "fadd":
         limit = 2.0 ** (type.fraction + 1) // count
-        exact = (abs(x).le(limit) & x.round("RTZ").eq(x) for x in operands)
+        exact = [abs(x).le(limit) & x.round("RTZ").eq(x) for x in operands]
     else:
-        exact = (
-            any_of(abs(x).eq(n) for n in (0.0, 1.0, 2.0)[: 2 + (count < 15)]) for x in operands
-        )
-    return all_of(exact) | any_of(x.is_nan for x in operands)
+        factors = (0.0, 1.0, 2.0) if count < 2 ** (type.width - type.fraction - 2) else (0.0, 1.0)
+        exact = [any_of(abs(x).eq(factor) for factor in factors) for x in operands]
+    harmless = (each | x.is_infinite for each, x in zip(exact, operands, strict=True))
+    return ~(all_of(harmless) | any_of(x.is_nan for x in operands))

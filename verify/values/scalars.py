@@ -5,19 +5,21 @@ gives a result, or a tuple of them. Poison in any operand makes every result poi
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from verify.ir.errors import Unsupported
 from verify.ir.types import FloatType, TensorType, Type, element_of
-from verify.terms.floats import Float
-from verify.terms.term import FALSE, Term, any_of, variable
+from verify.terms.floats import Float, carried
+from verify.terms.term import FALSE, Term, any_of, variable, walk
 from verify.values.carriers import flatten, unflatten
 from verify.values.lanes import Lane, Lanes
+from verify.values.licences import ROUNDING_FLAGS
 from verify.values.machine import Machine
-from verify.values.tensors import Index, Tensor, is_listed
+from verify.values.tensors import Elements, Index, Tensor, is_listed
 
 Rule = Callable[..., Any]
-ROUNDING_FLAGS = frozenset({"reassoc", "contract", "arcp", "afn"})
+_NO_FLAGS: frozenset[str] = frozenset()
 
 
 class Poisoned(NamedTuple):
@@ -35,27 +37,34 @@ def apply(
     m: Machine, rule: Rule, lanes: Sequence[Lane], types: Sequence[Type], results: Sequence[Type]
 ) -> list[Lane]:
     """One rule on one lane of each operand, under the op's fast-math flags. Types are scalar."""
-    flags: frozenset[str] = m.op.attributes.get("fastmath", frozenset())
+    flags: frozenset[str] = m.op.attributes.get("fastmath", _NO_FLAGS)
+    m.budget.spend(len(lanes))
     m.operands = tuple(lanes)
-    operands: list[Any] = [
-        Float(lane.bits, m.format(type)) if isinstance(type, FloatType) else lane.bits
-        for lane, type in zip(map(m.use, lanes), types, strict=True)
-    ]
-    inherited, broken = any_of(lane.poison for lane in lanes), FALSE
+    operands: list[Any] = []
+    inherited = broken = FALSE
+    for lane, type in zip(lanes, types, strict=True):
+        bits = m.use(lane).bits if lane.undefined else lane.bits
+        operands.append(Float(bits, m.format(type)) if isinstance(type, FloatType) else bits)
+        if lane.poison is not FALSE:
+            inherited |= lane.poison
     if flags:
         broken = any_of(_breaks(flags, x) for x in operands if isinstance(x, Float))
-        operands = [_loosen(m, flags, x) if isinstance(x, Float) else x for x in operands]
+        operands = [_either_zero(m, flags, x) if isinstance(x, Float) else x for x in operands]
     outcome = rule(m, *operands)
-    values = outcome if type(outcome) is tuple else (outcome,)
     lifted = []
-    for value, result in zip(values, results, strict=True):
-        condition, value = poison_if(broken, value)
+    for value, result in zip(outcome if len(results) > 1 else (outcome,), results, strict=True):
+        condition = broken
+        if isinstance(value, Poisoned):
+            condition = value.condition if broken is FALSE else broken | value.condition
+            value = value.value
         if isinstance(value, Float):
+            if flags & ROUNDING_FLAGS and _rounds(value, operands):
+                m.license(value, flags & ROUNDING_FLAGS)
+                m.licences.doubt(partial(_is_extreme, (*operands, value)), value.value)
+            value = m.licences.result(value, m.rival.licences if m.rival else None)
             if flags:
                 condition |= _breaks(flags, value)
-                if flags & ROUNDING_FLAGS:
-                    m.license(value, flags & ROUNDING_FLAGS)
-                value = _loosen(m, flags, value)
+                value = _either_zero(m, flags, value)
             value = m.settle(value, result)
         lifted.append(m.poison_if(condition, Lane(value, inherited)))
     return lifted
@@ -71,17 +80,29 @@ def _breaks(flags: frozenset[str], value: Float) -> Term:
     return nan | value.is_infinite if "ninf" in flags else nan
 
 
-def _loosen(m: Machine, flags: frozenset[str], value: Float) -> Float:
-    if flags & ROUNDING_FLAGS:
-        m.doubt_if(~is_moderate(value))
+def _either_zero(m: Machine, flags: frozenset[str], value: Float) -> Float:
     if "nsz" in flags:
         return (-value).where(value.is_zero & m.choose("nsz", 1, value.value), value)
     return value
 
 
-def is_moderate(value: Float) -> Term:
-    """So far from overflow and underflow that another order of operations only rounds otherwise."""
-    return abs(value).ge(1 / 16) & abs(value).le(32.0)
+def _rounds(value: Float, operands: Sequence[Any]) -> bool:
+    """Whether it is more than a selection among operands and constants, as a maximum is."""
+    given = {x.value for x in operands if isinstance(x, Float)}
+    if value.value.value is not None:
+        return value.computed
+    parts = walk([value.value], lambda term: () if term in given else carried(term, value.type))
+    return any(term.args and term not in given and not carried(term, value.type) for term in parts)
+
+
+def _is_extreme(values: Sequence[Any]) -> Term:
+    """Whether another order of operations might overflow or underflow."""
+
+    def is_moderate(value: Float) -> Term:
+        limit = max(2.0**2 ** (value.type.width - value.type.fraction - 5), 16.0)
+        return value.is_zero | abs(value).ge(1 / limit) & abs(value).le(limit)
+
+    return any_of(~is_moderate(value) for value in values if isinstance(value, Float))
 
 
 def lanewise(m: Machine, each: Callable[[Sequence[Lane]], Sequence[Lane]], *operands: Any) -> Any:
@@ -101,8 +122,13 @@ def lanewise(m: Machine, each: Callable[[Sequence[Lane]], Sequence[Lane]], *oper
 def _zip_lanes(
     each: Callable[[Sequence[Lane]], Sequence[Lane]], operands: Sequence[Lanes]
 ) -> list[Lanes]:
+    if not all(isinstance(lanes, tuple) for lanes in operands):
+        raise Unsupported("a choice between pointers")
     count = max(map(len, operands)) if all(operands) else 0
-    columns = [lanes * count if len(lanes) == 1 else lanes for lanes in operands]
+    columns = [
+        lanes if len(lanes) == count else [x for x in lanes for _ in range(count // len(lanes))]
+        for lanes in operands
+    ]
     return list(zip(*map(each, zip(*columns, strict=True)), strict=True))
 
 
@@ -115,26 +141,27 @@ def _lanewise_lazily(
         pairs = zip(first.sizes, other.sizes, strict=True)
         m.undefined_if(any_of(a.ne(b) for a, b in pairs), "tensors of different sizes")
 
+    def compute(index: Index) -> tuple[list[Lanes], bool]:
+        """The element of each result, and whether more than a NaN's bits was chosen."""
+        elements = [x.at(index) if isinstance(x, Tensor) else x for x in operands]
+        outer, m.op = m.op, op
+        events, chosen = len(m.undefined_behaviour), len(m.kinds_chosen)
+        results = _zip_lanes(each, elements)
+        if len(m.undefined_behaviour) > events:  # It would have to be ruled out for every element.
+            raise Unsupported(f"{op.name} on a large or dynamic tensor")
+        m.op = outer
+        return results, any(kind != "nan" for kind in m.kinds_chosen[chosen:])
+
+    probe = tuple(variable(f"probe{axis}", m.index_width) for axis in range(len(first.sizes)))
+    _, chooses = compute(probe)
+
     def result(number: int) -> Tensor:
         def at(index: Index) -> Lanes:
-            elements = [x.at(index) if isinstance(x, Tensor) else x for x in operands]
-            outer, m.op = m.op, op
-            before = len(m.undefined_behaviour), _real_choices(m)
-            lanes = _zip_lanes(each, elements)[number]
-            if before != (len(m.undefined_behaviour), _real_choices(m)):
-                raise Unsupported(f"{op.name} on a large or dynamic tensor")
-            m.op = outer
-            return lanes
+            return compute(index)[0][number]
 
-        tensor = Tensor.of(first.sizes, at)
-        tensor.at(tuple(variable(f"probe{n}", m.index_width) for n in range(len(first.sizes))))
-        return tensor
+        return Tensor.of(first.sizes, Elements(m, at).at if chooses else at)
 
     return [result(number) for number in range(len(op.results))]
-
-
-def _real_choices(m: Machine) -> int:
-    return sum("nan:" not in choice.params[0] for choice in m.choices)
 
 
 def elementwise(m: Machine, rule: Rule, *operands: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from math import prod
@@ -60,3 +60,28 @@ class Tensor:
             [const(i, s.width) for i in range(n)] for n, s in zip(shape, self.sizes, strict=True)
         ]
         return tuple(lane for index in product(*axes) for lane in self.at(index))
+
+
+@dataclass(eq=False)
+class Elements:
+    """Elements that are made up as they are read, and are the same wherever the indices are."""
+
+    m: Machine
+    make: Callable[[Index], Lanes]
+    read: dict[Index, Lanes] = field(default_factory=dict)
+    _made: list[tuple[Index, Lanes]] = field(default_factory=list)
+    _made_at_unknown: list[tuple[Index, Lanes]] = field(default_factory=list)
+
+    def at(self, index: Index) -> Lanes:
+        if index not in self.read:
+            self.m.budget.spend()
+            lanes = made = self.make(index)
+            known = all(coordinate.value is not None for coordinate in index)
+            for earlier, seen in reversed(self._made_at_unknown if known else self._made):
+                same = all_of(a.eq(b) for a, b in zip(index, earlier, strict=True))
+                lanes = self.m.select(same, seen, lanes)
+            self._made.append((index, made))
+            if not known:
+                self._made_at_unknown.append((index, made))
+            self.read[index] = lanes
+        return self.read[index]

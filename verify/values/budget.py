@@ -1,0 +1,35 @@
+"""A bound on the work that the checker does itself, outside the solvers."""
+
+from dataclasses import dataclass
+from math import inf
+from time import thread_time
+
+_STEPS_PER_LOOK = 256
+
+
+class Exhausted(Exception):
+    """The budget is spent."""
+
+
+@dataclass
+class Budget:
+    """Counts processor time, so that a busy machine does not change a verdict."""
+
+    ends: float = inf
+    _steps: int = 0
+
+    @staticmethod
+    def of(seconds: float) -> "Budget":
+        return Budget(thread_time() + seconds)
+
+    @property
+    def is_spent(self) -> bool:
+        return thread_time() > self.ends
+
+    def spend(self, steps: int = 1) -> None:
+        """A step is about one op on one lane. Raises `Exhausted`."""
+        self._steps += steps
+        if self._steps >= _STEPS_PER_LOOK:
+            self._steps = 0
+            if self.is_spent:
+                raise Exhausted
