@@ -1,7 +1,10 @@
 """The entry point."""
 
+import gc
 import os
+import signal
 import sys
+import threading
 from pathlib import Path
 
 _OWN_PACKAGES = ("strategies", "reports")
@@ -21,6 +24,15 @@ def _prefer_own_packages() -> None:
 # At import, because a worker process imports this module and never calls `main`.
 _prefer_own_packages()
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy starts threads that nothing here uses.
+os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # It has nothing to keep.
+gc.set_threshold(200_000)  # Ops and terms are many and small, and counting references frees them.
+
+
+def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a weak reference's callback, and terms have many."""
+    if lost.exc_type is not KeyboardInterrupt:
+        return sys.__unraisablehook__(lost)
+    threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -29,6 +41,7 @@ def main(argv: list[str] | None = None) -> int:
     from verify.ir.errors import ReadError
     from verify.tools.process import ToolError
 
+    sys.unraisablehook = _interrupt_again
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         status: int = arguments.command.run(arguments)
@@ -43,4 +56,6 @@ def main(argv: list[str] | None = None) -> int:
         print(f"lanewise: {error}", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
+    finally:
+        gc.freeze()  # Spares the collections at exit.
     return 2
