@@ -79,7 +79,7 @@ class Program:
 def _is_foreign(text: str, version: int) -> bool:
     """Whether text that cannot be respelled has an op under a name that the version lacks."""
     names = set(_OP_NAME.findall(text))
-    if ("func.func" if version < 15 else "func") in names:
+    if names & ({"func.func"} if version < 15 else {"func", "builtin.func"}):
         return True
     forms = filter(None, map(standard_table().spelled.get, names))
     return any(all(not s.since <= version <= s.until for _, s in each) for each in forms)

@@ -18,6 +18,7 @@ MODULE_KINDS = {
 _FUNCTION, _MODULE = ("|".join(map(re.escape, kinds)) for kinds in (FUNCTION_KINDS, MODULE_KINDS))
 _FUNCTION_START = rf'(?<![\w$.%@#!^])(?:{_FUNCTION})\s++(?:\w++\s++)?@|"(?:{_FUNCTION})"\s*+\('
 _MODULE_START = rf'(?<![\w$.%@#!^])(?:{_MODULE})\s*+(?:[@{{]|attributes|Logical)|"(?:{_MODULE})"\('
+FUNCTION_START = re.compile(_FUNCTION_START, re.ASCII)
 _ITEM_START = re.compile(f"{_FUNCTION_START}|{_MODULE_START}", re.ASCII)
 
 _NAME = r"%[\w$.-]++(?::\d++)?"
@@ -30,8 +31,10 @@ _STATEMENT = re.compile(
 )
 _TOKEN = re.compile(rf"{STRING.pattern}?|{_NAMES}|->|[@#!^]?[\w$.-]+|\S")
 _LANDMARK = re.compile(
-    rf"(?P<item>{_ITEM_START.pattern})|(?P<other>^[ \t]*+(?={_TOP_LEVEL}|{_OP}))|{SKIPPED}|[{{}}]",
-    re.ASCII | re.MULTILINE,
+    r'(?=[bfgms"/{}\n])'  # The first characters of what follows, to pass over the rest quickly.
+    rf"(?:(?P<item>{_ITEM_START.pattern})|(?P<other>\n[ \t]*+(?={_TOP_LEVEL}|{_OP}))"
+    rf"|{SKIPPED}|[{{}}])",
+    re.ASCII,
 )
 _FUNCTION_INSIDE = re.compile(rf"(?P<function>{_FUNCTION_START})|{SKIPPED}", re.ASCII)
 

@@ -61,7 +61,7 @@ class Printer:
             elif isinstance(item, Module):
                 yield from self.module(item, indent)
             else:
-                yield from self.function(item, indent)
+                yield from self.function(item, indent, module.kind)
 
     def module(self, module: Module, indent: str = "") -> Iterator[str]:
         name = str(Symbol(module.name)) if module.name else ""
@@ -69,7 +69,7 @@ class Printer:
         yield from self.items(module, indent + "  ")
         yield indent + "}"
 
-    def function(self, function: Function, indent: str = "") -> list[str]:
+    def function(self, function: Function, indent: str = "", parent: str = "module") -> list[str]:
         if function.verbatim is not None:
             return [indent + function.verbatim]
         self.name_values(function)
@@ -86,7 +86,7 @@ class Printer:
             types = [str(type) for type in function.result_types]
             results = f"({', '.join(_annotated(types, attributes.pop('res_attrs')))})"
         head = indent + _words(
-            "func" if function.kind == "func.func" and self.version < 15 else function.kind,
+            self._keyword(function.kind, parent),
             function.visibility,
             f"@{spell_name(function.name)}({', '.join(arguments)})",
             f"-> {results}" if function.result_types else "",
@@ -96,6 +96,12 @@ class Printer:
         )
         ops = [f"{indent}  {self.operation(op)}" for op in function.body]
         return [head + " {", *ops, indent + "}"] if ops else [head]
+
+    def _keyword(self, kind: str, parent: str) -> str:
+        if kind != "func.func" or self.version >= 15:
+            return kind
+        # Version 14 lets the dialect be left out only in an op of that dialect.
+        return "builtin.func" if self.version == 14 and parent != "module" else "func"
 
     def name_values(self, function: Function) -> None:
         """Give each value its own name if it has one, and a free number if not."""

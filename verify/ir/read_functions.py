@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verify.ir.attributes import UNIT, Attribute
-from verify.ir.boundaries import end_of_function, skip_statement
+from verify.ir.boundaries import FUNCTION_START, end_of_function, skip_statement
 from verify.ir.cursor import WORD, NestingError
 from verify.ir.errors import ReadError, TypingError
 from verify.ir.function_rules import return_fault, stand_in, value_attributes
@@ -169,7 +169,7 @@ class FunctionReader(RecallingReader):
                 raise self.expected("'}' after the return")
         if self.sees("^"):
             ops.append(stand_in("control flow"))
-            while not (self.finished or self.sees("}")):
+            while not (self.finished or self.sees("}") or self.peek(FUNCTION_START)):
                 self.move(self.at + 1)
                 skip_statement(self)
         return tuple(ops)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verify.ir.attributes import Attribute
-from verify.ir.boundaries import RESULTS, skip_statement
+from verify.ir.boundaries import FUNCTION_KINDS, RESULTS, skip_statement
 from verify.ir.cursor import WORD
 from verify.ir.errors import IllTyped, LimitError, ReadError, Source, TypingError, Unsupported
 from verify.ir.program import Operation, Value
@@ -53,6 +53,8 @@ class OpReader(AttributeReader):
         generic, at, depth = self.sees('"'), self.at, self.depth
         written = self.string() if generic else self.need(WORD, "an op")
         forms = self.table.readings.get(written.removeprefix("std."), ())
+        if written in FUNCTION_KINDS:
+            raise self.fail("expected '}' before the next function", at)
         after_name = self.end
         try:
             if generic:

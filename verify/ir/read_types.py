@@ -3,7 +3,7 @@
 import re
 from math import prod
 
-from verify.ir.cursor import WORD
+from verify.ir.cursor import WORD, NestingError
 from verify.ir.errors import MAX_LANES, MAX_NESTING, LimitError, TypingError
 from verify.ir.read_aliases import AliasReader
 from verify.ir.types import (
@@ -86,7 +86,9 @@ class TypeReader(AliasReader):
         while size := self.take(_SIZE):
             sizes.append(size[:-1].strip())
             if len(sizes) > MAX_NESTING:
-                raise LimitError(self.source, start, f"the rank is past the limit of {MAX_NESTING}")
+                raise NestingError(
+                    self.source, start, f"the rank is past the limit of {MAX_NESTING}"
+                )
         element = self.type()
         if word == "tensor" and (self.sees(",") or "*" in sizes):
             return self._skip_rest(start, bracket, "an unranked or encoded tensor")
@@ -137,8 +139,8 @@ class TypeReader(AliasReader):
             element = self.type()
             self.expect(",")
             return PointerType(element) if self.accept_word("Function") else None
-        if name == "!spirv.struct" and self.accept("("):
-            members = [] if self.sees(")") else self.separated(self.type)
+        if name == "!spirv.struct" and self.accept("(") and not self.sees(")"):
+            members = self.separated(self.type)
             return StructType(tuple(members)) if self.accept(")") else None
         return None
 
