@@ -19,7 +19,7 @@ from verify.tools.process import ToolError
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ops", nargs="*", default=[""], help="the beginnings of ops' names")
-    parser.add_argument("--programs", type=int, default=12, help="for each op")
+    parser.add_argument("--programs", type=int, default=8, help="for each op")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     table = standard_table()

@@ -105,6 +105,14 @@ def test_no_folder_touches_the_source():
     assert confirmation(source, folded).startswith("confirmed")
 
 
+def test_lavapipe_does_not_simplify_a_constant_away():
+    target = function(
+        "(%a: f32) -> f32", "%zero = spirv.Constant 0.0 : f32", "%r0 = spirv.FAdd %a, %zero : f32"
+    )
+    said = confirmation("func.func @f(%a: f32) -> f32 { return %a : f32 }", target)
+    assert said == "confirmed: the source gives -0.0 and the target 0.0 on lavapipe"
+
+
 def test_poison_that_does_not_show_is_not_confirmed():
     target = binary("arith.addi").replace("%b : i32\n", "%b overflow<nsw> : i32\n")
     said = confirmation(binary("arith.addi"), target)

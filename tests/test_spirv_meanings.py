@@ -386,3 +386,19 @@ def test_a_store_at_a_dynamic_index_is_an_insert():
 def test_a_pointer_in_a_signature_is_unsupported():
     text = function("i8", '%r = spirv.Load "Function" %p : i8', arguments=f"%p: {BYTE_POINTER}")
     assert decide(text, text).verdict == "unsupported"
+
+
+def test_a_pointer_that_outlives_its_variable_is_not_proved():
+    pointer = "!spirv.ptr<i32, Function>"
+    target = f"""spirv.func @f(%a: i32) -> i32 "None" {{
+      %p = spirv.FunctionCall @g(%a) : (i32) -> {pointer}
+      %r = spirv.Load "Function" %p : i32
+      spirv.ReturnValue %r : i32
+    }}
+    spirv.func @g(%a: i32) -> {pointer} "None" {{
+      %p = spirv.Variable : {pointer}
+      spirv.Store "Function" %p, %a : i32
+      spirv.ReturnValue %p : {pointer}
+    }}"""
+    outcome = decide("func.func @f(%a: i32) -> i32 { return %a : i32 }", target)
+    assert outcome.unsupported == ("a call that returns a pointer",)

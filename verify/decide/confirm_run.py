@@ -14,7 +14,7 @@ from verify.dialects.definition import OpDef
 from verify.ir.attributes import to_signed
 from verify.ir.program import Function, Operation, Placed, Value
 from verify.ir.syntax import NEWEST, OpTable
-from verify.ir.types import INDEX, Type
+from verify.ir.types import INDEX, FloatType, Type, element_of
 from verify.terms.numpy_backend import values_at
 from verify.terms.term import const
 from verify.tools import runner, vulkan
@@ -71,11 +71,22 @@ class Execution:
                 self._execute(oracle, ops, set(inputs_of(function.body[done:])))
             else:
                 for op in ops:
-                    self.machine.op = op
-                    operands = (self.values[operand] for operand in op.operands)
-                    cast = self.table.ops[CAST].meaning(self.machine, *operands)
-                    self.values.update(zip(op.results, cast, strict=True))
+                    self.values.update(zip(op.results, self._modelled(op), strict=True))
         return Run(function, self.machine, self.values)
+
+    def _modelled(self, op: Operation) -> Any:
+        self.machine.op = op
+        operands = (self.values[operand] for operand in op.operands)
+        return self.table.ops[op.name].meaning(self.machine, *operands)
+
+    def _without_float_constants(self, ops: list[Operation]) -> list[Operation]:
+        """They become inputs: lavapipe simplifies as if floats were reals, so that x + 0 is x."""
+        initial = inputs_of(op for op in ops if op.name == "spirv.Variable")
+        for op in ops:
+            is_float = op.name == "spirv.Constant" and isinstance(element_of(op.type), FloatType)
+            if is_float and op.results[0] not in initial:  # An initializer must stay a constant.
+                self.values[op.results[0]] = self._modelled(op)
+        return [op for op in ops if not op.results or op.results[0] not in self.values]
 
     def _oracle(self, op: Operation) -> str | None:
         callee = self.placed.sibling(op["callee"]) if "callee" in op.attributes else None
@@ -89,6 +100,7 @@ class Execution:
         self.values.update(zip(values, held, strict=True))
 
     def _execute(self, oracle: str, ops: list[Operation], used_later: set[Value]) -> None:
+        ops = self._without_float_constants(ops)
         returned = [result for op in ops for result in op.results if result in used_later]
         if not returned:
             return

@@ -52,6 +52,12 @@ def _inexact_quotient(x: Column, type: FloatType) -> Column:
     return ~((abs(x) <= 8) & (x * 2 == np.trunc(x * 2)))
 
 
+def _sums_negative_zeros(op: Operation, prediction: Prediction) -> Column | bool:
+    if op["kind"] != "add" or len(op.operands) == 2 or not isinstance(op.type, FloatType):
+        return False
+    return prediction.allowed[0][0] == 1 << op.type.width - 1
+
+
 def _lowest_index(op: Operation, prediction: Prediction) -> Column:
     lowest = 1 << prediction.results[0].bits.width - 1
     return np.isin(prediction.arguments[0], np.array([lowest - 1, lowest, lowest + 1], np.uint64))
@@ -138,6 +144,13 @@ EXCUSES = (
         "index.ceildivs index.floordivs",
         "--convert-index-to-llvm negates the dividend, which overflows at the ends of the range",
         _lowest_index,
+    ),
+    Excuse(RUNNER, "math.fpowi", "it multiplies repeatedly, and rounds each time", slack=2**-16),
+    Excuse(
+        RUNNER,
+        "vector.reduction",
+        "a float sum without an accumulator starts from +0, so a sum of -0 loses its sign",
+        _sums_negative_zeros,
     ),
     Excuse(
         RUNNER,
