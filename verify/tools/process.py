@@ -1,9 +1,11 @@
 """Running an outside program, with a time limit and never through a shell."""
 
 import os
+import resource
 import shutil
 import signal
 import subprocess
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -28,6 +30,14 @@ def find(name: str, package: str) -> str:
     return path
 
 
+def _limit_cpu(pid: int, seconds: float) -> None:
+    """Ends a program that spins after its owner was killed, and so cannot end it."""
+    if sys.platform == "linux":
+        limit = int(seconds * (os.cpu_count() or 1)) + 10
+        with suppress(ProcessLookupError, PermissionError):
+            resource.prlimit(pid, resource.RLIMIT_CPU, (limit, limit))
+
+
 def run(command: list[str], stdin: bytes = b"", seconds: float = 30) -> Finished:
     try:
         process = subprocess.Popen(
@@ -43,6 +53,7 @@ def run(command: list[str], stdin: bytes = b"", seconds: float = 30) -> Finished
         raise ToolError(f"cannot run {command[0]}: {error.strerror}") from None
     with process:
         try:
+            _limit_cpu(process.pid, seconds)
             stdout, stderr = process.communicate(stdin, seconds)
         except BaseException as stopped:
             with suppress(ProcessLookupError):
