@@ -252,6 +252,7 @@ def test_generic_functions_without_a_model_are_named():
 
 def test_a_function_in_an_unknown_op_is_not_passed_over():
     assert verdicts(f"my.scope @s {{\n{WRONG}}}\n{CLEAN}") == ["unsupported", "proved"]
+    assert verdicts(WRONG.replace("func.func", "my.kernel") + CLEAN) == ["unsupported", "proved"]
     assert verdicts("memref.global @g : memref<i32> func.func @f() { return }") == ["vacuous"]
 
 

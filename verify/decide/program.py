@@ -78,7 +78,7 @@ class Program:
 
 def _is_foreign(text: str, version: int) -> bool:
     """Whether text that cannot be respelled has an op under a name that the version lacks."""
-    names = set(_OP_NAME.findall(text))
+    names = set(_OP_NAME.findall(text)) - {"call"}  # Any version takes that for short.
     if names & ({"func.func"} if version < 15 else {"func", "builtin.func"}):
         return True
     forms = filter(None, map(standard_table().spelled.get, names))

@@ -84,7 +84,7 @@ class _FileReader(FunctionReader):
     def _other(self, head: str) -> Function | str:
         """An op without a model. One that is or holds a function must not pass unseen."""
         start = self.at
-        if _SIGNATURE.match(self.text, start + len(head)):
+        if has_signature := _SIGNATURE.match(self.text, start + len(head)):
             close = get_close_matches(head[:40], FUNCTION_KINDS, 1, 0.8 if "." in head else 0.5)
             if close:
                 error = self.fail(f"unknown op '{head}' (did you mean {close[0]}?)")
@@ -93,7 +93,8 @@ class _FileReader(FunctionReader):
             raise self.expected("a function or a module")
         skip_statement(self)
         text = self.text[start : self.end]
-        if not (("func" in head and _BODY.search(text)) or holds_function(text)):
+        is_callable = "func" in head or (has_signature and not head.startswith("transform."))
+        if not ((is_callable and _BODY.search(text)) or holds_function(text)):
             return text
         body = (stand_in(head or "an op around a function"),)
         return Function(symbol_defined(text), (), (), body, verbatim=text, span=(start, self.end))
@@ -126,7 +127,7 @@ class _FileReader(FunctionReader):
         header = self.text[start : self.end].replace("#spv.", "#spirv.")
         attributes = {}
         if self.accept_word("attributes"):
-            attributes = dict(self.recall(_ATTRIBUTES_LINE, _known_attributes, self.dictionary))
+            attributes = self.recall(_ATTRIBUTES_LINE, _known_attributes, self.dictionary).copy()
         self.open("{")
         items = self._items()
         if not self._is_cut_short:
