@@ -79,6 +79,11 @@ INDICES = "index, index -> index => i32, i32 -> i32"
 REASSOC = "%r = vector.reduction <add>, %a fastmath<reassoc> : T into f32"
 FAST = REASSOC.replace("reassoc", "fast")
 ROOT = "%m = arith.constant -1.0; %r = math.sqrt %m"
+OUTSIDE = "%i = arith.constant 9 : index; %x = vector.extract %a[%i] : i32 from T;"
+SUM_OF = "vector<4xf32>, vector<4xf32>, f32 -> f32"
+CONTRACT = ("%r = vector.contract {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>,"
+            'affine_map<(i) -> ()>], iterator_types = ["reduction"]} %a, %b, %c : T, T into f32')
+ACCUMULATED = SUM_OF_PRODUCTS.replace("%m :", "%m, %c :")
 NOT_EXCUSED = [
     ("proved", F, "%r = math.sqrt %a", "%r = spirv.CL.sqrt %a"),
     ("proved", BYTES, "%r = arith.addi %a, %b", "%r = spirv.IAdd %a, %b"),
@@ -96,6 +101,14 @@ NOT_EXCUSED = [
     ("tested", DOT, "%m = arith.mulf %a, %b;" + LANES.replace("%a", "%m")
      + "%x = arith.addf %e0, %e1 : f32; %y = arith.addf %x, %e2 : f32;"
      "%r = arith.addf %y, %e3 : f32", "%r = spirv.Dot %a, %b : T -> f32"),
+    ("proved", SUM_OF, CONTRACT, ACCUMULATED),
+    ("proved", SUM_OF, CONTRACT, CONTRACT),
+    ("tested", SUM_OF, ACCUMULATED, CONTRACT),
+    # Dot may part two products that the source adds first.
+    ("tested", DOT, "%m = arith.mulf %a, %b;" + LANES.replace("%a", "%m")
+     + "%x = arith.addf %e0, %e1 : f32; %v = vector.from_elements %x, %e2, %e3 : vector<3xf32>;"
+     "%r = vector.reduction <add>, %v : vector<3xf32> into f32",
+     "%r = spirv.Dot %a, %b : T -> f32"),
     # Arguments are extended all in one way.
     ("refuted", "i8, i8 -> i32, i32 => i32, i32 -> i32, i32",
      "%r = arith.extsi %a : i8 to i32; %s = arith.extui %b : i8 to i32", "return %a, %b"),
@@ -116,8 +129,8 @@ NOT_EXCUSED = [
      "%r = spirv.SConvert %a : i32 to i64"),
     ("vacuous", F, ROOT, "return %a"),
     ("proved", F, ROOT, "%r = arith.constant 0x7FC00000"),
-    ("proved", "vector<4xi32> -> i32", "%i = arith.constant 9 : index;"
-     "%r = vector.extract %a[%i] : i32 from T", "%r = ub.poison : i32"),
+    ("vacuous", "vector<4xi32> -> i32", OUTSIDE + "return %x", "%r = ub.poison : i32"),
+    ("proved", "vector<4xi32> -> vector<4xi32>", OUTSIDE + "return %a", "return %a"),
 ]
 # fmt: on
 

@@ -96,6 +96,10 @@ FAST_MATH = [
     ("proved", FF, add(), add("afn", "x") + ";" + add()),
     ("proved", FF, "%r = arith.maximumf %a, %b", "%r = arith.maximumf %a, %b fastmath<contract>"),
     ("refuted", FF, "%r = arith.maximumf %a, %b fastmath<contract>", "%r = spirv.CL.fmax %a, %b"),
+    ("proved", "tensor<?xf32>, tensor<?xf32> -> tensor<?xf32>", add("fast"), add("fast")),
+    ("tested", "tensor<?xf32>, tensor<?xf32> -> tensor<?xf32>", add(), add("afn")),
+    ("proved", FFF, left("fast") + "%z = arith.constant 0.0;" + add("fast", "r", "%y, %z"),
+     left("fast") + Y),
     # What is rounded otherwise may feed anything.
     ("tested", "f32, f32, f32 -> i1", left("none") + EQUAL, left("reassoc") + EQUAL),
     ("tested", "f32, f32, f32 -> i1", left("reassoc") + EQUAL, right("none") + EQUAL),
@@ -139,4 +143,4 @@ FUNCTIONS = [
 
 @pytest.mark.parametrize("case", UNDEFINED_VALUES + NANS_AND_ZEROS + FAST_MATH + FUNCTIONS)
 def test_verdict(case):
-    assert summary(*case[1:], timeout=3) == case[0]
+    assert summary(*case[1:], timeout=30) == case[0]

@@ -78,3 +78,9 @@ def test_a_dynamic_tensor_is_small_and_shows_only_elements_that_it_has():
     [shown] = outcome(signature, "return %a", "%r = arith.addi %a, %a").witness["inputs"]
     assert shown["sizes"] == [1]
     assert shown["elements"] == [{"index": [0], "lanes": [{"value": "1", "hex": "0x00000001"}]}]
+
+
+def test_most_lanes_of_a_wide_vector_are_zero():
+    reduction = "%r = vector.reduction <{}>, %a : T into i32".format
+    inputs = values(outcome("vector<300xi32> -> i32", reduction("add"), reduction("xor")).witness)
+    assert [value for value in inputs if value] == [1, 1]

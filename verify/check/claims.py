@@ -10,7 +10,7 @@ from verify.check.pair import Runs
 from verify.check.questions import Question, SameLane
 from verify.terms.term import Term, all_of, any_of, is_inexact, substitute, variables, walk
 
-_MAX_ENUMERATED_BITS = 6
+_MAX_ENUMERATED_BITS = 4
 _MAX_BORROWED = 8
 _TERMS_PER_STEP = 4
 
@@ -35,7 +35,7 @@ class Claim:
     runs: Runs
     questions: Sequence[Question]
     given: Sequence[Term]
-    twins: list["Claim"] = field(default_factory=list)
+    twins: list[Sequence[Question]] = field(default_factory=list)
 
     @cached_property
     def wrong(self) -> Term:
@@ -97,6 +97,8 @@ class Claim:
     def _likely(self) -> Iterator[Choice]:
         guess = dict(self.choices)
         yield guess
+        if all(choice.width == 1 for choice in guess):  # The search adds those that it needs.
+            return
         yield {choice: choice.like(0) for choice in guess}
         yield {choice: choice.like(-1) for choice in guess}
         # An undefined lane, or a NaN's bits, can be whatever the target has there.
@@ -141,7 +143,7 @@ def distinct_claims(runs: Runs, questions: Sequence[Question]) -> list[Claim]:
         m.budget.spend(1 + len(terms) // _TERMS_PER_STEP)
         first = claims.setdefault(_up_to_renaming(runs, terms, roots, claim.given), claim)
         if first is not claim:
-            first.twins.append(claim)
+            first.twins.append(group)
     return list(claims.values())
 
 

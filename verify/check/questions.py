@@ -78,15 +78,15 @@ def _compare(
     scalars, carried_in = link.scalar_types()
     index: Index = ()
     sizes = None
-    if link.by_index:
+    if link.by_index:  # The target is read first, so that the source can guess its choices.
         axes = range(len(value.sizes))
         index = tuple(variable(f"result{number}.index{axis}", left.index_width) for axis in axes)
-        ours, theirs = value.at(index), carrying[0].at(index)
+        theirs, ours = carrying[0].at(index), value.at(index)
         sizes = value.sizes, carrying[0].sizes
     else:
-        ours = carriers.flatten(value, link.type)
         parts = map(carriers.flatten, carrying, link.carriers)
         theirs = tuple(lane for part in parts for lane in part)
+        ours = carriers.flatten(value, link.type)
     if carriers.are_halves(scalars, carried_in):
         theirs, carried_in = carriers.carry(right, theirs, carried_in, scalars), scalars
     positions = range(link.positions.start, link.positions.stop)

@@ -1,15 +1,16 @@
 """Does the target refine the source, and under which assumptions?"""
 
+import gc
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verify.check.assumptions import ASSUMPTIONS
 from verify.check.interpreter import suggestion, unmodelled
 from verify.check.pair import Pair, Reading, Runs
-from verify.check.search import NoProof, Refutation, Search
+from verify.check.search import NoProof, Refutation, Search, easily
 from verify.check.witness import describe
 from verify.dialects.definition import OpDef
 from verify.ir.errors import IllTyped, Unsupported
@@ -17,7 +18,7 @@ from verify.ir.program import Placed
 from verify.ir.syntax import OpTable
 from verify.ir.types import BF16, F16, INDEX, Type, opaque_part
 from verify.terms.prover import OutOfTime, Prover
-from verify.terms.term import all_of, any_of
+from verify.terms.term import TRUE, Term, all_of, any_of
 from verify.values.budget import Budget, Exhausted
 
 _CAPABILITIES = {F16: "Float16", BF16: "BFloat16TypeKHR"}
@@ -50,6 +51,19 @@ class Outcome:
     unsupported: tuple[str, ...] = ()
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Terms form no cycles, and the collector would walk all of them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Options) -> Outcome:
     """Decide two well-typed functions."""
     try:
@@ -91,36 +105,21 @@ def _decide(pair: Pair, options: Options) -> Outcome:
     if not pair.result_links:
         return Outcome("vacuous", "the function returns nothing, so nothing is compared")
     prover = Prover(options.timeout, options.solvers)
-    best = _under(pair, options.assumptions, prover)
+    best = _Trial(pair, prover, Budget()).under(options.assumptions)
     if best.verdict == "vacuous" or (best.verdict == "proved" and options.minimal):
+        budget = Budget.of(max(prover.time_left, 0) + _GRACE_SECONDS)
         for name in best.runs.assumptions:
-            fewer = frozenset(best.runs.assumptions) - {name}
             briefly = Prover(min(prover.time_left, _SECONDS_TO_DROP_ASSUMPTION), prover.names)
+            trial = _Trial(
+                pair, briefly, Budget(budget.ends), needs_a_lane=best.verdict != "proved"
+            )
             with suppress(Exhausted, Unsupported):
-                if prover.time_left > -_GRACE_SECONDS:
-                    without = _under(pair, fewer, briefly)
-                    best = without if without.verdict == "proved" else best
+                without = trial.under(frozenset(best.runs.assumptions) - {name})
+                best = without if without.verdict == "proved" else best
     witness = best.witness()
     return Outcome(
         best.verdict, witness.get("summary", best.reason), best.runs.assumptions, witness
     )
-
-
-def _under(pair: Pair, assumed: frozenset[str], prover: Prover) -> _Attempt:
-    """A proof in any reading is a proof. A refutation must hold in all of them."""
-    attempts = [_attempt(pair, Reading(assumed), prover)]
-    if attempts[0].verdict in _FINAL:
-        return attempts[0]
-    for reading in _lenient_readings(pair, attempts[0].runs):
-        try:
-            attempts.append(_attempt(pair, reading, prover))
-        except Exhausted:
-            reason = "time ran out before the assumptions were tried"
-            return _Attempt("tested", reason, attempts[0].runs)
-        if attempts[-1].verdict in _FINAL:
-            return attempts[-1]
-    shown = [each for each in attempts if each.runs.reading.extension != "zero"]
-    return next((each for each in attempts if each.verdict == "tested"), shown[-1])
 
 
 def _lenient_readings(pair: Pair, plain: Runs) -> Iterator[Reading]:
@@ -141,49 +140,82 @@ def _lenient_readings(pair: Pair, plain: Runs) -> Iterator[Reading]:
         yield Reading(assumed, "zero", widened, fits)
 
 
-def _attempt(pair: Pair, reading: Reading, prover: Prover) -> _Attempt:
-    search, found = _search(pair, reading, prover)
-    runs = search.runs
-    if isinstance(found, Refutation):
-        refutation = found
-        return _Attempt(
-            "refuted", "", runs, lambda: describe(search.smallest(refutation), runs, pair.table)
-        )
-    reason = found.reason if found else ""
-    granted = runs.target.machine.licences.granted
-    if granted and not reason and _search(pair, replace(reading, loose=True), prover)[1]:
+@dataclass(frozen=True)
+class _Trial:
+    """With `needs_a_lane`, a source that is all poison is vacuous, though anything refines it."""
+
+    pair: Pair
+    prover: Prover
+    budget: Budget
+    needs_a_lane: bool = False
+
+    def under(self, assumed: frozenset[str]) -> _Attempt:
+        """A proof in any reading is a proof. A refutation must hold in all of them."""
+        shown = self._attempt(Reading(assumed))
+        if shown.verdict in _FINAL:
+            return shown
+        for reading in list(_lenient_readings(self.pair, shown.runs)):
+            try:
+                attempt = self._attempt(reading)
+            except Exhausted:
+                reason = "time ran out before every assumption was tried"
+                return _Attempt("tested", reason, shown.runs)
+            if attempt.verdict in _FINAL:
+                return attempt
+            is_better = attempt.verdict == "tested" or reading.extension != "zero"
+            shown = attempt if shown.verdict == "refuted" and is_better else shown
+        return shown
+
+    def _attempt(self, reading: Reading) -> _Attempt:
+        search, found = self._search(reading)
+        runs, table = search.runs, self.pair.table
+        if isinstance(found, Refutation):
+            return _Attempt(
+                "refuted", "", runs, lambda: describe(search.smallest(found), runs, table)
+            )
+        reason = found.reason if found else self._unearned_licence(runs)
+        try:
+            if nothing := self._nothing_to_compare(runs):
+                return _Attempt("vacuous", nothing, runs)
+        except OutOfTime:
+            reason = reason or "no input was found on which the source is defined"
+        return _Attempt("tested" if reason else "proved", reason, runs)
+
+    def _search(self, reading: Reading) -> tuple[Search, Refutation | NoProof | None]:
+        """The source first guesses its choices, which mostly ends in identical terms."""
+        self.budget.limit(max(self.prover.time_left, 0) + _GRACE_SECONDS)
+        search = Search(self.pair.run(reading, self.budget), self.prover)
+        if not search.runs.source.machine.kinds_chosen:
+            return search, search.run()
+        if not search.run(any_difference=True):
+            return search, None
+        del search  # Its terms may be many.
+        search = Search(self.pair.run(reading, self.budget, open_choices=True), self.prover)
+        return search, search.run()
+
+    def _unearned_licence(self, runs: Runs) -> str:
+        """A target that may round in more ways than the source is never proved."""
+        granted = runs.target.machine.licences.granted
+        try:
+            if not granted or not self._search(replace(runs.reading, loose=True))[1]:
+                return ""
+        except Exhausted:
+            return "time ran out before other roundings were tried"
         extra = granted - runs.source.machine.licences.granted
-        reason = f"the target is free in '{min(extra or granted)}' where the source is not"
-    try:
-        if nothing := _nothing_to_compare(runs, prover):
-            return _Attempt("vacuous", nothing, runs)
-    except OutOfTime:
-        reason = reason or "no input was found on which the source is defined"
-    return _Attempt("tested" if reason else "proved", reason, runs)
+        return f"the target is free in '{min(extra or granted)}' where the source is not"
 
+    def _nothing_to_compare(self, runs: Runs) -> str:
+        """Why a proof would be empty. Raises `OutOfTime`."""
+        defined = all_of(runs.given)
+        if self._never(defined):
+            return "the source has undefined behaviour, or breaks an assumption, on every input"
+        if self.needs_a_lane or "math-domain" in runs.assumptions:  # Which makes lanes poison.
+            some = any_of(~lane.poison for result in runs.results for lane in result.source)
+            if self._never(defined & some):
+                return "the source is poison, or breaks an assumption, on every input"
+        return ""
 
-def _search(
-    pair: Pair, reading: Reading, prover: Prover
-) -> tuple[Search, Refutation | NoProof | None]:
-    """The source first guesses its choices, which mostly ends in identical terms."""
-    budget = Budget.of(max(prover.time_left, 0) + _GRACE_SECONDS)
-    search = Search(pair.run(reading, budget), prover)
-    guessed = bool(search.runs.source.machine.kinds_chosen)
-    found = search.run(any_difference=guessed)
-    if guessed and found:
-        budget = Budget.of(max(prover.time_left, 0) + _GRACE_SECONDS)
-        search = Search(pair.run(reading, budget, open_choices=True), prover)
-        found = search.run()
-    return search, found
-
-
-def _nothing_to_compare(runs: Runs, prover: Prover) -> str:
-    """Why a proof would be empty. Raises `OutOfTime`."""
-    defined = all_of(runs.given)
-    if runs.given and prover.find(defined) is None:
-        return "the source has undefined behaviour, or breaks an assumption, on every input"
-    if "math-domain" in runs.assumptions:  # It works by making the source poison.
-        some = any_of(~lane.poison for result in runs.results for lane in result.source)
-        if prover.find(defined & some) is None:
-            return "the source is poison, or breaks an assumption, on every input"
-    return ""
+    def _never(self, condition: Term) -> bool:
+        if condition is TRUE or easily(condition, {}) is not None:
+            return False
+        return self.prover.find(condition) is None

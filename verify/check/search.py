@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 
-import numpy as np
-
-from verify.check.claims import Claim, distinct_claims
+from verify.check.claims import Choice, Claim, distinct_claims
 from verify.check.pair import Runs
 from verify.check.questions import Question, questions
-from verify.check.tolerance import beyond_rounding
+from verify.check.replay import convincing_rows, simplified
+from verify.ir.types import FloatType
 from verify.terms.kernels import Column, column
 from verify.terms.numpy_backend import Assignment, Columns, as_columns, evaluate, row_of, values_at
 from verify.terms.prover import OutOfTime, Prover, never_for_small_integers
-from verify.terms.samples import edge_values, sample, small_values
+from verify.terms.samples import sample, small_values
 from verify.terms.term import FALSE, Term, all_of, const, is_inexact, substitute, variables, walk
-from verify.values.budget import Budget
 
 _MAX_ROUNDS = 12
-_SECONDS_TO_SIMPLIFY = 1.0
+_MAX_REVERTED = 64
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,9 @@ class Search:
                 except _TooLittleGiven:
                     unsettled[claim] = None
             claims = [
-                Claim(self.runs, each.questions, self.runs.given)
+                Claim(self.runs, each, self.runs.given)
                 for claim in unsettled
-                for each in (claim, *claim.twins)
+                for each in (claim.questions, *claim.twins)
             ]
         return NoProof(self._unproved) if self._unproved else None
 
@@ -107,6 +107,8 @@ class Search:
                 return None
             if found := self._examine(claim, as_columns(model)):
                 return found
+            if not claim.exhaustive and values_at([claim.failure], model) == [1]:
+                self._no_choice_matches(claim, model)  # A near miss may have an exact match too.
             if len(claim.tried) == tried:
                 if claim.rough:
                     self._give_up("it agrees within tolerance, but rounding may differ")
@@ -129,7 +131,7 @@ class Search:
         """Replay inputs that seem to fail. One that a choice matches adds that choice to try."""
         if self._any_difference:
             return Refutation(claim, {})
-        convincing = _convincing(claim, inputs)
+        convincing = convincing_rows(claim, inputs)
         if not convincing.any():
             return None
         found = self._confirmed(claim, row_of(inputs, int(convincing.argmax())))
@@ -144,14 +146,12 @@ class Search:
         inputs = dict.fromkeys(variables(claim.failure, claim.doubt), 0) | inputs
         near = set(claim.given)
         rest = all_of(condition for condition in self.runs.given if condition not in near)
-        free = [x for x in variables(rest) if x not in inputs]
-        if not self.runs.source.machine.choices.keys().isdisjoint(free):
+        choices = self.runs.source.machine.choices
+        if choices and any(x in choices and x not in inputs for x in variables(rest)):
             raise _TooLittleGiven
-        for easy in range(2):
-            filled = inputs | {x: small_values(x.width, x.params[1])[easy] for x in free}
-            if values_at([rest], filled) == [1]:
-                return filled
-        raise _TooLittleGiven
+        if (filled := easily(rest, inputs)) is None:
+            raise _TooLittleGiven
+        return filled
 
     def _no_choice_matches(self, claim: Claim, inputs: Assignment) -> bool:
         others = (x for x in variables(claim.fails) if x not in claim.choices)
@@ -159,19 +159,20 @@ class Search:
         # A solver would be free to give `exp(1.0)` any value.
         known = [term for term in walk([fails]) if is_inexact(term) and not variables(term)]
         values = zip(known, values_at(known, {}), strict=True)
+        fails = substitute(fails, {x: x.like(bits) for x, bits in values})
         try:
-            match = self.prover.find(~substitute(fails, {x: x.like(bits) for x, bits in values}))
+            match = self.prover.find(~fails)
         except OutOfTime:
             return False
         if match is not None:
-            claim.also_try({x: const(match.get(x, 0), x.width) for x in claim.choices})
+            claim.also_try(_near_the_guess(claim.choices, fails, match, inputs))
         return match is None
 
     def smallest(self, found: Refutation) -> Counterexample:
         """With the easiest values that still fail, and the source's choices as it guesses them."""
         claim = found.claim
         try:
-            inputs = self._confirmed(claim, _simplified(claim, found.inputs)) or found.inputs
+            inputs = self._confirmed(claim, simplified(claim, found.inputs)) or found.inputs
         except _TooLittleGiven:
             inputs = found.inputs
         choices = self.runs.source.machine.choices
@@ -180,36 +181,27 @@ class Search:
         return Counterexample(claim.questions[wrong.index(1)], inputs)
 
 
-def _convincing(claim: Claim, inputs: Columns) -> Column:
-    """The rows that fail under every tried choice, and that no licence explains."""
-    failure = claim.failure & ~claim.doubt
-    if not claim.rough:
-        return evaluate([failure], inputs)[0] != 0
-    guesses = evaluate(list(claim.choices.values()), inputs)
-    inputs = {**inputs, **dict(zip(claim.choices, guesses, strict=True))}
-    verdicts = (beyond_rounding(failure & q.wrong, q, inputs, claim.rough) for q in claim.questions)
-    return np.logical_or.reduce(list(verdicts))
+def easily(condition: Term, fixed: Assignment) -> Assignment | None:
+    """Inputs on which a condition holds, if the others being all 0 or all 1 will do.
+
+    Samples seldom satisfy a condition on each of many lanes, and a solver takes long.
+    """
+    free = (x for x in variables(condition) if x not in fixed)
+    columns = {x: _zero_and_one(x.width, x.params[1]) for x in free}
+    [holds] = evaluate([condition], {**as_columns(fixed), **columns})
+    return fixed | row_of(columns, int(holds.argmax())) if holds.any() else None
 
 
-def _simplified(claim: Claim, inputs: Assignment) -> Assignment:
-    """Give each variable the easiest value with which the failure stays."""
-    budget = Budget.of(_SECONDS_TO_SIMPLIFY)
-    inputs = {x: inputs.get(x, 0) for x in variables(claim.failure, claim.doubt)}
-    for _ in range(2):  # An easier value for one may allow an easier one for another.
-        before = dict(inputs)
-        for x, bits in before.items():
-            if bits and not budget.is_spent:
-                options = [*edge_values(x.width, x.params[1]), *_shortened(x, bits), bits]
-                failing = _convincing(claim, {**as_columns(inputs), x: column(options, x.width)})
-                inputs[x] = options[int(failing.argmax())] if failing.any() else bits
-        if inputs == before:
-            break
-    return inputs
+@cache
+def _zero_and_one(width: int, format: FloatType | None) -> Column:
+    return column(small_values(width, format)[:2], width)
 
 
-def _shortened(variable: Term, bits: int) -> list[int]:
-    """A float with fewer digits, or an integer with fewer bits."""
-    if format := variable.params[1]:
-        return [bits >> dropped << dropped for dropped in range(format.fraction, 0, -1)]
-    lengths = range(1, bits.bit_length())
-    return sorted({x for n in lengths for x in (1 << n, bits % (1 << n), bits >> n)})
+def _near_the_guess(guess: Choice, fails: Term, match: Assignment, inputs: Assignment) -> Choice:
+    """A matching choice that leaves the guess seldom, so that both sides share most terms."""
+    way = {x: x.like(match.get(x, 0)) for x in guess}
+    guessed = zip(guess, values_at(list(guess.values()), inputs), strict=True)
+    for x, bits in islice(guessed, _MAX_REVERTED):
+        if values_at([fails], match | {x: bits}) == [0]:
+            match, way[x] = match | {x: bits}, guess[x]
+    return way

@@ -22,6 +22,9 @@ class Budget:
     def of(seconds: float) -> "Budget":
         return Budget(thread_time() + seconds)
 
+    def limit(self, seconds: float) -> None:
+        self.ends = min(self.ends, thread_time() + seconds)
+
     @property
     def is_spent(self) -> bool:
         return thread_time() > self.ends

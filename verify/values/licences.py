@@ -20,6 +20,10 @@ ORDER = frozenset({"order"})
 class Licensed(NamedTuple):
     exact: Term
     freedoms: Freedoms
+    reordered: int  # How many operands may come in any order.
+
+    def allows(self, other: Licensed) -> bool:
+        return other.freedoms <= self.freedoms and other.reordered <= self.reordered
 
 
 @dataclass(eq=False)
@@ -38,31 +42,36 @@ class Licences:
     _stand_ins: dict[Term, list[Term]] = field(default_factory=dict)
     _taken: Counter[Term] = field(default_factory=Counter)
     _pending: Freedoms = frozenset()
+    _reordered: int = 0
     _doubts: dict[Term | None, list[Doubt]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.granted)
 
-    def grant(self, value: Term, freedoms: Freedoms) -> None:
+    def grant(self, value: Term, freedoms: Freedoms, reordered: int = 0) -> None:
         """To the result of the scalar rule that is being applied."""
         self.granted |= freedoms
         self._pending |= freedoms
+        self._reordered = max(self._reordered, reordered)
         if freedoms != ORDER:
             self.approximate.add(value)
 
     def result(self, value: Float, rival: Licences | None) -> Float:
         """What the scalar rule that was just applied gives."""
-        freedoms, self._pending = self._pending, frozenset()
-        if not (freedoms and self.loose):
+        if not self._pending:
             return value
         exact = value.value
+        licensed = Licensed(exact, self._pending, self._reordered)
+        self._pending, self._reordered = frozenset(), 0
+        if not self.loose:
+            return value
         if rival is None:
             stand_in = variable(f"loose:{len(self.stands_for)}", exact.width, value.type)
-            self.stands_for[stand_in] = Licensed(exact, freedoms)
+            self.stands_for[stand_in] = licensed
             self._stand_ins.setdefault(exact, []).append(stand_in)
             return Float(stand_in, value.type, computed=True)
         offered = rival._stand_ins.get(exact, ())
-        earned = [each for each in offered if rival.stands_for[each].freedoms <= freedoms]
+        earned = [each for each in offered if licensed.allows(rival.stands_for[each])]
         if not earned:
             return value
         self._taken[exact] += 1

@@ -26,9 +26,8 @@ class _Trees:
                 self._by_weight.setdefault(self._weight(term), []).append(term)
 
     def _branches(self, term: Term) -> tuple[Term, ...]:
-        if term in self.stands_for:
-            return (self.stands_for[term].exact,)
-        return term.args if term.op == self.op else ()
+        exact = self.stands_for[term].exact if term in self.stands_for else term
+        return exact.args if exact.op == self.op else ()
 
     def _weight(self, root: Term) -> int:
         """The sum of the leaves' keys, which no reordering changes."""
@@ -42,18 +41,19 @@ class _Trees:
         """One that combines exactly the leaves, and takes no other freedoms."""
 
         def combines(root: Term) -> bool:
-            unused, stack = leaves.copy(), [root]
+            unused, stack = leaves.copy(), [(root, False)]
             while stack:
-                term = stack.pop()
+                term, is_free = stack.pop()
                 licensed = self.stands_for.get(term)
-                if unused[term]:
+                # Where the target is free too, it may take apart a leaf that is itself a tree.
+                if unused[term] and not (is_free and term.op == self.op):
                     unused[term] -= 1
-                elif licensed and licensed.freedoms <= freedoms:
-                    stack.append(licensed.exact)
-                elif term.op == self.op and term.params == (type,):
-                    stack += term.args
-                else:
+                    continue
+                if licensed and licensed.freedoms <= freedoms:
+                    term, is_free = licensed.exact, True
+                if term.op != self.op or term.params != (type,):
                     return False
+                stack += [(arg, is_free) for arg in term.args]
             return not unused.total()
 
         roots = self._by_weight.get(sum(map(self._weight, leaves.elements())), ())
@@ -85,7 +85,7 @@ def in_any_order(m: Machine, op: str, operands: Sequence[Float]) -> Float:
     theirs = _trees(m.rival, op).over(leaves, type, freedoms) if m.rival else None
     if theirs is not None:
         result = Float(theirs, type, computed=True)
-    m.license(result, freedoms)
+    m.licences.grant(result.value, freedoms, len(operands))
     m.licences.doubt(partial(_order_matters, op, operands), result.value)
     return result
 
