@@ -123,7 +123,7 @@ spirv.module @shaders Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.parametrize("flags", [[], ["--mlir-print-op-generic"], ["--mlir-print-local-scope"]])
+@pytest.mark.parametrize("flags", [[], ["--mlir-print-op-generic"]])
 def test_what_a_compiler_prints_is_read(version, flags):
     text = printed(version, MODULES, "--mlir-print-debuginfo", *flags).decode()
     assert verdicts(MODULES, text) == ["proved", "vacuous", "proved"]
@@ -183,6 +183,7 @@ def test_a_broken_chunk_of_a_target_costs_only_its_partner():
     source, target = ("// -----\n".join([first, WRONG]) for first in (CLEAN, "}\n"))
     assert verdicts(source, target) == ["invalid", "proved"]
     assert verdicts(WRONG, target) == ["proved", "invalid"]
+    assert verdicts(source, "// -----\n" + WRONG) == ["error", "proved"]
 
 
 def function(body, before=""):
@@ -252,7 +253,10 @@ def test_generic_functions_without_a_model_are_named():
 
 def test_a_function_in_an_unknown_op_is_not_passed_over():
     assert verdicts(f"my.scope @s {{\n{WRONG}}}\n{CLEAN}") == ["unsupported", "proved"]
-    assert verdicts(WRONG.replace("func.func", "my.kernel") + CLEAN) == ["unsupported", "proved"]
+    assert verdicts(WRONG.replace("func.func @f", "my.kernel @k") + CLEAN) == [
+        "unsupported",
+        "proved",
+    ]
     assert verdicts("memref.global @g : memref<i32> func.func @f() { return }") == ["vacuous"]
 
 

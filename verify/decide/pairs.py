@@ -16,11 +16,9 @@ _Entries = list[Found | Result]
 
 def check_pair(source: Source, target: Source, settings: Settings) -> Iterator[Result]:
     """Files with as many chunks pair up chunk by chunk."""
-    ours, theirs = (
-        [*filter(None, map(functions_in_chunk, lit.chunks(x)))] for x in (source, target)
-    )
-    if not ours or not theirs:
-        yield replace(no_function(target if ours else source), file=source.name)
+    ours, theirs = ([*map(functions_in_chunk, lit.chunks(side))] for side in (source, target))
+    if not any(ours) or not any(theirs):
+        yield replace(no_function(target if any(ours) else source), file=source.name)
         return
     if len(ours) != len(theirs) or any(map(_differ, ours, theirs)):
         ours, theirs = ([[entry for chunk in side for entry in chunk]] for side in (ours, theirs))
@@ -42,9 +40,9 @@ def _path(found: Found) -> tuple[str, ...]:
 
 
 def _differ(before: _Entries, after: _Entries) -> bool:
-    """Whether two readable chunks have no function's name in common."""
+    """Whether two chunks cannot be partners. A tool leaves one empty where it fails."""
     ours, theirs = ({*map(_name, _functions(side))} for side in (before, after))
-    return bool(ours and theirs) and ours.isdisjoint(theirs)
+    return ours.isdisjoint(theirs) if ours and theirs else bool(after and not before)
 
 
 def _partners(sources: list[Found], targets: list[Found]) -> dict[Found, Found]:

@@ -43,7 +43,7 @@ def value_attributes(attributes: Mapping[str, Attribute]) -> Iterator[str]:
 def checked_together(items: list[Item], source: Source) -> tuple[Item, ...]:
     """The items of a module, with each function checked against the others."""
     functions = {item.name: item for item in items if isinstance(item, Function)}
-    modes = (_FLOAT_MODE.search(x) for x in items if isinstance(x, str) and "ExecutionMode" in x)
+    modes = [_FLOAT_MODE.search(x) for x in items if isinstance(x, str) and "ExecutionMode" in x]
     mode = next(filter(None, modes), None)
 
     def checked(function: Function) -> Function:

@@ -74,7 +74,7 @@ class Printer:
             return [indent + function.verbatim]
         self.name_values(function)
         attributes = dict(function.attributes)
-        control = spell(attributes.pop("function_control", "None"))
+        control = attributes.pop("function_control", "None")
         arguments = [
             f"{self.names[value]}: {value.type}" if function.body else str(value.type)
             for value in function.arguments
@@ -90,7 +90,7 @@ class Printer:
             function.visibility,
             f"@{spell_name(function.name)}({', '.join(arguments)})",
             f"-> {results}" if function.result_types else "",
-            control if function.kind == "spirv.func" else "",
+            spell(control) if function.kind == "spirv.func" else "",
             "kernel" if attributes.pop("gpu.kernel", None) else "",
             _attributes(attributes),
         )
@@ -119,7 +119,7 @@ class Printer:
         for attr in entry.attributes:
             if self.version < attr.since and op[attr.name] != attr.default:
                 raise Unspellable(f"{op.name} with '{attr.name}'")
-        results = ", ".join(self.names[result] for result in op.results)
+        results = ", ".join([self.names[result] for result in op.results])
         for spelling in entry.spellings:
             if self._fits(spelling, op):
                 generic = self.generic and not spelling.borrowed
@@ -147,8 +147,10 @@ class Printer:
         rest, results = iter(operands[spelling.fixed_operands :]), iter(op.results)
         text = f"{spelling.name} "
         for part in spelling.parts:
-            if part[0] != "$":
-                text += "" if part == " " and text[-1] == " " else part
+            if part == " ":
+                text += "" if text[-1] == " " else " "
+            elif part[0] != "$":
+                text += part
             elif attr := entry.attribute_named.get(part[1:]):
                 text += attr.write(op[attr.name], self.version, rest)
             elif part == "$attrs":

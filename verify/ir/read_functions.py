@@ -17,8 +17,13 @@ from verify.ir.types import FunctionType, Type
 
 _LABEL = re.compile(r"\^[\w$.-]+", re.ASCII)
 _VISIBILITY = re.compile(r"(?:private|public|nested)\b")
-_NAMED_ARGUMENT = re.compile(r"(%[\w$.-]+)\s*:", re.ASCII)
 _ATTRIBUTIONS = "workgroup or private memory"
+_SIGNATURE_LINE = re.compile(r'\([^\n"{]{1,400}(?= (?:"None" )?\{\n)')
+
+_Declared = tuple[str, Type, dict[str, Attribute]]
+"""An argument or a result: its name if it has one, its type and its attributes."""
+
+_known_signatures: dict[str, tuple[list[_Declared], list[_Declared]]] = {}
 
 
 @dataclass
@@ -80,20 +85,27 @@ class FunctionReader(RecallingReader):
     def block_arguments(self) -> tuple[Value, ...]:
         if not self.take(_LABEL):
             return ()
-        arguments = self.enclosed("(", self._argument) if self.sees("(") else []
+        at, arguments = self.at, self.enclosed("(", self._argument) if self.sees("(") else []
         self.expect(":")
-        return tuple(value for value, _ in arguments)
+        return self._defined(arguments, at)
 
     def _custom_function(self, kind: str) -> _Parts:
         self.take(WORD)
         visibility = self.take(_VISIBILITY) or ""
         parts = _Parts(self.symbol(), visibility)
-        self._signature(parts)
+        at = self.at
+        arguments, results = self.recall(_SIGNATURE_LINE, _known_signatures, self._signature)
+        parts.arguments = self._defined(arguments, at)
+        parts.result_types = tuple([type for _, type, _ in results])
+        for key, declared in (("arg_attrs", arguments), ("res_attrs", results)):
+            if any(dictionaries := [dictionary for _, _, dictionary in declared]):
+                parts.attributes[key] = tuple(dictionaries)
         if kind == "spirv.func":
             parts.attributes["function_control"] = self.string()
         elif kind == "gpu.func":
             while self.accept_word("workgroup") or self.accept_word("private"):
-                parts.unmodelled += [_ATTRIBUTIONS for _ in self.enclosed("(", self._argument)]
+                if self._defined(self.enclosed("(", self._argument), at):
+                    parts.unmodelled.append(_ATTRIBUTIONS)
             if self.accept_word("kernel"):
                 parts.attributes["gpu.kernel"] = UNIT
         if self.accept_word("attributes"):
@@ -112,15 +124,12 @@ class FunctionReader(RecallingReader):
         self.skip_location()
         return parts
 
-    def _signature(self, parts: _Parts) -> None:
-        arguments, results = self.enclosed("(", self._argument), []
-        if self.accept("->"):
-            results = self.enclosed("(", self._result) if self.sees("(") else [(self.type(), {})]
-        parts.arguments = tuple([value for value, _ in arguments])
-        parts.result_types = tuple([type for type, _ in results])
-        for key, listed in (("arg_attrs", arguments), ("res_attrs", results)):
-            if any(dictionaries := [dictionary for _, dictionary in listed]):
-                parts.attributes[key] = tuple(dictionaries)
+    def _signature(self) -> tuple[list[_Declared], list[_Declared]]:
+        arguments = self.enclosed("(", self._argument)
+        if not self.accept("->"):
+            return arguments, []
+        results = self.enclosed("(", self._result) if self.sees("(") else [("", self.type(), {})]
+        return arguments, results
 
     def _generic_function(self) -> _Parts:
         start = self.at
@@ -146,19 +155,23 @@ class FunctionReader(RecallingReader):
             raise TypingError(self.source, at, "the block's arguments differ from the signature")
         return arguments
 
-    def _argument(self) -> tuple[Value, dict[str, Attribute]]:
-        at, named = self.at, _NAMED_ARGUMENT.match(self.text, self.at)
-        if named:
-            self.move(named.end())
-        elif self.take(SSA_NAME):
-            raise self.expected("':'")
-        type, attributes = self._result()
-        self.skip_location()
-        value = self.define(named[1], Value(type, named[1][1:]), at) if named else Value(type)
-        return value, attributes
+    def _defined(self, arguments: list[_Declared], at: int) -> tuple[Value, ...]:
+        return tuple(
+            [
+                self.define(name, Value(type, name[1:]), at) if name else Value(type)
+                for name, type, _ in arguments
+            ]
+        )
 
-    def _result(self) -> tuple[Type, dict[str, Attribute]]:
-        return self.type(), self.optional_dictionary()
+    def _argument(self) -> _Declared:
+        if name := self.take(SSA_NAME):
+            self.expect(":")
+        declared = self._result(name or "")
+        self.skip_location()
+        return declared
+
+    def _result(self, name: str = "") -> _Declared:
+        return name, self.type(), self.optional_dictionary()
 
     def _block(self) -> tuple[Operation, ...]:
         ops: list[Operation] = []

@@ -46,7 +46,7 @@ class VectorType:
     element: Type
 
     def __str__(self) -> str:
-        return f"vector<{''.join([f'{size}x' for size in self.shape])}{self.element}>"
+        return f"vector<{'x'.join(map(str, (*self.shape, self.element)))}>"
 
 
 DYNAMIC = -(2**63)
