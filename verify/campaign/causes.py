@@ -38,12 +38,11 @@ class Cause:
         program = Program.read(failure.source)
         functions = [placed.function for placed in program.placed.modules[0].functions()]
         ops = [op for function in functions for op in function.body]
-        counts = Counter(_label(op) for op in ops if op.name.rpartition(".")[2] not in _FILLER)
+        counts = Counter(_label(op) for op in ops if not _is_filler(op))
         labels = sorted(name for name, count in counts.items() for _ in range(min(count, 2)))
         converts = "to-spirv" in (failure.blame or failure.passes) or not failure.passes
-        types = {value.type for op in ops for value in op.operands + op.results}
         env = program.placed.target_env or ""
-        kinds = {_emulation(part, env) for type in types for part in nested_types(type)} - {""}
+        kinds = {kind for op in ops if not _is_filler(op) for kind in _emulations(op, env)}
         return Cause(
             failure.verdict,
             pipelines.pass_name(failure.blame),
@@ -77,19 +76,31 @@ class Cause:
 
     @property
     def id(self) -> str:
-        named = self.emulated or [op.split("<")[0].rpartition(".")[2] for op in self.ops]
+        named = [kind.split(" ")[0] for kind in self.emulated] or [
+            op.split("<")[0].rpartition(".")[2] for op in self.ops
+        ]
         stem = "-".join(list(dict.fromkeys(named))[:2]) or self.verdict
-        return stable_id(stem, self.key)
+        return stable_id(f"emulated-{stem}" if self.emulated else stem, self.key)
 
     def title(self, example: "Cause") -> str:
         if self.emulated:
             return f"emulated {self.emulated[0]}"
-        return " + ".join(example.ops)
+        return " + ".join(example.ops).replace("<max", "<min/max")
 
 
 def stable_id(stem: str, key: object) -> str:
     safe = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)[:40].strip("-")
     return f"{safe}-{sha256(ascii(key).encode()).hexdigest()[:6]}"
+
+
+def _is_filler(op: Operation) -> bool:
+    return op.name.rpartition(".")[2] in _FILLER
+
+
+def _emulations(op: Operation, env: str) -> set[str]:
+    types = {part for value in op.operands + op.results for part in nested_types(value.type)}
+    place = "in arith" if op.dialect == "arith" else "outside arith"
+    return {f"{kind} {place}" for type in types if (kind := _emulation(type, env))}
 
 
 def _label(op: Operation) -> str:
@@ -107,3 +118,13 @@ def _emulation(type: Type, env: str) -> str:
     if isinstance(type, FloatType):
         return "half floats" if type in (F16, BF16) else "wide floats"
     return "narrow integers" if type.width < 32 else "wide integers"
+
+
+def discounted(result: Result) -> Result:
+    """A campaign does not report a wrong value where an op on an emulated type was left.
+
+    That op sits between casts, and no compiler has yet chosen what their high bits will be.
+    """
+    if result.verdict == "refuted" and result.left and Cause.of(result).emulated:
+        return replace(result, verdict="declined", reason=f"left {', '.join(result.left)}")
+    return result

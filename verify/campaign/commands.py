@@ -50,6 +50,10 @@ class Job:
             raise ValueError(f"unknown assumption '{name}'; there are {', '.join(ASSUMPTIONS)}")
         if self.solver not in (None, "z3"):
             raise ValueError(f"unknown solver '{self.solver}'; the choice is z3, or all installed")
+        if self.spirv_val:
+            from verify.tools.spirv_val import require_validator
+
+            require_validator()
         if self.confirm:
             from verify.decide.confirm import require_oracles
 

@@ -46,8 +46,12 @@ class Campaign:
             self.rewriter.check_passes()
         stored = self.folder.load() if self.folder and self.folder.has_results else {}
         if stored and stored.get("settings") != self._identity:
+            earlier = stored.get("settings") or {}
+            key = next(
+                (k for k, value in self._identity.items() if earlier.get(k) != value), "tool"
+            )
             raise StoreError(
-                f"that folder holds a campaign with other settings, {stored.get('settings')}; "
+                f"that folder's campaign has other settings ({key}: {earlier.get(key) or 'none'}); "
                 "resume it with those, or use another --out"
             )
         size = stored.get("campaign", {}).get("seen_bytes", 0)
@@ -95,8 +99,6 @@ class Campaign:
                 tally.rounds += 1
                 barren = barren + 1 if tally.counts.total() == total < limit else 0
                 barren *= time.time() < deadline
-                for finding in changed if self.folder else ():
-                    findings.store(finding, self.folder, self.settings)  # type: ignore[arg-type]
                 if changed or time.time() > self._saved + _SAVE_SECONDS:
                     self._save()
                 progress(tally.counts.total() - before, examples, len(tally.findings))
@@ -127,6 +129,9 @@ class Campaign:
     def _save(self) -> dict[str, Any]:
         tally = self.tally
         if self.folder:
+            for finding in tally.findings.values():
+                if "reproduce" not in finding:
+                    findings.store(finding, self.folder, self.settings)
             self.folder.save_seen(tally.saved_bytes, bytes(tally.unsaved))
         tally.saved_bytes += len(tally.unsaved)
         tally.unsaved.clear()

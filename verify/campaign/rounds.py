@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from strategies.generation import Case, generate
-from verify.campaign.causes import Cause
+from verify.campaign.causes import Cause, discounted
 from verify.campaign.triage import Triage, with_passes
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
@@ -72,7 +72,7 @@ class Round:
             programs = [Program.read(cases[number].text) for number in numbers]
             decided = decide_all(programs, with_passes(self.rewriter, passes), self.settings)
             for number, result in zip(numbers, decided, strict=True):
-                results[number] = result
+                results[number] = discounted(result)
                 if time.time() > self.deadline:
                     break
         failures = {n: (cases[n], result) for n, result in results.items() if result.is_finding}

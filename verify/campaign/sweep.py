@@ -8,10 +8,10 @@ from typing import Any
 
 from strategies.enumeration import Point, space
 from verify.campaign import findings, op_names
-from verify.campaign.causes import Cause
+from verify.campaign.causes import Cause, discounted
 from verify.campaign.fuzz import Progress
-from verify.campaign.triage import described
 from verify.campaign.workers import Submit, WorkerDied
+from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
 from verify.decide.result import VERDICTS
@@ -25,7 +25,8 @@ def _decide(texts: list[str], rewriter: Rewriter, settings: Settings) -> list[st
     """Verdicts, with a cause in place of a finding. Only a cause's first keeps its example."""
     outcomes: list[str | Cause] = []
     shown = set()
-    for result in decide_all([Program.read(text) for text in texts], rewriter, settings):
+    programs = [Program.read(text) for text in texts]
+    for result in map(discounted, decide_all(programs, rewriter, settings)):
         if result.is_finding:
             cause = Cause.of(result).essence()
             outcomes.append(replace(cause, example=None) if cause in shown else cause)
@@ -88,6 +89,6 @@ def _findings(causes: Counter[Cause], rewriter: Rewriter, settings: Settings) ->
     entries: dict[str, findings.Finding] = {}
     for cause, count in causes.items():
         assert cause.example
-        blamed = Cause.of(described(cause.example, rewriter, settings)).essence()
+        blamed = Cause.of(explain([cause.example], rewriter, settings)[0]).essence()
         entries.setdefault(blamed.id, findings.entry(blamed))["count"] += count
     return findings.worst_first(entries.values())

@@ -36,13 +36,13 @@ class Tally:
         self.saved_bytes = self._seen.nbytes
         self.unsaved = bytearray()
 
-    def add(self, decided: Sequence[Decided], limit: float, seconds: float) -> list[Finding]:
-        """Count programs that are new, up to a total of `limit`. Gives the findings to store."""
+    def add(self, decided: Sequence[Decided], limit: float, seconds: float) -> bool:
+        """Count programs that are new, up to a total of `limit`. Says if a finding has changed."""
         hashes = np.array([each.hash for each in decided], _HASH)
         places = np.searchsorted(self._seen, hashes)
         repeated = places < np.searchsorted(self._seen, hashes, side="right")
         examples = {each.cause: each.cause for each in decided if each.cause and each.cause.example}
-        new, changed = [], []
+        new, changed = [], False
         for each, repeat in zip(decided, repeated, strict=True):
             if self.counts.total() >= limit:
                 break
@@ -51,7 +51,7 @@ class Tally:
                 self._count(each)
             if each.cause:
                 cause = examples.pop(each.cause, each.cause)
-                changed += self._attribute(cause, not repeat, seconds)
+                changed |= self._attribute(cause, not repeat, seconds)
         fresh = np.sort(np.array(new, _HASH))
         self._seen = np.insert(self._seen, np.searchsorted(self._seen, fresh), fresh)
         self.unsaved += fresh.tobytes()
@@ -67,17 +67,17 @@ class Tally:
         for op in set(program.ops):
             self.source_ops[op][program.verdict] += 1
 
-    def _attribute(self, cause: Cause, counts: bool, seconds: float) -> list[Finding]:
+    def _attribute(self, cause: Cause, counts: bool, seconds: float) -> bool:
         """A program that was counted under other passes can still bring a new cause."""
         earlier = self.findings.get(cause.id)
-        changed = []
+        changed = False
         if cause.example and (
             not earlier or findings.size(cause.example.source) < findings.size(earlier["source"])
         ):
             first_seen = {"seconds": round(seconds, 1), "programs": self.counts.total()}
             history = {key: earlier[key] for key in ("count", "first_seen")} if earlier else {}
             self.findings[cause.id] = findings.entry(cause) | {"first_seen": first_seen} | history
-            changed.append(self.findings[cause.id])
+            changed = True
         if cause.id in self.findings:
             self.findings[cause.id]["count"] += counts or not earlier
         return changed

@@ -7,16 +7,16 @@ from zlib import crc32
 
 from strategies.environments import TARGETS
 from strategies.generation import Case, shrink
-from verify.campaign.causes import Cause
-from verify.decide.explain import blame, confirmed, quick, reference
+from verify.campaign.causes import Cause, discounted
+from verify.decide.explain import Findings, explain, quick, recurring, with_fewer_conversions
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
 from verify.decide.result import FINDINGS, Result
 from verify.decide.settings import Rewriter, Settings
-from verify.tools import pipelines
 from verify.tools.mlir_opt import Tool
 
-_SECOND_LOOKS = 24
+_CANONICALIZE = "--canonicalize"
+_SECOND_LOOKS = 64
 """One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
 
 
@@ -62,23 +62,25 @@ class Triage:
         programs = [Program.read(text) for text in texts]
         return list(decide_all(programs, with_passes(self.rewriter, passes), quick(self.settings)))
 
-    def _with_plainer_passes(self, failures: dict[int, Result]) -> dict[int, Result]:
+    @property
+    def _rotating(self) -> Tool | None:
+        """The tool, if the passes are ours to choose."""
+        tool = self.rewriter
+        return tool if isinstance(tool, Tool) and tool.passes is None else None
+
+    def _with_plainer_passes(self, failures: Findings) -> Findings:
         """Most passes fold, so a folder's fault shows in all of them. Name the plainest."""
-        if not isinstance(self.rewriter, Tool) or self.rewriter.passes is not None:
+        if not (tool := self._rotating):
             return {}
-        plainer: dict[int, Result] = {}
-        for passes in ("--canonicalize", pipelines.full_conversion(self.rewriter.version)):
-            numbers = [
-                number
-                for number, result in failures.items()
-                if number not in plainer and result.passes != passes
-                if passes == "--canonicalize" or "to-spirv" in result.passes
-            ]
-            again = self._decide([failures[number].source for number in numbers], passes)
-            for number, result in zip(numbers, again, strict=True):
-                if result.fails_like(failures[number]):
-                    plainer[number] = result
-        return plainer
+        folded = {n: result for n, result in failures.items() if result.passes != _CANONICALIZE}
+        plainer = recurring(folded, replace(tool, passes=_CANONICALIZE), self.settings)
+        converted = {
+            number: result
+            for number, result in folded.items()
+            if number not in plainer and result.passes != tool.pipeline
+            if "to-spirv" in result.passes
+        }
+        return plainer | recurring(converted, tool, self.settings)
 
     def _investigate(self, case: Case, failure: Result) -> Cause:
         first = Cause.of(failure)
@@ -93,7 +95,9 @@ class Triage:
         smallest = failure if hangs else results[shrink(case, failing).text]
         smallest = self._on_full_target(smallest)
         smallest = self._with_plainer_passes({0: smallest}).get(0, smallest)
-        return Cause.of(described(smallest, self.rewriter, self.settings)).essence()
+        if tool := self._rotating:
+            smallest = with_fewer_conversions({0: smallest}, tool, self.settings).get(0, smallest)
+        return Cause.of(explain([smallest], self.rewriter, self.settings)[0]).essence()
 
     def _on_full_target(self, failure: Result) -> Result:
         """If it fails where its types are native too, emulation is not the cause."""
@@ -115,14 +119,5 @@ def _deserves_second_look(case: Case, known: Cause) -> bool:
 
 def _is_like(result: Result, first: Cause) -> bool:
     """Shrinking must not slip into a commoner cause."""
-    alike = (result.verdict, result.rule) == (first.verdict, first.rule)
+    alike = (discounted(result).verdict, result.rule) == (first.verdict, first.rule)
     return alike and set(Cause.of(result).emulated) <= set(first.emulated)
-
-
-def described(failure: Result, rewriter: Rewriter, settings: Settings) -> Result:
-    """With the pass to blame, our own lowering, and if asked for, a real run."""
-    tool = with_passes(rewriter, failure.passes)
-    if isinstance(tool, Tool):
-        [name] = blame([failure], tool, settings)
-        failure = replace(failure, blame=name, reference=reference(failure, settings))
-    return confirmed(failure) if settings.confirm else failure

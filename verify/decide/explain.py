@@ -2,9 +2,10 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from verify.check.interpreter import reachable
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
 from verify.decide.result import Result
@@ -15,22 +16,54 @@ from verify.tools.mlir_opt import Tool
 
 _QUICK_SECONDS = 1.0
 
+Findings = dict[int, Result]
+
 
 def explain(results: Sequence[Result], rewriter: Rewriter, settings: Settings) -> list[Result]:
     explained = list(results)
     if isinstance(rewriter, Tool) and settings.explain:
-        by_passes = defaultdict(list)
-        for number, result in enumerate(results):
-            if result.is_finding:
-                by_passes[result.passes].append(number)
-        for passes, numbers in by_passes.items():
-            findings = [results[number] for number in numbers]
-            blamed = blame(findings, replace(rewriter, passes=passes), settings)
-            for number, finding, name in zip(numbers, findings, blamed, strict=True):
-                explained[number] = replace(
-                    finding, blame=name, reference=reference(finding, settings)
-                )
-    return [confirmed(result) if settings.confirm else result for result in explained]
+        findings = {number: result for number, result in enumerate(results) if result.is_finding}
+        focused = findings | with_fewer_conversions(findings, rewriter, settings)
+        for passes, group in _by(focused, lambda finding: finding.passes).items():
+            blamed = _blame(group, replace(rewriter, passes=passes), settings)
+            for number, name in blamed.items():
+                ours = _reference(results[number], settings)
+                explained[number] = replace(results[number], blame=name, reference=ours)
+        silent = {n: f for n, f in findings.items() if f.verdict == "invalid" and not f.target}
+        for passes, group in _by(silent, lambda finding: finding.passes).items():
+            tool, sources = replace(rewriter, passes=passes), [f.source for f in group.values()]
+            for number, text in zip(group, tool.unverified_output(sources), strict=True):
+                explained[number] = replace(explained[number], target=text)
+    return [_confirmed(result) if settings.confirm else result for result in explained]
+
+
+def _by(findings: Findings, passes: Callable[[Result], str]) -> dict[str, Findings]:
+    groups: dict[str, Findings] = defaultdict(dict)
+    for number, finding in findings.items():
+        groups[passes(finding)][number] = finding
+    return groups
+
+
+def recurring(findings: Findings, tool: Tool, settings: Settings) -> Findings:
+    """The findings that show with this tool and its passes too, as they show there."""
+    programs = [Program.read(finding.source) for finding in findings.values()]
+    again = zip(findings, decide_all(programs, tool, quick(settings)), strict=True)
+    return {number: result for number, result in again if result.fails_like(findings[number])}
+
+
+def with_fewer_conversions(findings: Findings, tool: Tool, settings: Settings) -> Findings:
+    """Those that show with only the conversions of their own dialects."""
+
+    def fewer(finding: Result) -> str:
+        functions = reachable(Program.read(finding.source).placed)
+        dialects = {op.dialect for function in functions for op in function.body}
+        return pipelines.without_idle_conversions(finding.passes, dialects)
+
+    shown: Findings = {}
+    for passes, group in _by(findings, fewer).items():
+        changed = {number: result for number, result in group.items() if result.passes != passes}
+        shown |= recurring(changed, replace(tool, passes=passes), settings)
+    return shown
 
 
 def quick(settings: Settings) -> Settings:
@@ -39,24 +72,20 @@ def quick(settings: Settings) -> Settings:
     return replace(settings, options=replace(settings.options, timeout=timeout, minimal=False))
 
 
-def blame(findings: Sequence[Result], tool: Tool, settings: Settings) -> list[str]:
+def _blame(findings: Findings, tool: Tool, settings: Settings) -> dict[int, str]:
     """For each finding, the first of the tool's passes after which it shows."""
     flags = pipelines.split(tool.pipeline)
     options = [flag for flag in flags if "unregistered" in flag]
     passes = [flag for flag in flags if flag not in options]
-    blamed = {}
-    programs = dict(enumerate(Program.read(finding.source) for finding in findings))
+    blamed: dict[int, str] = {}
     for count in range(1, len(passes)):
         prefix = replace(tool, passes=shlex.join(options + passes[:count]))
-        results = decide_all(list(programs.values()), prefix, quick(settings)) if programs else ()
-        for number, result in zip(list(programs), results, strict=True):
-            if result.fails_like(findings[number]):
-                blamed[number] = passes[count - 1]
-                del programs[number]
-    return [blamed.get(number, "".join(passes[-1:])) for number in range(len(findings))]
+        pending = {number: result for number, result in findings.items() if number not in blamed}
+        blamed |= dict.fromkeys(recurring(pending, prefix, settings), passes[count - 1])
+    return dict.fromkeys(findings, "".join(passes[-1:])) | blamed
 
 
-def reference(finding: Result, settings: Settings) -> str:
+def _reference(finding: Result, settings: Settings) -> str:
     """The built-in rewriter's lowering, where the finding is in a conversion and ours is proved."""
     if "to-spirv" not in finding.passes:
         return ""
@@ -65,7 +94,7 @@ def reference(finding: Result, settings: Settings) -> str:
     return lower_all([program], BuiltIn())[0].text() if result.verdict == "proved" else ""
 
 
-def confirmed(result: Result) -> Result:
+def _confirmed(result: Result) -> Result:
     if result.verdict != "refuted":
         return result
     from verify.decide.confirm import confirm

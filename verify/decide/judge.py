@@ -52,8 +52,8 @@ def _judge(
         return Result(lowering.verdict, lowering.reason)
     result = verdict_of(refines(program.placed, lowering.placed, table, options))
     ops = [op for function in reachable(lowering.placed) for op in function.body]
-    result = replace(result, target_ops=tuple(op.name for op in ops))
     left = _left_over(ops, converted, version)
+    result = replace(result, target_ops=tuple(op.name for op in ops), left=tuple(left))
     if left and result.verdict in ("proved", "tested"):
         return replace(result, verdict="declined", reason=f"left {', '.join(left)}", assumptions=())
     return result

@@ -29,6 +29,7 @@ class Result:
     source: str = ""
     target: str = ""
     target_ops: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()  # Ops that the passes should have converted.
     blame: str = ""
     reference: str = ""
     confirmation: dict[str, str] = field(default_factory=dict)

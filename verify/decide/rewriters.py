@@ -193,7 +193,7 @@ def _merged(programs: Sequence[Program], tool: Tool) -> dict[int, Lowering]:
             text = tool.try_lowering(print_module(merged, standard_table(), tool.version))
             output = read(text, standard_table()) if text else None
         except (Unspellable, ReadError):
-            output = None
+            break
         if not (text and output):
             break
         for number, sent in group.items():

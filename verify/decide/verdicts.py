@@ -36,4 +36,6 @@ def validated(
         return result
     env = target.target_env or source.target_env or target_env(settings.target)
     complaint = validate(target, standard_table(), env, version)
-    return replace(result, verdict="invalid", reason=complaint) if complaint else result
+    if not complaint or validate(source, standard_table(), env, version):
+        return result  # A SPIR-V source that is invalid itself is not the rewriter's fault.
+    return replace(result, verdict="invalid", reason=complaint)

@@ -22,7 +22,7 @@ from verify.ir.types import I1, element_of, with_element
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, Term, ite
 from verify.values.machine import Machine
-from verify.values.scalars import Poisoned
+from verify.values.scalars import Poisoned, poison_if
 
 dialect = Dialect()
 elementwise = dialect.elementwise
@@ -99,8 +99,8 @@ _CLAMP = replace(TERNARY, template="$0 to [$1, $2] $fastmath $attrs : $R")
 
 
 @elementwise("math.clampf", _CLAMP, since=22)
-def clampf(m: Machine, x: Float, low: Float, high: Float) -> Float:
-    return float_rules.maximum(m, float_rules.minimum(m, x, high), low)
+def clampf(m: Machine, x: Float, low: Float, high: Float) -> Poisoned:
+    return poison_if(low.gt(high), float_rules.maximum(m, float_rules.minimum(m, x, high), low))
 
 
 _CLASS = replace(predicate(1, is_float), attributes=(FASTMATH,))

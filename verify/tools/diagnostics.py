@@ -35,3 +35,11 @@ def death(finished: Finished, seconds: float) -> str:
 
 def is_refusal(messages: list[str]) -> bool:
     return any("failed to legalize" in message for message in messages)
+
+
+def is_the_verifiers(message: str) -> bool:
+    """Whether it is plainly a broken typing rule. Any other error may be a pass's own."""
+    return (
+        re.match(r"'[\w.]+' op (?:(?:operand|result) #\d+ must be|expects parent)", message)
+        is not None
+    )

@@ -7,9 +7,9 @@ import re
 import shutil
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 
 from verify.ir.syntax import NEWEST
@@ -22,6 +22,8 @@ _MARKER = "// -----\n"
 _MARKER_LINE = re.compile(r"^// -----\n", re.M)
 _TOP_LEVEL_END = re.compile(r"(?<=^}\n)", re.M)
 _BATCH_SECONDS, _SECONDS_PER_PROGRAM = 1.5, 0.01
+_UNVERIFIED = "--verify-each=false"
+_PROGRESS_MARK = "Pass Manager with"
 _PROGRESS_FLAG = "--dump-pass-pipeline"  # Prints at each chunk, so it shows which one crashed.
 
 
@@ -41,6 +43,11 @@ class _Reply:
     text: str = ""
     errors: list[str] = field(default_factory=list)
     death: str = ""
+    parsed: bool = False  # Whether the passes are known to have started.
+
+    @property
+    def said(self) -> str:
+        return self.errors[0] if self.errors else "a pass failed"
 
     @property
     def failed(self) -> bool:
@@ -53,6 +60,13 @@ def _ask(command: tuple[str, ...], flag: str, seconds: float) -> str:
     if finished.status is None:
         raise ToolError(f"{command[0]} hangs: {flag} gave no answer in {seconds:g} s")
     return finished.stdout.decode(errors="replace")
+
+
+@cache
+def _listed(command: tuple[str, ...], indent: int, seconds: float) -> frozenset[str]:
+    """The flags that `--help` lists at an indent: options at 2, and passes at 6."""
+    text = _ask(command, "--help", seconds)
+    return frozenset(re.findall(rf"^ {{{indent}}}--?([\w-]+)", text, re.M))
 
 
 @dataclass(frozen=True)
@@ -78,7 +92,7 @@ class Tool:
     def name(self) -> str:
         return os.fspath(self.command)
 
-    @property
+    @cached_property
     def argv(self) -> tuple[str, ...]:
         if os.path.isfile(self.name):
             return (shutil.which(self.name) or os.path.abspath(self.name),)
@@ -89,7 +103,7 @@ class Tool:
             raise ToolError(f"'{self.name}' was not found; on Debian: apt-get install {package}")
         return tuple(words)
 
-    @property
+    @cached_property
     def version(self) -> int:
         """Its LLVM version. One that does not say is taken for the newest."""
         found = re.search(r"LLVM version (\d+)", _ask(self.argv, "--version", self.timeout))
@@ -97,15 +111,11 @@ class Tool:
 
     @property
     def pass_names(self) -> frozenset[str]:
-        return frozenset(re.findall(r"^ {6}--([\w-]+)", self._help, re.M))
+        return _listed(self.argv, 6, self.timeout)
 
     @property
     def option_names(self) -> frozenset[str]:
-        return frozenset(re.findall(r"^ {2}--?([\w-]+)", self._help, re.M))
-
-    @property
-    def _help(self) -> str:
-        return _ask(self.argv, "--help", self.timeout)
+        return _listed(self.argv, 2, self.timeout)
 
     @property
     def pipeline(self) -> str:
@@ -143,34 +153,26 @@ class Tool:
         """mlir-opt exits 1 alike for a bad source, a refusal and invalid output. Reruns tell."""
         flags = pipelines.split(self.pipeline)
         replies = self._many(texts, flags)
-        if all(reply.failed for reply in replies):
+        if all(reply.failed and not reply.parsed for reply in replies):
             self.check_passes()
-        unclear = [
-            number
-            for number, reply in enumerate(replies)
-            if reply.failed and not reply.death and not diagnostics.is_refusal(reply.errors)
-        ]
-        unverified = self._rerun(texts, unclear, [*flags, "--verify-each=false"])
-        same = [n for n in unclear if _fail_alike(unverified[n], replies[n])]
-        unlowered = self._rerun(texts, same, [flag for flag in flags if "unregistered" in flag])
-        return [
-            self._classify(reply, unverified.get(number), unlowered.get(number))
-            for number, reply in enumerate(replies)
-        ]
+        outcomes = dict(enumerate(map(_plain_outcome, replies)))
+        unclear = [number for number, outcome in outcomes.items() if outcome is None]
+        doubted = [number for number in unclear if not replies[number].parsed]
+        options = [flag for flag in flags if "unregistered" in flag]
+        for number, bare in self._rerun(texts, doubted, options).items():
+            rejected = Lowered("", "error", f"{self.name} {REJECTED}: {replies[number].said}")
+            reply = replace(replies[number], parsed=True)
+            outcomes[number] = rejected if bare.failed else _plain_outcome(reply)
+        unclear = [number for number in unclear if outcomes[number] is None]
+        for number, again in self._rerun(texts, unclear, [*flags, _UNVERIFIED]).items():
+            refused = again.failed and not again.death and again.said == replies[number].said
+            verdict = "declined" if refused else "invalid"
+            outcomes[number] = Lowered(again.text, verdict, replies[number].said)
+        return [outcome for outcome in outcomes.values() if outcome]
 
-    def _classify(
-        self, reply: _Reply, unverified: _Reply | None, unlowered: _Reply | None
-    ) -> Lowered:
-        said = reply.errors[0] if reply.errors else "a pass failed"
-        if reply.death:
-            return Lowered("", "crash", f"the tool {reply.death}")
-        if not reply.failed:
-            return Lowered(reply.text)
-        if unlowered and unlowered.failed:
-            return Lowered("", "error", f"{self.name} {REJECTED}: {said}")
-        if (unverified and not unlowered) or (unlowered and _VERIFIER.match(said)):
-            return Lowered(unverified.text if unverified else "", "invalid", said)
-        return Lowered("", "declined", said)
+    def unverified_output(self, texts: Sequence[str]) -> list[str]:
+        """What the passes make of each text, even if the verifier would reject it."""
+        return [r.text for r in self._many(texts, [*pipelines.split(self.pipeline), _UNVERIFIED])]
 
     def _rerun(
         self, texts: Sequence[str], numbers: list[int], flags: list[str]
@@ -181,6 +183,8 @@ class Tool:
         # A batch gets less patience: running out only has its programs tried apart.
         seconds = self.timeout if count == 1 else _BATCH_SECONDS + _SECONDS_PER_PROGRAM * count
         seconds += len(text) >> 20
+        if pipelines.pass_name(_PROGRESS_FLAG) in self.option_names:
+            flags = [*flags, _PROGRESS_FLAG]
         finished = process.run([*self.argv, *flags], text.encode(errors="replace"), seconds)
         return finished, diagnostics.death(finished, seconds)
 
@@ -188,18 +192,19 @@ class Tool:
         finished, death = self._run(text, flags, 1)
         errors = [message for _, message in diagnostics.errors(finished.stderr)]
         output = finished.stdout.decode(errors="replace") or "\n"
-        return _Reply(output if finished.status == 0 else "", errors, death)
+        parsed = _PROGRESS_MARK in finished.stderr
+        return _Reply(output if finished.status == 0 else "", errors, death, parsed)
 
     def _many(self, texts: Sequence[str], flags: list[str]) -> list[_Reply]:
         replies: list[_Reply] = []
         while len(replies) < len(texts) - 1:
             rest = texts[len(replies) :]
-            progress = pipelines.pass_name(_PROGRESS_FLAG) in self.option_names
-            extra = ["--split-input-file", *[_PROGRESS_FLAG] * progress]
-            finished, death = self._run(_MARKER.join(rest), flags + extra, len(rest))
+            finished, death = self._run(
+                _MARKER.join(rest), [*flags, "--split-input-file"], len(rest)
+            )
             if not death and (attributed := _attribute(rest, finished)):
                 return replies + attributed
-            if death and (started := min(finished.stderr.count("Pass Manager with"), len(rest))):
+            if death and (started := min(finished.stderr.count(_PROGRESS_MARK), len(rest))):
                 replies += self._many(rest[: started - 1], flags)
                 replies.append(self._one(rest[started - 1], flags))
             else:
@@ -208,11 +213,16 @@ class Tool:
         return replies + [self._one(text, flags) for text in texts[len(replies) :]]
 
 
-_VERIFIER = re.compile(r"'[\w.]+' op ")
-
-
-def _fail_alike(a: _Reply, b: _Reply) -> bool:
-    return a.failed and not a.death and a.errors[:1] == b.errors[:1]
+def _plain_outcome(reply: _Reply) -> Lowered | None:
+    if reply.death:
+        return Lowered("", "crash", f"the tool {reply.death}")
+    if not reply.failed:
+        return Lowered(reply.text)
+    if diagnostics.is_refusal(reply.errors):
+        return Lowered("", "declined", reply.said)
+    if reply.parsed and diagnostics.is_the_verifiers(reply.said):
+        return Lowered("", "invalid", reply.said)
+    return None
 
 
 def _attribute(texts: Sequence[str], finished: Finished) -> list[_Reply] | None:
@@ -232,4 +242,5 @@ def _attribute(texts: Sequence[str], finished: Finished) -> list[_Reply] | None:
     outputs = [output if output.strip() else "" for output in outputs]
     if len(outputs) != len(texts) or all(outputs) != (finished.status == 0):
         return None
-    return [_Reply(*each) for each in zip(outputs, errors, strict=True)]
+    parsed = finished.stderr.count(_PROGRESS_MARK) == len(texts)
+    return [_Reply(*each, parsed=parsed) for each in zip(outputs, errors, strict=True)]

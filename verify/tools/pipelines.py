@@ -120,3 +120,10 @@ def converted_dialects(passes: str) -> set[str]:
 
 def index_width(passes: str) -> int | None:
     return 64 if re.search(r"use-64bit-index(?!=(?:false|0))", passes) else None
+
+
+def without_idle_conversions(passes: str, dialects: Collection[str]) -> str:
+    """Conversions share patterns, so one for a dialect that is absent can take another's blame."""
+    needed = {*dialects, "func", "std"}
+    named = ((flag, re.match(r"-+convert-(\w+)-to-spirv", flag)) for flag in split(passes))
+    return shlex.join(flag for flag, dialect in named if not dialect or dialect[1] in needed)
