@@ -15,7 +15,7 @@ from verify.values.machine import Event, Machine
 from verify.values.tensors import Index, Tensor
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Defined:
     """Is the target free of this undefined behaviour?"""
 
@@ -23,7 +23,7 @@ class Defined:
     event: Event
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class SameSizes:
     """Does a tensor result have the source's sizes?"""
 
@@ -31,7 +31,7 @@ class SameSizes:
     result: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class SameLane:
     """Is a lane of a result equal to the source's, unless that is poison?
 
@@ -51,7 +51,7 @@ class SameLane:
 Question = Defined | SameSizes | SameLane
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Compared:
     """The lanes of one result on both sides, as they were compared."""
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from verify.terms.floats import Float
-from verify.terms.term import Term, variable
+from verify.terms.term import Term, all_of, substitute, variable, variables
 
 Freedoms = frozenset[str]
 Doubt = Callable[[], Term]
@@ -56,8 +56,8 @@ class Licences:
         if freedoms != ORDER:
             self.approximate.add(value)
 
-    def result(self, value: Float, rival: Licences | None) -> Float:
-        """What the scalar rule that was just applied gives."""
+    def result(self, value: Float, rival: Licences | None, guesses: Mapping[Term, Term]) -> Float:
+        """What the scalar rule that was just applied gives. `guesses` are for open choices."""
         if not self._pending:
             return value
         exact = value.value
@@ -70,12 +70,15 @@ class Licences:
             self.stands_for[stand_in] = licensed
             self._stand_ins.setdefault(exact, []).append(stand_in)
             return Float(stand_in, value.type, computed=True)
+        guessed = {x: guesses[x] for x in variables(exact) if x in guesses} if guesses else {}
+        exact = substitute(exact, guessed) if guessed else exact
         offered = rival._stand_ins.get(exact, ())
         earned = [each for each in offered if licensed.allows(rival.stands_for[each])]
         if not earned:
             return value
         self._taken[exact] += 1
-        return Float(earned[min(self._taken[exact], len(earned)) - 1], value.type, computed=True)
+        taken = Float(earned[min(self._taken[exact], len(earned)) - 1], value.type, computed=True)
+        return taken.where(all_of(x.eq(guess) for x, guess in guessed.items()), value)
 
     def doubt(self, condition: Doubt, about: Term | None = None) -> None:
         """Where the condition holds, a licence may explain any difference that `about` feeds."""

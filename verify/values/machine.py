@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from operator import is_
 from typing import Any, NamedTuple
 
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation, Value
 from verify.ir.types import F32, FloatType, IndexType, IntType, Type, lane_types
 from verify.terms.floats import Float
-from verify.terms.term import FALSE, TRUE, Term, const, ite, variable
+from verify.terms.term import FALSE, TRUE, Term, const, ite, make, variable, walk
 from verify.values.budget import Budget
 from verify.values.lanes import Lane, Lanes
 from verify.values.licences import Freedoms, Licences
@@ -60,6 +61,7 @@ class Machine:
     computed: list[Term] = field(default_factory=list)
     licences: Licences = field(default_factory=Licences)
     _uses: dict[str, int] = field(default_factory=dict)
+    _guessed: dict[Term, Term] = field(default_factory=dict)
     _undefined: dict[int, tuple[Lane, Operation]] = field(default_factory=dict)
 
     def __getitem__(self, attribute: str) -> Any:
@@ -124,6 +126,8 @@ class Machine:
 
         The source guesses the target's choice of the same `kind` `about` the same terms.
         """
+        if self.open_choices and kind != "nan":  # A payload is seldom looked at.
+            about = tuple(map(self._as_guessed, about))
         name = f"{kind}:{width}:{hash(tuple([term.key for term in about]))}"
         self._uses[name] = use = self._uses.get(name, 0) + 1
         self.kinds_chosen.append(kind)
@@ -138,6 +142,17 @@ class Machine:
         choice = variable(f"source {name}:{use}", width)
         self.choices[choice] = guessed
         return choice
+
+    def _as_guessed(self, root: Term) -> Term:
+        """The term with each open choice replaced by its guess."""
+        known = self._guessed
+        for term in walk([root], lambda term: () if term in known else term.args):
+            if term not in known:
+                args = tuple(known[arg] for arg in term.args)
+                same = all(map(is_, args, term.args))
+                new = term if same else make(term.op, term.width, args, term.params)
+                known[term] = self.choices.get(term, new)
+        return known[root]
 
     def use(self, lane: Lane) -> Lane:
         """The lane as one use sees it: an undefined value is chosen afresh."""

@@ -61,7 +61,7 @@ def apply(
             if flags & ROUNDING_FLAGS and _rounds(value, operands):
                 m.license(value, flags & ROUNDING_FLAGS)
                 m.licences.doubt(partial(_is_extreme, (*operands, value)), value.value)
-            value = m.licences.result(value, m.rival.licences if m.rival else None)
+            value = m.licences.result(value, m.rival.licences if m.rival else None, m.choices)
             if flags:
                 condition |= _breaks(flags, value)
                 value = _either_zero(m, flags, value)
