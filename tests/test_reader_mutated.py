@@ -8,6 +8,9 @@ from mutations import mutated
 
 import verify
 from strategies.generation import generate
+from verify.dialects.table import standard_table
+from verify.ir.errors import ReadError
+from verify.ir.reader import read
 
 _ENVIRONMENT = re.compile(r"attributes \{.*\} ")
 
@@ -40,3 +43,23 @@ def test_an_odd_type_is_unsupported(type):
     }}"""
     for against in (None, text):
         assert verify.check(text, against).counts == {"unsupported": 1}
+
+
+def reading(text, table):
+    try:
+        functions = [placed.function for placed in read(text, table).functions()]
+    except ReadError as error:
+        return str(error)
+    ops = [op for function in functions for op in function.body]
+    return [str(function.error) for function in functions], list(map(repr, ops))
+
+
+def test_lines_read_before_change_nothing():
+    random, table = Random(1), standard_table()
+    texts = [_ENVIRONMENT.sub("", case.text) for case in generate(1, 100)]
+    for _ in range(1000):
+        read(text := random.choice(texts), table)
+        text = mutated(text, text, random)
+        recalled = reading(text, table)
+        table.lines_read.clear()
+        assert recalled == reading(text, table), text
