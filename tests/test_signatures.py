@@ -1,6 +1,7 @@
 """How the target's arguments and results carry the source's."""
 
 import pytest
+from helpers import decide
 from refinement_pairs import outcome, summary
 
 A = "return %a"
@@ -90,3 +91,12 @@ def test_verdict(case):
 def test_index_width_is_from_the_signature_then_casts_then_passes(width, target, extra, options):
     found = outcome(same("index", target), A, extra + "%r = arith.addi %a, %a", **options)
     assert found.witness["index_width"] == width
+
+
+@pytest.mark.parametrize("narrow", ["f16", "bf16"])
+def test_a_nan_keeps_its_sign_in_a_wider_carrier(narrow):
+    body = f"%r = math.copysign %a, %b : {narrow}"
+    source = (
+        f"func.func @f(%a: {narrow}, %b: {narrow}) -> {narrow} {{ {body}\n return %r : {narrow} }}"
+    )
+    assert decide(source, source.replace(narrow, "f32")).verdict == "proved"

@@ -118,6 +118,8 @@ def _built_in(program: Program, rewriter: BuiltIn) -> Lowering:
         placed = rewriter._lowered(program)
     except Declined as refusal:
         return Lowering(None, "declined", str(refusal))
+    except IllTyped as broken:
+        return Lowering(None, "invalid", str(broken))
     except Exception as error:  # A user's pattern may raise anything.
         return Lowering(None, "crash", _raised(error))
     for op in placed.function.body:

@@ -46,6 +46,8 @@ def return_(m: Machine, *operands: Any) -> list[Any]:
 
 @op("func.call", CALL, was=[("call", 14)])
 def call(m: Machine, *operands: Any) -> list[Any]:
+    if any(isinstance(result.type, PointerType) for result in m.op.results):
+        raise Unsupported("a call that returns a pointer")  # Its Variable may be gone.
     return m.call(m["callee"], operands)
 
 

@@ -16,8 +16,17 @@ from verify.values.tensors import Tensor
 def from_bits(m: Machine, bits: Term, type: Type) -> Term:
     """How the machine holds the scalar that is stored as `bits`."""
     if m.widened and isinstance(type, FloatType) and type in m.widened:
-        return Float(bits, type).convert(m.format(type)).bits
+        return _moved(Float(bits, type), m.format(type))
     return bits
+
+
+def _moved(value: Float, format: FloatType) -> Term:
+    """In another format. This is a move, not a computation: a NaN keeps its sign and payload."""
+    have, want = value.type.fraction, format.fraction
+    fraction = value.bits.extract(max(have - want, 0), min(have, want))
+    fraction = concat(fraction, const(0, want - have)) if want > have else fraction
+    payload = concat(value.sign_bit, fraction.zext(format.width - 1))
+    return value.convert(format).with_payload(payload)
 
 
 def to_bits(m: Machine, held: Term, type: Type) -> Term:
@@ -136,7 +145,7 @@ def _carry(m: Machine, lane: Lane, type: Type, carrier: Type) -> Lane:
     width = m.width(carrier)
     if isinstance(type, FloatType):
         if m.format(type) != m.format(carrier):
-            bits = m.settle(Float(bits, m.format(type)).convert(m.format(carrier)), carrier)
+            bits = _moved(Float(bits, m.format(type)), m.format(carrier))
     elif width <= bits.width:
         bits = bits.extract(0, width)
     elif bits in m.arguments and m.extension != "any" and m.assumes("clean-arguments"):
