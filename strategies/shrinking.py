@@ -17,8 +17,6 @@ from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain, parse
 Failing = Callable[[list[Case]], list[bool]]
 Edit = Callable[[Recipe], Recipe]
 
-_MAX_CALLS = 15
-_BATCH = 120
 _MAX_PAIRS = 1500
 _KINDS = ("scalar", "vector", "tensor", "array", "struct", "pointer")
 
@@ -152,10 +150,10 @@ def _edits(best: Candidate) -> Iterator[list[Edit]]:
 
 
 class _Search:
-    def __init__(self, best: Candidate, failing: Failing) -> None:
+    def __init__(self, best: Candidate, failing: Failing, calls: int, batch: int) -> None:
         self.best, self._failing = best, failing
         self.verdicts = {best.case.text: True}
-        self.calls = 0
+        self.calls_left, self._batch = calls, batch
 
     def smaller(self, recipe: Recipe) -> Candidate | None:
         candidate = _build(recipe)
@@ -167,13 +165,13 @@ class _Search:
         """Move to the smallest that fails. Says whether anything was learned."""
         listed = [candidate for candidate in candidates if candidate]
         unknown = {c.case.text: c.case for c in listed if c.case.text not in self.verdicts}
-        batch = list(unknown.values())[:_BATCH]
-        if batch and self.calls < _MAX_CALLS:
-            self.calls += 1
+        batch = list(unknown.values())[: self._batch]
+        if batch and self.calls_left > 0:
+            self.calls_left -= 1
             self.verdicts.update(zip((c.text for c in batch), self._failing(batch), strict=True))
         failed = [c for c in listed if self.verdicts.get(c.case.text)]
         self.best = min([self.best, *failed], key=lambda candidate: candidate.size)
-        return bool(failed) or (bool(batch) and self.calls < _MAX_CALLS)
+        return bool(failed) or (bool(batch) and self.calls_left > 0)
 
     def pairs(self) -> list[Candidate]:
         """Two changes at once, such as a shorter vector and a shorter slice of it."""
@@ -211,15 +209,15 @@ class _Search:
             promising = [edits[0] for edits in kept if edits and same_steps]
 
 
-def shrink(case: Case, failing: Failing) -> Case:
-    """The smallest program found that still fails, in at most 15 calls of `failing`."""
+def shrink(case: Case, failing: Failing, calls: int = 15, batch: int = 120) -> Case:
+    """The smallest program found that still fails, in so many calls of so many programs."""
     start = _build(case.recipe)
     if start is None or start.case.text != case.text:
         return case
-    search = _Search(start, failing)
+    search = _Search(start, failing, calls, batch)
     search.ask(map(search.smaller, _shortened(case.recipe)))
     search.simplify()
-    while search.calls < _MAX_CALLS:
+    while search.calls_left:
         stuck = search.best
         search.ask(search.pairs())
         if search.best is stuck:

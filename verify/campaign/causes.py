@@ -8,7 +8,20 @@ from hashlib import sha256
 from verify.decide.program import Program
 from verify.decide.result import Result
 from verify.ir.program import Operation
-from verify.ir.types import BF16, F16, F64, I8, I16, I64, FloatType, IntType, Type, nested_types
+from verify.ir.types import (
+    BF16,
+    F16,
+    F64,
+    I8,
+    I16,
+    I64,
+    FloatType,
+    IntType,
+    TensorType,
+    Type,
+    VectorType,
+    nested_types,
+)
 from verify.tools import pipelines
 
 _CAPABILITY = {I8: "Int8", I16: "Int16", I64: "Int64", F16: "Float16", F64: "Float64"}
@@ -22,19 +35,19 @@ class Cause:
 
     Wrong values and crashes go by the ops of the smallest program, invalid output by the rule
     that it breaks. Where a conversion emulates a type, nearly every op shows the same fault, so
-    those go by the kind of type instead.
+    those go by what they `need` instead. So do crashes that need an unusual shape.
     """
 
     verdict: str
     blame: str = ""
     ops: tuple[str, ...] = ()
     rule: str = ""
-    emulated: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
     example: Result | None = field(default=None, compare=False)
 
     @staticmethod
     def of(failure: Result) -> "Cause":
-        """`ops`, `rule` and `emulated` are all filled in. `essence` keeps what counts."""
+        """`ops`, `rule` and `needs` are all filled in. `essence` keeps what counts."""
         program = Program.read(failure.source)
         functions = [placed.function for placed in program.placed.modules[0].functions()]
         ops = [op for function in functions for op in function.body]
@@ -42,33 +55,38 @@ class Cause:
         labels = sorted(name for name, count in counts.items() for _ in range(min(count, 2)))
         converts = "to-spirv" in (failure.blame or failure.passes) or not failure.passes
         env = program.placed.target_env or ""
-        kinds = {kind for op in ops if not _is_filler(op) for kind in _emulations(op, env)}
+        needs: set[str] = set()
+        for op in (op for op in ops if not _is_filler(op)):
+            needs |= _emulations(op, env) if converts and failure.verdict == "refuted" else set()
+            needs |= _odd_shapes(op) if failure.verdict == "crash" else set()
         return Cause(
             failure.verdict,
             pipelines.pass_name(failure.blame),
             tuple(labels or sorted({op.name for op in ops[:-1]})),
             failure.rule,
-            tuple(sorted(kinds)) if converts and failure.verdict == "refuted" else (),
+            tuple(sorted(needs)),
             failure,
         )
 
     def essence(self) -> "Cause":
-        if self.emulated:
-            return replace(self, blame="", ops=(), emulated=self.emulated[:1])
+        if self.needs:
+            blame = self.blame if self.verdict == "crash" else ""
+            return replace(self, blame=blame, ops=(), needs=self.needs[:1])
         return replace(self, ops=()) if self.rule else self
 
     def explains(self, other: "Cause", passes: str) -> bool:
         """Whether `other`, a failure that is not shrunk, holds all that this cause needs."""
+        kindless = Counter(op.partition("<")[0] for op in other.ops if "<" in op)
         return (
             (self.verdict, self.rule) == (other.verdict, other.rule)
             and self.blame in passes
-            and Counter(self.ops) <= Counter(other.ops)
-            and set(self.emulated) <= set(other.emulated)
+            and Counter(self.ops) <= Counter(other.ops) + kindless
+            and set(self.needs) <= set(other.needs)
         )
 
     @property
     def key(self) -> list[object]:
-        return [self.verdict, self.blame, list(self.ops), self.rule, list(self.emulated)]
+        return [self.verdict, self.blame, list(self.ops), self.rule, list(self.needs)]
 
     @staticmethod
     def from_key(key: list[object]) -> "Cause":
@@ -76,21 +94,30 @@ class Cause:
 
     @property
     def id(self) -> str:
-        named = [kind.split(" ")[0] for kind in self.emulated] or [
-            op.split("<")[0].rpartition(".")[2] for op in self.ops
-        ]
-        stem = "-".join(list(dict.fromkeys(named))[:2]) or self.verdict
-        return stable_id(f"emulated-{stem}" if self.emulated else stem, self.key)
+        words = self.needs[0].split() if self.needs else [_short(op) for op in self.ops]
+        return stable_id("-".join(list(dict.fromkeys(words))[:2]) or self.verdict, self.key)
 
     def title(self, example: "Cause") -> str:
-        if self.emulated:
-            return f"emulated {self.emulated[0]}"
+        if self.needs:
+            return self.needs[0]
         return " + ".join(example.ops).replace("<max", "<min/max")
 
 
 def stable_id(stem: str, key: object) -> str:
     safe = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)[:40].strip("-")
     return f"{safe}-{sha256(ascii(key).encode()).hexdigest()[:6]}"
+
+
+def _short(label: str) -> str:
+    return label.partition("<")[0].rpartition(".")[2]
+
+
+def _odd_shapes(op: Operation) -> set[str]:
+    types = [value.type for value in op.operands + op.results]
+    if any(isinstance(type, VectorType) and not type.shape for type in types):
+        return {"0-D vectors"}
+    on_tensors = op.dialect in ("arith", "math") and isinstance(types[-1], TensorType)
+    return {"tensor arithmetic"} if on_tensors else set()
 
 
 def _is_filler(op: Operation) -> bool:
@@ -100,13 +127,13 @@ def _is_filler(op: Operation) -> bool:
 def _emulations(op: Operation, env: str) -> set[str]:
     types = {part for value in op.operands + op.results for part in nested_types(value.type)}
     place = "in arith" if op.dialect == "arith" else "outside arith"
-    return {f"{kind} {place}" for type in types if (kind := _emulation(type, env))}
+    return {f"emulated {kind} {place}" for type in types if (kind := _emulation(type, env))}
 
 
 def _label(op: Operation) -> str:
-    """A minimum and its maximum share their code, and so their faults."""
+    """A minimum shares its code with its maximum, and a fault that `add` shows, any kind may."""
     kind = op.attributes.get("kind")
-    return (f"{op.name}<{kind}>" if kind else op.name).replace("<min", "<max")
+    return (f"{op.name}<{kind}>" if kind not in (None, "add") else op.name).replace("<min", "<max")
 
 
 def _emulation(type: Type, env: str) -> str:
@@ -125,6 +152,6 @@ def discounted(result: Result) -> Result:
 
     That op sits between casts, and no compiler has yet chosen what their high bits will be.
     """
-    if result.verdict == "refuted" and result.left and Cause.of(result).emulated:
+    if result.verdict == "refuted" and result.left and Cause.of(result).needs:
         return replace(result, verdict="declined", reason=f"left {', '.join(result.left)}")
     return result

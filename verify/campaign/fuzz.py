@@ -88,7 +88,7 @@ class Campaign:
         self._save()
         try:
             while tally.counts.total() < limit and barren < _MAX_BARREN_ROUNDS:
-                while len(pending) < min(4 + tally.rounds // 4, 256) and time.time() < deadline:
+                while len(pending) < min(4 + tally.rounds // 16, 256) and time.time() < deadline:
                     round = self._plan(template, tally.rounds + len(pending), examples)
                     pending.append((round, submit(round)))
                 if not pending:

@@ -15,6 +15,7 @@ from verify.decide.result import FINDINGS, Result
 from verify.decide.settings import Rewriter, Settings
 from verify.tools.mlir_opt import Tool
 
+_EFFORT, _EFFORT_ON_A_CRASH = (10, 64), (6, 12)  # Calls, and programs in each.
 _CANONICALIZE = "--canonicalize"
 _SECOND_LOOKS = 64
 """One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
@@ -91,8 +92,9 @@ class Triage:
             results.update(zip(texts, self._decide(texts, failure.passes), strict=True))
             return [_is_like(results[text], first) for text in texts]
 
+        effort = _EFFORT_ON_A_CRASH if failure.verdict == "crash" else _EFFORT
         hangs = "hung" in failure.reason  # Each try would cost the whole time limit.
-        smallest = failure if hangs else results[shrink(case, failing).text]
+        smallest = failure if hangs else results[shrink(case, failing, *effort).text]
         smallest = self._on_full_target(smallest)
         smallest = self._with_plainer_passes({0: smallest}).get(0, smallest)
         if tool := self._rotating:
@@ -102,7 +104,7 @@ class Triage:
     def _on_full_target(self, failure: Result) -> Result:
         """If it fails where its types are native too, emulation is not the cause."""
         full = failure.source.replace("[Shader]", _capabilities("shader-full"))
-        if full == failure.source or not Cause.of(failure).emulated:
+        if full == failure.source or failure.verdict != "refuted" or not Cause.of(failure).needs:
             return failure
         [result] = self._decide([full], failure.passes)
         return result if result.verdict == failure.verdict else failure
@@ -120,4 +122,4 @@ def _deserves_second_look(case: Case, known: Cause) -> bool:
 def _is_like(result: Result, first: Cause) -> bool:
     """Shrinking must not slip into a commoner cause."""
     alike = (discounted(result).verdict, result.rule) == (first.verdict, first.rule)
-    return alike and set(Cause.of(result).emulated) <= set(first.emulated)
+    return alike and set(Cause.of(result).needs) <= set(first.needs)

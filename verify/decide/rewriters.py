@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import traceback
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from verify.check.interpreter import suggestion, unmodelled
+from verify.decide.merging import lower_merged
 from verify.decide.program import Program
 from verify.decide.settings import Rewriter
 from verify.dialects.table import standard_table
 from verify.ir.errors import IllTyped, LimitError, ReadError, Source, TypingError, Unspellable
 from verify.ir.printer import print_module
-from verify.ir.program import Function, Module, Placed
+from verify.ir.program import Module, Placed
 from verify.ir.reader import read
 from verify.ir.syntax import NEWEST
 from verify.lowering.driver import Declined, lower_function
@@ -22,9 +23,6 @@ from verify.tools.mlir_opt import Lowered, Tool
 
 if TYPE_CHECKING:
     from verify.lowering.pattern import Pattern
-
-_MIN_MERGED = 48
-"""From this many programs, a process of their own is quicker than a chunk for each."""
 
 
 @dataclass(frozen=True)
@@ -95,8 +93,12 @@ def lower_all(programs: Sequence[Program], rewriter: Rewriter) -> list[Lowering]
 def _lower_readable(programs: Sequence[Program], rewriter: Rewriter) -> list[Lowering]:
     if isinstance(rewriter, BuiltIn):
         return [_built_in(program, rewriter) for program in programs]
-    done = _merged(programs, rewriter) if isinstance(rewriter, Tool) else {}
     version = version_of(rewriter)
+    merged = lower_merged(programs, rewriter) if isinstance(rewriter, Tool) else {}
+    done = {
+        n: Lowering(each.placed(programs[n]), text=partial(each.own_text, programs[n], version))
+        for n, each in merged.items()
+    }
     texts = {}
     for number, program in enumerate(programs):
         try:
@@ -178,43 +180,3 @@ def _read_output(program: Program, output: Lowered, rewriter: Rewriter) -> Lower
     if found is None:
         return failed("invalid", f"the output has no function @{name}")
     return Lowering(found, text=lambda: output.text)
-
-
-def _merged(programs: Sequence[Program], tool: Tool) -> dict[int, Lowering]:
-    """Lower plain programs as functions of one module. One failure there gives up on them all."""
-    groups: dict[str, dict[int, Function]] = defaultdict(dict)
-    for number, program in enumerate(programs):
-        top, function = program.placed.modules[0], program.placed.function
-        if top.items == (function,) and not function.verbatim:
-            groups[str(top.attributes)][number] = replace(function, name=f"f{number}")
-    done: dict[int, Lowering] = {}
-    for group in (group for group in groups.values() if len(group) >= _MIN_MERGED):
-        attributes = programs[next(iter(group))].placed.modules[0].attributes
-        try:
-            merged = Module(tuple(group.values()), attributes)
-            text = tool.try_lowering(print_module(merged, standard_table(), tool.version))
-            output = read(text, standard_table()) if text else None
-        except (Unspellable, ReadError):
-            break
-        if not (text and output):
-            break
-        for number, sent in group.items():
-            lowered = output.function_named.get(sent.name)
-            if lowered and lowered.body and not lowered.error and len(output.items) == len(group):
-                done[number] = _unmerged(lowered, programs[number], output, text, tool.version)
-    return done
-
-
-def _unmerged(
-    function: Function, program: Program, output: Module, text: str, version: int
-) -> Lowering:
-    def own_text() -> str:
-        name = program.placed.function.name
-        if name.isascii() and name.isidentifier():
-            written = text[slice(*function.span)].replace(f"@{function.name}(", f"@{name}(", 1)
-            alone = replace(function, verbatim=written)
-        else:
-            alone = replace(function, name=name)
-        return _printed(Placed(alone, (replace(output, items=(alone,)),)), version)
-
-    return Lowering(Placed(function, (output,)), text=own_text)

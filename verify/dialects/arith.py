@@ -276,8 +276,13 @@ def extf(m: Machine, value: Float) -> Float:
 def truncf(m: Machine, value: Float) -> Float:
     if m["roundingmode"] in (None, "to_nearest_even"):
         return value.convert(result_format(m))
-    declared: Any = element_of(m.op.type)  # A stated rounding leaves no excess precision.
-    return float_rules.narrow(value, declared, m["roundingmode"]).convert(result_format(m))
+    declared: Any = element_of(m.op.type)
+    rounded = float_rules.narrow(value, declared, m["roundingmode"]).convert(result_format(m))
+    if declared not in m.widened:
+        return rounded
+    folded = value.bits.value is not None  # With excess precision it need not be rounded at all.
+    unrounded = value.convert(rounded.type)
+    return rounded.where(m.choose("directed", 1, value.value, guess=folded), unrounded)
 
 
 @elementwise("arith.sitofp", _TO_FLOAT)

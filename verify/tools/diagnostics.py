@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from verify.tools.process import Finished
 
 _ERROR = re.compile(
-    r"^(?:within split at <stdin>:(\d+) offset :\d+:\d+|<stdin>:(\d+):\d+|\S*): error: (.*)$", re.M
+    r"^(?:within split at <stdin>:(\d+) offset :(\d+):\d+|<stdin>:(\d+):\d+|\S*): error: (.*)$",
+    re.M,
 )
 _STACK_DUMP = re.compile(r"^(?:Stack dump:|PLEASE submit a bug report)", re.M)
 _LAST_WORDS = re.compile(r"Assertion.*|LLVM ERROR.*|UNREACHABLE.*")
 
 
-def errors(stderr: str) -> Iterator[tuple[int | None, str]]:
-    """Each error, with a line of the chunk that it is about, if it names one."""
-    for split, line, message in _ERROR.findall(stderr):
-        # A split starts at its marker, which is the line before the chunk.
-        yield int(split) + 1 if split else int(line) if line else None, message
+def errors(stderr: str) -> Iterator[tuple[int | None, int | None, str]]:
+    """Each error: the first line of its chunk and its own line, where it names them."""
+    for split, offset, line, message in _ERROR.findall(stderr):
+        if split:  # A split starts at its marker, which is the line before the chunk.
+            yield int(split) + 1, int(split) + int(offset) - 1, message
+        else:
+            yield None, int(line) if line else None, message
 
 
 def death(finished: Finished, seconds: float) -> str:

@@ -22,6 +22,7 @@ _MARKER = "// -----\n"
 _MARKER_LINE = re.compile(r"^// -----\n", re.M)
 _TOP_LEVEL_END = re.compile(r"(?<=^}\n)", re.M)
 _BATCH_SECONDS, _SECONDS_PER_PROGRAM = 1.5, 0.01
+_SPLIT = "--split-input-file"
 _UNVERIFIED = "--verify-each=false"
 _PROGRESS_MARK = "Pass Manager with"
 _PROGRESS_FLAG = "--dump-pass-pipeline"  # Prints at each chunk, so it shows which one crashed.
@@ -43,11 +44,13 @@ class _Reply:
     text: str = ""
     errors: list[str] = field(default_factory=list)
     death: str = ""
+    lines: list[int] = field(default_factory=list)  # Of the errors, within the program.
     parsed: bool = False  # Whether the passes are known to have started.
 
     @property
     def said(self) -> str:
-        return self.errors[0] if self.errors else "a pass failed"
+        """A pattern may complain and go on, so it is the last error that ends the run."""
+        return self.errors[-1] if self.errors else "a pass failed"
 
     @property
     def failed(self) -> bool:
@@ -134,10 +137,12 @@ class Tool:
             said = f"it has no pass --{name}" + (f"; did you mean --{close[0]}?" if close else "")
         raise ToolError(f"{self.name} cannot run '{self.pipeline}': {said}")
 
-    def try_lowering(self, text: str) -> str | None:
-        """The output, or None for any failure."""
-        reply = self._one(text, pipelines.split(self.pipeline))
-        return None if reply.failed else reply.text
+    def try_all(self, texts: Sequence[str]) -> list[tuple[str, list[int]]]:
+        """In one run, without asking why it fails: each output, or the lines of its errors."""
+        flags = [*pipelines.split(self.pipeline), _SPLIT]
+        finished, death = self._run(_MARKER.join(texts), flags, len(texts) + 100)
+        replies = (not death and _attribute(texts, finished)) or [_Reply()] * len(texts)
+        return [(reply.text, reply.lines) for reply in replies]
 
     def accepts(self, text: str) -> bool:
         return not self._one(text, ["--allow-unregistered-dialect"]).failed
@@ -145,7 +150,7 @@ class Tool:
     def disassemble(self, bytecode: bytes) -> str:
         finished = process.run([*self.argv, "--allow-unregistered-dialect"], bytecode, self.timeout)
         if finished.status != 0:
-            said = next((message for _, message in diagnostics.errors(finished.stderr)), "it died")
+            said = next((message for *_, message in diagnostics.errors(finished.stderr)), "it died")
             raise ToolError(f"{self.name} cannot read this bytecode: {said}")
         return finished.stdout.decode(errors="replace")
 
@@ -190,27 +195,29 @@ class Tool:
 
     def _one(self, text: str, flags: list[str]) -> _Reply:
         finished, death = self._run(text, flags, 1)
-        errors = [message for _, message in diagnostics.errors(finished.stderr)]
+        errors = [message for *_, message in diagnostics.errors(finished.stderr)]
         output = finished.stdout.decode(errors="replace") or "\n"
         parsed = _PROGRESS_MARK in finished.stderr
-        return _Reply(output if finished.status == 0 else "", errors, death, parsed)
+        return _Reply(output if finished.status == 0 else "", errors, death, parsed=parsed)
 
     def _many(self, texts: Sequence[str], flags: list[str]) -> list[_Reply]:
-        replies: list[_Reply] = []
-        while len(replies) < len(texts) - 1:
-            rest = texts[len(replies) :]
-            finished, death = self._run(
-                _MARKER.join(rest), [*flags, "--split-input-file"], len(rest)
-            )
-            if not death and (attributed := _attribute(rest, finished)):
-                return replies + attributed
-            if death and (started := min(finished.stderr.count(_PROGRESS_MARK), len(rest))):
-                replies += self._many(rest[: started - 1], flags)
-                replies.append(self._one(rest[started - 1], flags))
-            else:
+        replies: dict[int, _Reply] = {}
+        pending = list(range(len(texts)))
+        while len(pending) > 1:
+            rest = [texts[number] for number in pending]
+            finished, death = self._run(_MARKER.join(rest), [*flags, _SPLIT], len(rest))
+            started = min(finished.stderr.count(_PROGRESS_MARK), len(rest))
+            if death and started:
+                suspect = pending[started - 1]
+                replies[suspect] = self._one(texts[suspect], flags)
+                found = _before_death(rest[:started], finished)
+            elif death or not (found := _attribute(rest, finished)):
                 half = len(rest) // 2
-                return replies + self._many(rest[:half], flags) + self._many(rest[half:], flags)
-        return replies + [self._one(text, flags) for text in texts[len(replies) :]]
+                found = self._many(rest[:half], flags) + self._many(rest[half:], flags)
+            replies.update(zip(pending, found, strict=False))
+            pending = [number for number in pending if number not in replies]
+        replies.update((number, self._one(texts[number], flags)) for number in pending)
+        return [replies[number] for number in range(len(texts))]
 
 
 def _plain_outcome(reply: _Reply) -> Lowered | None:
@@ -225,22 +232,37 @@ def _plain_outcome(reply: _Reply) -> Lowered | None:
     return None
 
 
-def _attribute(texts: Sequence[str], finished: Finished) -> list[_Reply] | None:
-    """Share a split run's output and errors among its chunks, if that is unambiguous."""
+def _replies(texts: Sequence[str], outputs: Sequence[str], stderr: str) -> list[_Reply]:
+    """Share a split run's errors among its chunks. There may be fewer outputs than texts."""
     starts = list(accumulate((text.count("\n") + 1 for text in texts), initial=1))
-    errors: list[list[str]] = [[] for _ in texts]
-    for line, message in diagnostics.errors(finished.stderr):
+    parsed = stderr.count(_PROGRESS_MARK) == len(texts)
+    padded = [*outputs, *[""] * (len(texts) - len(outputs))]
+    replies = [_Reply(output if output.strip() else "", parsed=parsed) for output in padded]
+    for start, line, message in diagnostics.errors(stderr):
         if line is not None:
-            errors[min(bisect_right(starts, line), len(texts)) - 1].append(message)
+            number = min(bisect_right(starts, start or line), len(texts)) - 1
+            replies[number].errors.append(message)
+            replies[number].lines.append(line - starts[number] + 1)
+    return replies
+
+
+def _before_death(texts: Sequence[str], finished: Finished) -> list[_Reply]:
+    """The chunks whose output was complete. The last text is the one that the tool died on."""
+    outputs = _MARKER_LINE.split(finished.stdout.decode(errors="replace"))[:-1][: len(texts) - 1]
+    replies = _replies(texts, outputs, finished.stderr)[: len(outputs)]
+    return [replace(reply, parsed=False) for reply in replies]
+
+
+def _attribute(texts: Sequence[str], finished: Finished) -> list[_Reply]:
+    """A reply for each chunk of a split run, or none if that is ambiguous."""
     stdout = finished.stdout.decode(errors="replace")
     outputs = _MARKER_LINE.split(stdout)
-    if len(outputs) == 1:  # Version 13 prints no markers.
+    if len(outputs) == 1 < len(texts):  # Version 13 prints no markers.
+        failed = [bool(reply.errors) for reply in _replies(texts, [], finished.stderr)]
         modules = _TOP_LEVEL_END.split(stdout)[:-1]
-        if len(modules) != errors.count([]):
-            return None
-        outputs = [modules.pop(0) if not failed else "" for failed in errors]
-    outputs = [output if output.strip() else "" for output in outputs]
-    if len(outputs) != len(texts) or all(outputs) != (finished.status == 0):
-        return None
-    parsed = finished.stderr.count(_PROGRESS_MARK) == len(texts)
-    return [_Reply(*each, parsed=parsed) for each in zip(outputs, errors, strict=True)]
+        if len(modules) != failed.count(False):
+            return []
+        outputs = ["" if each else modules.pop(0) for each in failed]
+    if len(outputs) != len(texts) or all(map(str.strip, outputs)) != (finished.status == 0):
+        return []
+    return _replies(texts, outputs, finished.stderr)
