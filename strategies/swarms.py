@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from math import prod
 from random import Random
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ FEW_OPS = 8
 
 # Each family's share of the swarms, and the families whose ops it mixes with.
 _FAMILIES = {
-    "lanes": (26, ("integer", "cast", "float", "reduction", "other")),
+    "lanes": (20, ("integer", "cast", "float", "reduction", "other")),
     "reduction": (8, ("lanes", "cast", "integer", "float")),
     "integer": (15, ("cast", "lanes", "index", "other")),
     "cast": (10, ("integer", "float", "lanes", "index")),
@@ -49,6 +50,19 @@ _FAMILIES = {
     "spirv cast": (1, ("spirv integer", "spirv composite", "spirv float")),
     "spirv float": (2, ("spirv logic", "spirv cast")),
 }
+
+_RESHAPING = {
+    f"vector.{name}"
+    for name in (
+        "broadcast",
+        "shape_cast",
+        "transpose",
+        "extract",
+        "insert",
+        "extract_strided_slice",
+    )
+}
+_RESHAPING_SHARE = 0.14
 
 
 def _rows(*lengths: int) -> tuple[Shape, ...]:
@@ -100,6 +114,7 @@ class Pool:
             op: (given[op] if given[op] > 0 else 1.0) * (0.2 if op.name in CONSTANTS else 1.0)
             for op in self.ops
         }
+        self._reshaping = [op for op in self.ops if op.name in _RESHAPING and not op.role]
         sizes = Counter(op.family for op in self.ops)
         self._shares = [
             self._weights[op] * _FAMILIES[op.family][0] / sizes[op.family] for op in self.ops
@@ -131,7 +146,22 @@ class Pool:
         """Any types, mostly those that lower."""
         return Swarm(ops, [self.lowerable] * 7 + [self.awkward])
 
+    def _reshaping_swarm(self, random: Random) -> Swarm:
+        """Two such ops on small n-D vectors: folders look through each pair of them."""
+        shapes = random.choices(
+            [shape for shape in (*_rows(1, 2, 3), *GRIDS) if prod(shape.dims) <= 6], k=6
+        )
+        elements = random.choices(_ELEMENTS, k=1)
+        scope = replace(self.awkward, elements=elements, shapes=shapes, wider=self.awkward)
+        return Swarm(random.sample(self._reshaping, 2), [replace(scope, constants=0, poison=False)])
+
     def swarm(self, random: Random) -> Swarm:
+        if (
+            len(self.ops) > FEW_OPS
+            and len(self._reshaping) > 2
+            and random.random() < _RESHAPING_SHARE
+        ):
+            return self._reshaping_swarm(random)
         ops = self.related_ops(random)
         if len(self.ops) <= FEW_OPS:
             return self.mixed(ops)

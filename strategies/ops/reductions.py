@@ -11,7 +11,7 @@ FAMILIES = (family,)
 op = family.op
 
 _INTEGER_KINDS = ("add", "mul", "minsi", "minui", "maxsi", "maxui", "and", "or", "xor")
-_FLOAT_KINDS = ("add", "mul", "minimumf", "maximumf", "minnumf", "maxnumf")
+_FLOAT_KINDS = ("add", "mul", "maximumf", "minimumf", "maxnumf", "minnumf")
 
 
 def _kind(b: Builder, type: Type, rare: int = 0) -> str:

@@ -218,15 +218,29 @@ def _regroups(few: Dims, many: Dims) -> bool:
     return len(few) < len(many) and all(prod(few[:end]) in products for end in range(len(few)))
 
 
+def _factored(b: Builder, lanes: int) -> list[int]:
+    dims: list[int] = []
+    rank = b.pick("rank", (1, 2, 2, 3, 0) if lanes == 1 else (1, 2, 2, 3))
+    for _ in range(rank - 1):
+        dims.append(b.pick("dim", [n for n in range(1, lanes + 1) if lanes % n == 0]))
+        lanes //= dims[-1]
+    return [*dims, lanes] if rank else []
+
+
+def _with_other_units(b: Builder, old: Dims) -> list[int]:
+    """Only dimensions of size 1 come and go, as when a compiler tidies shapes."""
+    dims = [size for size in old if size > 1]
+    for _ in range(b.pick("units", [n for n in (1, 0, 1, 2) if len(dims) + n <= 4])):
+        dims.insert(b.pick("place", range(len(dims) + 1)), 1)
+    return dims or [1]
+
+
 @op("shape_cast", vectors())
 def shape_cast(b: Builder, x: Value) -> Value:
-    left, dims = x.type.lanes, []
-    ranks = (1, 2, 2, 3, 0) if left == 1 else (1, 2, 2, 3)
-    rank = b.pick("rank", ranks)
-    for _ in range(rank - 1):
-        dims.append(b.pick("dim", [n for n in range(1, left + 1) if left % n == 0]))
-        left //= dims[-1]
-    type = x.type.sized(*dims, left) if rank else x.type.sized()
+    units = b.chance("units only", 2)
+    type = x.type.sized(
+        *(_with_other_units(b, x.type.dims) if units else _factored(b, x.type.lanes))
+    )
     if b.scope.version < 21 and not _regroups(*sorted((type.dims, x.type.dims), key=len)):
         raise Unfit
     return b.emit(f"{x} : {x.type} to {type}", type)

@@ -27,7 +27,7 @@ Progress = Callable[[int, int | None, int], None]
 
 _SAVE_SECONDS = 2.0
 _MAX_BARREN_ROUNDS = 24  # With nothing new for so long, the ops have no more programs.
-_MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 400, 1200
+_MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 640, 1600
 
 
 @dataclass
@@ -110,7 +110,7 @@ class Campaign:
         """Rounds start small, so that a short campaign sees every pipeline."""
         largest = _MAX_SIZE_OF_FEW_OPS if self.ops else _MAX_SIZE
         size = min(
-            largest // 4 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
+            largest // 8 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
         )
         weights = dict.fromkeys(OPS - op_names.available(self.version), 0.0) | self.tally.weights()
         return replace(template, number=number, size=size, known=self.tally.causes, weights=weights)

@@ -1,6 +1,7 @@
 """One round of fuzzing. It depends on its arguments alone, so it may run anywhere."""
 
 import random
+import re
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,8 +20,10 @@ from verify.decide.settings import Rewriter, Settings
 from verify.tools import pipelines
 from verify.tools.mlir_opt import REJECTED, Tool
 
-_CONVERTED, _CANONICALIZED = 0.5, 0.3  # The other programs go to the other passes.
-_REWRITES_PER_ROUND = 3
+_CONVERTED = 0.5
+_CANONICALIZED = 0.5  # Of the programs that are not converted, and that another pass would take.
+_REWRITES_PER_ROUND = 4
+_GRID = re.compile(r"vector<\d+x\d")
 
 
 class Decided(NamedTuple):
@@ -98,18 +101,20 @@ class Round:
         conversions = pipelines.conversions(tool.version, names)
         conversion = conversions[self.number // 2 % len(conversions) if self.number % 2 else 0]
         dialects = [{op.partition(".")[0] for op in case.ops} for case in cases]
-        others = pipelines.rewrites(set().union(*dialects), names)
-        chosen = set(draw.sample(others, min(len(others), _REWRITES_PER_ROUND)))
+        choices = (pipelines.rewrites([name], names) for name in sorted(set().union(*dialects)))
+        each = [draw.choice(flags) for flags in choices if flags]
+        chosen = set(draw.sample(each, min(len(each), _REWRITES_PER_ROUND)))
 
-        def pipeline(used: set[str]) -> str:
-            share = draw.random()
-            if share < _CONVERTED and "spirv" not in used:
+        def pipeline(case: Case, used: set[str]) -> str:
+            # SPIR-V has no n-D vectors, so a conversion mostly declines them.
+            converted = 0 if "spirv" in used else _CONVERTED / (3 if _GRID.search(case.text) else 1)
+            if draw.random() < converted:
                 return conversion
             fitting = [flag for flag in pipelines.rewrites(used, names) if flag in chosen]
-            plain = share < _CONVERTED + _CANONICALIZED or not fitting
+            plain = not fitting or draw.random() < _CANONICALIZED
             return "--canonicalize" if plain else draw.choice(fitting)
 
-        return [pipeline(used) for used in dialects]
+        return list(map(pipeline, cases, dialects))
 
 
 def standard_pipelines(tool: Tool, dialects: set[str]) -> list[str]:
