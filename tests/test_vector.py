@@ -88,6 +88,7 @@ VALUES = [
         "16777216.0",
     ),
     ("vector.multi_reduction <add>, %M, %B [1] : vector<2x3xi32> to vector<2xi32>", "[1, 21]"),
+    ("vector.multi_reduction <add>, %B, %B [] : vector<2xi32> to vector<2xi32>", "[-5, 6]"),
     ("vector.multi_reduction <mul>, %M [0] : vector<2x3xi32> to vector<3xi32>", "[4, 10, 18]"),
     ("vector.multi_reduction <add>, %M, %nine [1, 0] : vector<2x3xi32> to i32", "30"),
     (

@@ -152,12 +152,6 @@ EXCUSES = (
         "a float sum without an accumulator starts from +0, so a sum of -0 loses its sign",
         _sums_negative_zeros,
     ),
-    Excuse(
-        RUNNER,
-        "vector.multi_reduction",
-        "a 1-D reduction along no axis is folded to its operand, without the accumulator",
-        lambda op, prediction: not op["dims"],
-    ),
 )
 
 _LIKE_C = """acos acosh asin asinh atan atan2 atanh ceil cos cosh erf exp floor fma log round

@@ -74,6 +74,8 @@ def multi_reduction(m: Machine, source: Lanes, accumulator: Lanes = ()) -> Lanes
     shape, axes = shape_of(m.op.operands[0].type), sorted(set(m["dims"]))
     if not set(axes) <= set(range(len(shape))):
         raise Unsupported("vector.multi_reduction along an axis that its operand lacks")
+    if not axes:  # MLIR takes this for a no-op, which ignores the accumulator.
+        return source
     numbers = np.moveaxis(grid(shape), axes, range(-len(axes), 0))
     groups = parts(gather(source, numbers), len(source) // lane_count(m.op.type))
     return tuple(combined(m, accumulator[n : n + 1] + group) for n, group in enumerate(groups))

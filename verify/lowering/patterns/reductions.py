@@ -71,6 +71,8 @@ def multi_reduction(op: Operation, source: Value, *start: Value, emit: Builder) 
     [lanes], axes = grids(op, [source], emit), sorted(set(op["dims"]))
     if not set(axes) <= set(range(lanes.ndim)):
         raise Declined("no pattern reduces along an axis that the vector lacks")
+    if not axes:
+        return source
     leading = np.moveaxis(lanes, axes, range(len(axes)))
     return _combine(op, start, _rows(emit, leading, lane_count(op.type)), emit)
 
