@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -82,6 +83,8 @@ class Folder:
             yield
 
     def finding_path(self, id: str) -> Path:
+        if not re.fullmatch(r"[\w-]+", id):
+            raise StoreError(f"{id!r} is not the id of a finding")
         return self.path / "findings" / id
 
     def save_finding(self, id: str, files: Mapping[str, str]) -> None:

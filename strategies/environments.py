@@ -13,8 +13,9 @@ TARGETS = {
 }
 
 
-def target_env(target: str) -> str:
-    """The attribute for a name in `TARGETS`. An attribute stands for itself."""
+def target_env(target: str | None) -> str:
+    """The attribute for a name in `TARGETS`, or the default's. An attribute stands for itself."""
+    target = target or "shader"
     if target.startswith(("#spirv.target_env", "#spv.target_env")):
         return target.replace("#spv.", "#spirv.")
     if target not in TARGETS:

@@ -52,3 +52,19 @@ def test_many_functions_share_a_module_and_keep_their_own_results():
     assert (finding["function"], finding["blame"]) == ("f40", "--convert-arith-to-spirv")
     assert verify.check(finding["source"], finding["target"]).counts == {"refuted": 1}
     assert verify.check(finding["source"], finding["reference"]).counts == {"proved": 1}
+
+
+def test_passes_of_any_name_get_the_target_and_may_keep_excess_precision(tmp_path):
+    renamed = f'{mlir_opt()} "${{@/--mine/--convert-arith-to-spirv}}"'
+    tool = verify.Tool(script(tmp_path / "opt", renamed), "--mine")
+    longer = "%s = arith.addf %r, %b : f16\nreturn %s"
+    chain = function("f", "mulf", "f16").replace("return %r", longer)
+    [result] = verify.check(chain, tool, target="shader").results
+    assert (result["verdict"], result["assumptions"]) == ("proved", ["excess-precision"])
+
+
+def test_a_failure_in_a_shared_module_costs_only_its_function():
+    types = ["i1" if number % 25 == 7 else "i32" for number in range(90)]
+    text = "".join(function(f"f{number}", type=type) for number, type in enumerate(types))
+    expected = ["invalid" if type == "i1" else "proved" for type in types]
+    assert verdicts(text, verify.Tool(mlir_opt())) == expected

@@ -45,7 +45,7 @@ class Job:
 
     def settings(self, timeout: float = TIMEOUT, *, minimal: bool = True) -> Settings:
         """Raises `ValueError` or `ToolError` for an option that cannot be met."""
-        target_env(self.target or "shader")
+        target_env(self.target)
         for name in set(self.no_assume) - ASSUMPTIONS.keys():
             raise ValueError(f"unknown assumption '{name}'; there are {', '.join(ASSUMPTIONS)}")
         if self.solver not in (None, "z3"):
@@ -61,9 +61,7 @@ class Job:
         assumed = frozenset(() if self.strict else ASSUMPTIONS.keys() - set(self.no_assume))
         solvers = (self.solver,) if self.solver else ()
         options = Options(assumed, self.timeout or timeout, solvers, minimal=minimal)
-        return Settings(
-            self.target or "shader", options, self.spirv_val, self.confirm, self.explain
-        )
+        return Settings(self.target, options, self.spirv_val, self.confirm, self.explain)
 
     def check(self, source: "Input", target: "Input | None" = None) -> Report:
         from verify.campaign.checking import check

@@ -113,7 +113,8 @@ class Campaign:
             largest // 8 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
         )
         weights = dict.fromkeys(OPS - op_names.available(self.version), 0.0) | self.tally.weights()
-        return replace(template, number=number, size=size, known=self.tally.causes, weights=weights)
+        known, seen = self.tally.causes, self.tally.seen.sketch()
+        return replace(template, number=number, size=size, known=known, weights=weights, seen=seen)
 
     def _survive(self, round: Round, wait: Callable[[], Any], submit: Submit) -> list[Decided]:
         """If a worker dies twice on a round, halve it until only the fatal program is lost."""
@@ -127,14 +128,13 @@ class Campaign:
         return [each for half in halves for each in self._survive(half, submit(half), submit)]
 
     def _save(self) -> dict[str, Any]:
-        tally = self.tally
+        tally, seen = self.tally, self.tally.seen
         if self.folder:
             for finding in tally.findings.values():
                 if "reproduce" not in finding:
                     findings.store(finding, self.folder, self.settings)
-            self.folder.save_seen(tally.saved_bytes, bytes(tally.unsaved))
-        tally.saved_bytes += len(tally.unsaved)
-        tally.unsaved.clear()
+            self.folder.save_seen(seen.saved_bytes, seen.unsaved)
+        seen.saved_bytes, seen.unsaved = seen.saved_bytes + len(seen.unsaved), b""
         document = self._document()
         if self.folder:
             self.folder.save(document)

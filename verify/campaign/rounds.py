@@ -5,12 +5,12 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from hashlib import blake2b
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from strategies.generation import Case, generate
 from verify.campaign.causes import Cause, discounted
+from verify.campaign.seen import digest, probably_in
 from verify.campaign.triage import Triage, with_passes
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
@@ -20,6 +20,7 @@ from verify.decide.settings import Rewriter, Settings
 from verify.tools import pipelines
 from verify.tools.mlir_opt import REJECTED, Tool
 
+_REPEATED = 0.2  # The share of programs seen before that run again, most under other passes.
 _CONVERTED = 0.5
 _CANONICALIZED = 0.5  # Of the programs that are not converted, and that another pass would take.
 _REWRITES_PER_ROUND = 4
@@ -52,6 +53,7 @@ class Round:
     size: int = 0
     known: tuple[Cause, ...] = ()
     weights: Mapping[str, float] | None = None
+    seen: bytes = field(default=b"", repr=False)
     part: range | None = None
 
     def __call__(self) -> list[Decided]:
@@ -66,6 +68,11 @@ class Round:
             version=version_of(self.rewriter),
             weights=self.weights,
         )
+        cases = [
+            c
+            for c in cases
+            if not probably_in(self.seen, digest(c.text)) or draw.random() < _REPEATED
+        ]
         batches = defaultdict(list)
         for number, passes in enumerate(self._pipelines(cases, draw)):
             if self.part is None or number in self.part:
@@ -131,8 +138,13 @@ def _counts(result: Result) -> bool:
 
 
 def _kept(case: Case, result: Result, cause: Cause | None) -> Decided:
-    digest = int.from_bytes(blake2b(case.text.encode(), digest_size=8).digest())
     ops = tuple(case.ops)
     return Decided(
-        digest, result.verdict, result.passes, ops, result.target_ops, result.unsupported, cause
+        digest(case.text),
+        result.verdict,
+        result.passes,
+        ops,
+        result.target_ops,
+        result.unsupported,
+        cause,
     )

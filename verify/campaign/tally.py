@@ -4,14 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from verify.campaign import findings
 from verify.campaign.causes import Cause
 from verify.campaign.findings import Finding
 from verify.campaign.rounds import Decided
+from verify.campaign.seen import Seen
 
-_HASH = np.dtype("<u8")
 _PATIENCE = 30  # Failures after which an op that fails on its own is drawn half as often.
 
 
@@ -32,15 +30,11 @@ class Tally:
         self.source_ops = _tables(coverage.get("source_ops", {}))
         self.pipelines = _tables(coverage.get("pipelines", {}))
         self.findings: dict[str, Finding] = {f["id"]: f for f in stored.get("findings", ())}
-        self._seen = np.sort(np.frombuffer(seen[: len(seen) // 8 * 8], _HASH))
-        self.saved_bytes = self._seen.nbytes
-        self.unsaved = bytearray()
+        self.seen = Seen(seen)
 
     def add(self, decided: Sequence[Decided], limit: float, seconds: float) -> bool:
         """Count programs that are new, up to a total of `limit`. Says if a finding has changed."""
-        hashes = np.array([each.hash for each in decided], _HASH)
-        places = np.searchsorted(self._seen, hashes)
-        repeated = places < np.searchsorted(self._seen, hashes, side="right")
+        repeated = self.seen.holds([each.hash for each in decided])
         examples = {each.cause: each.cause for each in decided if each.cause and each.cause.example}
         new, changed = [], False
         for each, repeat in zip(decided, repeated, strict=True):
@@ -52,9 +46,7 @@ class Tally:
             if each.cause:
                 cause = examples.pop(each.cause, each.cause)
                 changed |= self._attribute(cause, not repeat, seconds)
-        fresh = np.sort(np.array(new, _HASH))
-        self._seen = np.insert(self._seen, np.searchsorted(self._seen, fresh), fresh)
-        self.unsaved += fresh.tobytes()
+        self.seen.add(new)
         return changed
 
     def _count(self, program: Decided) -> None:
@@ -121,6 +113,6 @@ class Tally:
                 "rounds": self.rounds,
                 "op_count": self.op_count,
                 "lost": self.lost,
-                "seen_bytes": self.saved_bytes,
+                "seen_bytes": self.seen.saved_bytes,
             },
         }

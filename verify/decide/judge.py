@@ -13,7 +13,6 @@ from verify.decide.verdicts import validated, verdict_of
 from verify.dialects.table import standard_table
 from verify.ir.program import Operation
 from verify.tools import pipelines
-from verify.tools.mlir_opt import Tool
 
 
 def decide_all(
@@ -23,13 +22,14 @@ def decide_all(
     name, passes, version = name_of(rewriter), passes_of(rewriter), version_of(rewriter)
     spirv = converts(rewriter)
     options = replace(settings.options, spirv=spirv, index_width=pipelines.index_width(passes))
-    if spirv:
+    if spirv or settings.target:
         programs = [program.targeting(settings.target) for program in programs]
-    elif isinstance(rewriter, Tool):  # Only a conversion heeds what the environment lacks.
-        options = replace(options, assumptions=options.assumptions - {"excess-precision"})
+    # Only a lowering to SPIR-V heeds what the environment lacks.
+    exact = replace(options, assumptions=options.assumptions - {"excess-precision"})
     converted = pipelines.converted_dialects(passes)
     for program, lowering in zip(programs, lower_all(programs, rewriter), strict=True):
-        result = _judge(program, lowering, options, converted, version)
+        fitting = options if spirv or _has_spirv(lowering) else exact
+        result = _judge(program, lowering, fitting, converted, version)
         if settings.spirv_val and lowering.placed:
             result = validated(result, program.placed, lowering.placed, settings, version)
         if result.is_finding:
@@ -37,6 +37,11 @@ def decide_all(
         function = program.placed.function.name
         where = {"file": program.file, "line": program.line, "function": function}
         yield replace(result, tool=name, passes=passes, **where)  # type: ignore[arg-type]
+
+
+def _has_spirv(lowering: Lowering) -> bool:
+    ops = lowering.placed.function.body if lowering.placed else ()
+    return any(op.dialect == "spirv" for op in ops)
 
 
 def _judge(

@@ -54,7 +54,7 @@ class Program:
             raise ReadError(source, 0, "there is no function")
         return Program.of(placed)
 
-    def targeting(self, target: str) -> "Program":
+    def targeting(self, target: str | None) -> "Program":
         """With its own environment, or else `target`, on the module where conversions look."""
         top, *inner = self.placed.modules
         name, _, body = (self.placed.target_env or target_env(target)).partition("<")

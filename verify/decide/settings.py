@@ -11,9 +11,12 @@ Rewriter = Callable[[str], str]
 
 @dataclass(frozen=True)
 class Settings:
-    """`target` is a name or an attribute, for a function that has no environment of its own."""
+    """`target` is a name or an attribute, for a function that has no environment of its own.
 
-    target: str = "shader"
+    Without it, only a conversion to SPIR-V is given one, which is `shader`.
+    """
+
+    target: str | None = None
     options: Options = field(default_factory=Options)
     spirv_val: bool = False
     confirm: bool = False

@@ -133,6 +133,10 @@ Type = (
 _SHAPED = (VectorType, TensorType)
 _WITH_ELEMENT = (VectorType, TensorType, ComplexType, ArrayType, PointerType)
 
+_SCALARS = (IntType, FloatType, IndexType)
+_SHAPED = (VectorType, TensorType)
+_CONTAINERS = (ComplexType, VectorType, TensorType, ArrayType, PointerType)
+
 I1, I8, I16, I32, I64 = (IntType(width) for width in (1, 8, 16, 32, 64))
 INDEX = IndexType()
 F16 = FloatType("f16", 16, 10)
@@ -181,16 +185,15 @@ def opaque_part(type: Type) -> OpaqueType | None:
 
 def lane_count(type: Type) -> int:
     """How many scalars a value of a static type holds."""
-    match type:
-        case VectorType(shape, element) | TensorType(shape, element):
-            return prod(shape) * lane_count(element)
-        case ArrayType(length, element):
-            return length * lane_count(element)
-        case StructType(members):
-            return sum(map(lane_count, members))
-        case ComplexType():
-            return 2
-    return 1
+    if isinstance(type, _SCALARS):  # Class patterns are slow, and this is asked all the time.
+        return 1
+    if isinstance(type, _SHAPED):
+        return prod(type.shape) * lane_count(type.element)
+    if isinstance(type, ArrayType):
+        return type.length * lane_count(type.element)
+    if isinstance(type, StructType):
+        return sum(map(lane_count, type.members))
+    return 2 if isinstance(type, ComplexType) else 1
 
 
 def lane_types(type: Type) -> tuple[Type, ...]:

@@ -5,27 +5,28 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache, cached_property
-from itertools import accumulate
 
 from verify.ir.syntax import NEWEST
 from verify.tools import diagnostics, pipelines, process
 from verify.tools.process import Finished, ToolError
+from verify.tools.replies import (
+    MARKER,
+    PROGRESS_FLAG,
+    PROGRESS_MARK,
+    Reply,
+    attribute,
+    before_death,
+)
 
 REJECTED = "rejects the source"
 
-_MARKER = "// -----\n"
-_MARKER_LINE = re.compile(r"^// -----\n", re.M)
-_TOP_LEVEL_END = re.compile(r"(?<=^}\n)", re.M)
-_BATCH_SECONDS, _SECONDS_PER_PROGRAM = 1.5, 0.01
+_PROGRAMS_PER_TIMEOUT = 500
 _SPLIT = "--split-input-file"
 _UNVERIFIED = "--verify-each=false"
-_PROGRESS_MARK = "Pass Manager with"
-_PROGRESS_FLAG = "--dump-pass-pipeline"  # Prints at each chunk, so it shows which one crashed.
 
 
 @dataclass(frozen=True)
@@ -35,26 +36,6 @@ class Lowered:
     text: str = ""
     failure: str = ""
     reason: str = ""
-
-
-@dataclass(frozen=True)
-class _Reply:
-    """What one run said about one program."""
-
-    text: str = ""
-    errors: list[str] = field(default_factory=list)
-    death: str = ""
-    lines: list[int] = field(default_factory=list)  # Of the errors, within the program.
-    parsed: bool = False  # Whether the passes are known to have started.
-
-    @property
-    def said(self) -> str:
-        """A pattern may complain and go on, so it is the last error that ends the run."""
-        return self.errors[-1] if self.errors else "a pass failed"
-
-    @property
-    def failed(self) -> bool:
-        return bool(self.death) or not self.text
 
 
 @cache
@@ -140,8 +121,8 @@ class Tool:
     def try_all(self, texts: Sequence[str]) -> list[tuple[str, list[int]]]:
         """In one run, without asking why it fails: each output, or the lines of its errors."""
         flags = [*pipelines.split(self.pipeline), _SPLIT]
-        finished, death = self._run(_MARKER.join(texts), flags, len(texts) + 100)
-        replies = (not death and _attribute(texts, finished)) or [_Reply()] * len(texts)
+        finished, death = self._run(MARKER.join(texts), flags, len(texts) + 100)
+        replies = (not death and attribute(texts, finished)) or [Reply()] * len(texts)
         return [(reply.text, reply.lines) for reply in replies]
 
     def accepts(self, text: str) -> bool:
@@ -181,37 +162,37 @@ class Tool:
 
     def _rerun(
         self, texts: Sequence[str], numbers: list[int], flags: list[str]
-    ) -> dict[int, _Reply]:
+    ) -> dict[int, Reply]:
         return dict(zip(numbers, self._many([texts[n] for n in numbers], flags), strict=True))
 
     def _run(self, text: str, flags: list[str], count: int) -> tuple[Finished, str]:
-        # A batch gets less patience: running out only has its programs tried apart.
-        seconds = self.timeout if count == 1 else _BATCH_SECONDS + _SECONDS_PER_PROGRAM * count
+        # A small batch gets less patience: running out only has its programs tried apart.
+        seconds = self.timeout * (1 if count == 1 else 0.5 + count / _PROGRAMS_PER_TIMEOUT)
         seconds += len(text) >> 20
-        if pipelines.pass_name(_PROGRESS_FLAG) in self.option_names:
-            flags = [*flags, _PROGRESS_FLAG]
+        if pipelines.pass_name(PROGRESS_FLAG) in self.option_names:
+            flags = [*flags, PROGRESS_FLAG]
         finished = process.run([*self.argv, *flags], text.encode(errors="replace"), seconds)
         return finished, diagnostics.death(finished, seconds)
 
-    def _one(self, text: str, flags: list[str]) -> _Reply:
+    def _one(self, text: str, flags: list[str]) -> Reply:
         finished, death = self._run(text, flags, 1)
         errors = [message for *_, message in diagnostics.errors(finished.stderr)]
         output = finished.stdout.decode(errors="replace") or "\n"
-        parsed = _PROGRESS_MARK in finished.stderr
-        return _Reply(output if finished.status == 0 else "", errors, death, parsed=parsed)
+        parsed = PROGRESS_MARK in finished.stderr
+        return Reply(output if finished.status == 0 else "", errors, death, parsed=parsed)
 
-    def _many(self, texts: Sequence[str], flags: list[str]) -> list[_Reply]:
-        replies: dict[int, _Reply] = {}
+    def _many(self, texts: Sequence[str], flags: list[str]) -> list[Reply]:
+        replies: dict[int, Reply] = {}
         pending = list(range(len(texts)))
         while len(pending) > 1:
             rest = [texts[number] for number in pending]
-            finished, death = self._run(_MARKER.join(rest), [*flags, _SPLIT], len(rest))
-            started = min(finished.stderr.count(_PROGRESS_MARK), len(rest))
+            finished, death = self._run(MARKER.join(rest), [*flags, _SPLIT], len(rest))
+            started = min(finished.stderr.count(PROGRESS_MARK), len(rest))
             if death and started:
                 suspect = pending[started - 1]
                 replies[suspect] = self._one(texts[suspect], flags)
-                found = _before_death(rest[:started], finished)
-            elif death or not (found := _attribute(rest, finished)):
+                found = before_death(rest[:started], finished)
+            elif death or not (found := attribute(rest, finished)):
                 half = len(rest) // 2
                 found = self._many(rest[:half], flags) + self._many(rest[half:], flags)
             replies.update(zip(pending, found, strict=False))
@@ -220,7 +201,7 @@ class Tool:
         return [replies[number] for number in range(len(texts))]
 
 
-def _plain_outcome(reply: _Reply) -> Lowered | None:
+def _plain_outcome(reply: Reply) -> Lowered | None:
     if reply.death:
         return Lowered("", "crash", f"the tool {reply.death}")
     if not reply.failed:
@@ -230,39 +211,3 @@ def _plain_outcome(reply: _Reply) -> Lowered | None:
     if reply.parsed and diagnostics.is_the_verifiers(reply.said):
         return Lowered("", "invalid", reply.said)
     return None
-
-
-def _replies(texts: Sequence[str], outputs: Sequence[str], stderr: str) -> list[_Reply]:
-    """Share a split run's errors among its chunks. There may be fewer outputs than texts."""
-    starts = list(accumulate((text.count("\n") + 1 for text in texts), initial=1))
-    parsed = stderr.count(_PROGRESS_MARK) == len(texts)
-    padded = [*outputs, *[""] * (len(texts) - len(outputs))]
-    replies = [_Reply(output if output.strip() else "", parsed=parsed) for output in padded]
-    for start, line, message in diagnostics.errors(stderr):
-        if line is not None:
-            number = min(bisect_right(starts, start or line), len(texts)) - 1
-            replies[number].errors.append(message)
-            replies[number].lines.append(line - starts[number] + 1)
-    return replies
-
-
-def _before_death(texts: Sequence[str], finished: Finished) -> list[_Reply]:
-    """The chunks whose output was complete. The last text is the one that the tool died on."""
-    outputs = _MARKER_LINE.split(finished.stdout.decode(errors="replace"))[:-1][: len(texts) - 1]
-    replies = _replies(texts, outputs, finished.stderr)[: len(outputs)]
-    return [replace(reply, parsed=False) for reply in replies]
-
-
-def _attribute(texts: Sequence[str], finished: Finished) -> list[_Reply]:
-    """A reply for each chunk of a split run, or none if that is ambiguous."""
-    stdout = finished.stdout.decode(errors="replace")
-    outputs = _MARKER_LINE.split(stdout)
-    if len(outputs) == 1 < len(texts):  # Version 13 prints no markers.
-        failed = [bool(reply.errors) for reply in _replies(texts, [], finished.stderr)]
-        modules = _TOP_LEVEL_END.split(stdout)[:-1]
-        if len(modules) != failed.count(False):
-            return []
-        outputs = ["" if each else modules.pop(0) for each in failed]
-    if len(outputs) != len(texts) or all(map(str.strip, outputs)) != (finished.status == 0):
-        return []
-    return _replies(texts, outputs, finished.stderr)

@@ -60,5 +60,7 @@ def run(command: list[str], stdin: bytes = b"", seconds: float = 30) -> Finished
                 os.killpg(process.pid, signal.SIGKILL)  # A wrapper script's children too.
             if not isinstance(stopped, subprocess.TimeoutExpired):
                 raise
-            return Finished(None, b"", (stopped.stderr or b"").decode(errors="replace"))
+            return Finished(
+                None, stopped.stdout or b"", (stopped.stderr or b"").decode(errors="replace")
+            )
     return Finished(process.returncode, stdout, stderr.decode(errors="replace"))
