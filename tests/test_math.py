@@ -93,6 +93,11 @@ def test_a_power_is_defined_everywhere():
     assert_gives("math.fpowi %a, %b : f32, i32", "f32 i32", "f32", table)
 
 
+def test_a_constant_exponent_of_one_half_is_not_a_square_root():
+    line = "%h = arith.constant 0.5 : f32\n%r = math.powf %a, %h : f32"
+    assert_gives(line, "f32", "f32", [(-INF, INF), (-0.0, 0.0), (4.0, 2.0)])
+
+
 @pytest.mark.parametrize(("type", "least"), [("f16", -14), ("bf16", -126), ("f64", -1022)])
 def test_classes(type, least):
     rows = [(0.0,), (2.0 ** (least - 1),), (2.0**least,), (-1.0,), (-INF,), (NAN,)]

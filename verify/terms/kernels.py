@@ -117,7 +117,7 @@ FUNCTIONS: dict[str, Callable[..., Column]] = {
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "tan2")},
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sinh", "cosh", "tanh")},
     "log1p": np.log1p,
-    "pow": np.power,
+    "pow": np.float_power,  # `power` takes a constant 0.5 for `sqrt`, which differs at -inf.
     "rsqrt": lambda value: 1 / np.sqrt(value),
     "erf": np.vectorize(math.erf, [np.float64]),
     "erfc": np.vectorize(math.erfc, [np.float64]),
