@@ -63,6 +63,8 @@ NEEDED = [
     ("math-domain", FF, "%r = arith.remf %a, %b", "%r = spirv.FRem %a, %b"),
     ("excess-precision", HALF, "%x = arith.mulf %a, %b; %r = arith.addf %x, %a",
      "%x = spirv.FMul %a, %b; %r = spirv.FAdd %x, %a"),
+    ("excess-precision", HALF, "%x = arith.mulf %a, %b; %r = arith.bitcast %x : f16 to f16",
+     "%r = spirv.FMul %a, %b"),
     ("excess-precision", "tensor<2xbf16> -> tensor<2xbf16> => vector<2xf32> -> vector<2xf32>",
      "%r = arith.mulf %a, %a", "%r = spirv.FMul %a, %a"),
     ("zero-sign", FF, "%r = arith.maximumf %a, %b", "%m = spirv.CL.fmax %a, %b;"

@@ -316,4 +316,6 @@ def _bitcast_typing(op: Operation) -> None:
 @op("arith.bitcast", Form("$0 $attrs : $T0 to $R", _bitcast_typing, 1), since=14)
 def bitcast(m: Machine, value: Any) -> Any:
     source, result = element_of(m.op.operands[0].type), element_of(m.op.type)
+    if source == result:
+        return value
     return lanewise(m, lambda lanes: carriers.bitcast(m, tuple(lanes), source, result), value)
