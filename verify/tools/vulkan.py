@@ -19,7 +19,7 @@ from verify.tools.spirv_module import serialize
 from verify.tools.spirv_val import complaint
 from verify.tools.vulkan_shader import shader
 
-INSTALL = "pip install 'lanewise[vulkan]'; apt-get install mesa-vulkan-drivers libvulkan1"
+INSTALL = "pip install '.[vulkan]'; apt-get install mesa-vulkan-drivers libvulkan1"
 
 
 class _Dispatch(NamedTuple):
