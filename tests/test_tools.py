@@ -68,3 +68,9 @@ def test_a_failure_in_a_shared_module_costs_only_its_function():
     text = "".join(function(f"f{number}", type=type) for number, type in enumerate(types))
     expected = ["invalid" if type == "i1" else "proved" for type in types]
     assert verdicts(text, verify.Tool(mlir_opt())) == expected
+
+
+def test_a_refusal_without_a_location_is_declined_in_a_batch_too():
+    unplaced = function("f", "divui", "i8").replace("%b : i8", "%b : i8 loc(unknown)")
+    tool = verify.Tool(mlir_opt(), "--convert-arith-to-spirv")
+    assert [each.failure for each in tool.lower_all([unplaced, function("g")])] == ["declined", ""]

@@ -195,7 +195,10 @@ class Tool:
             elif death or not (found := attribute(rest, finished)):
                 half = len(rest) // 2
                 found = self._many(rest[:half], flags) + self._many(rest[half:], flags)
-            replies.update(zip(pending, found, strict=False))
+            for number, reply in zip(pending, found, strict=False):
+                # An error without a location names no chunk, so only a run of its own tells why.
+                unexplained = reply.failed and not (reply.errors or reply.death)
+                replies[number] = self._one(texts[number], flags) if unexplained else reply
             pending = [number for number in pending if number not in replies]
         replies.update((number, self._one(texts[number], flags)) for number in pending)
         return [replies[number] for number in range(len(texts))]
