@@ -8,7 +8,7 @@ from typing import NamedTuple
 Dims = tuple[int, ...]
 DYNAMIC = -1
 
-COMMON_ELEMENTS = ("i32", "f32", "index", "i1", "i64", "f64", "i8", "i16", "f16")
+COMMON_ELEMENTS = ("i32", "f32", "index", "i1", "i8", "i16", "i64", "f64", "f16")
 RARE_ELEMENTS = ("bf16", "i4", "i2", "i7", "i24", "i33", "i128")
 COMPOUND_ELEMENTS = ("complex<f32>", "complex<f64>", "vector<4xf32>", "vector<2xi32>")
 ELEMENTS = COMMON_ELEMENTS + RARE_ELEMENTS + COMPOUND_ELEMENTS

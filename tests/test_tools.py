@@ -74,3 +74,12 @@ def test_a_refusal_without_a_location_is_declined_in_a_batch_too():
     unplaced = function("f", "divui", "i8").replace("%b : i8", "%b : i8 loc(unknown)")
     tool = verify.Tool(mlir_opt(), "--convert-arith-to-spirv")
     assert [each.failure for each in tool.lower_all([unplaced, function("g")])] == ["declined", ""]
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_batch_is_one_run_of_the_tool(tmp_path, version):
+    log = tmp_path / "runs"
+    body = f'echo "$*" >> {log}; exec {mlir_opt(version)} "$@"'
+    text = "".join(function(f"f{number}") for number in range(8))
+    assert verdicts(text, verify.Tool(script(tmp_path / "opt", body), "--cse")) == ["proved"] * 8
+    assert log.read_text().count("--cse") == 1

@@ -46,7 +46,7 @@ class Result:
         _, wrong_type, got = self.reason.partition("but got '")
         if not wrong_type:
             return " ".join(_PARTICULARS.sub(" ", self.reason).split())
-        kinds = re.findall(r"^tensor|^!spirv.array|index|b?f\d+|i\d+", got)
+        kinds = re.findall(r"^tensor|^!sp\w+.array|index|b?f\d+|i\d+", got)
         return f"a wrong type: {''.join(kinds[:1])}"
 
     def fails_like(self, other: "Result") -> bool:

@@ -192,7 +192,7 @@ class Tool:
                 suspect = pending[started - 1]
                 replies[suspect] = self._one(texts[suspect], flags)
                 found = before_death(rest[:started], finished)
-            elif death or not (found := attribute(rest, finished)):
+            elif not (found := (before_death if death else attribute)(rest, finished)):
                 half = len(rest) // 2
                 found = self._many(rest[:half], flags) + self._many(rest[half:], flags)
             for number, reply in zip(pending, found, strict=False):

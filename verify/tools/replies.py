@@ -51,7 +51,7 @@ def _replies(texts: Sequence[str], outputs: Sequence[str], stderr: str) -> list[
 
 
 def before_death(texts: Sequence[str], finished: Finished) -> list[Reply]:
-    """The chunks whose output was complete. The last text is the one that the tool died on."""
+    """The chunks whose output was complete. The tool did not get past the last text."""
     outputs = _MARKER_LINE.split(finished.stdout.decode(errors="replace"))[:-1][: len(texts) - 1]
     replies = _replies(texts, outputs, finished.stderr)[: len(outputs)]
     return [replace(reply, parsed=False) for reply in replies]
@@ -61,7 +61,9 @@ def attribute(texts: Sequence[str], finished: Finished) -> list[Reply]:
     """A reply for each chunk of a split run, or none if that is ambiguous."""
     stdout = finished.stdout.decode(errors="replace")
     outputs = _MARKER_LINE.split(stdout)
-    if len(outputs) == 1 < len(texts):  # Version 13 prints no markers.
+    if len(outputs) == len(texts) + 1 and not outputs[-1].strip():  # 14 ends with a marker.
+        outputs.pop()
+    elif len(outputs) == 1 < len(texts):  # Version 13 prints no markers.
         failed = [bool(reply.errors) for reply in _replies(texts, [], finished.stderr)]
         modules = _TOP_LEVEL_END.split(stdout)[:-1]
         if len(modules) != failed.count(False):
