@@ -83,3 +83,10 @@ def test_a_batch_is_one_run_of_the_tool(tmp_path, version):
     text = "".join(function(f"f{number}") for number in range(8))
     assert verdicts(text, verify.Tool(script(tmp_path / "opt", body), "--cse")) == ["proved"] * 8
     assert log.read_text().count("--cse") == 1
+
+
+def test_index_is_as_narrow_as_the_integers_that_emulation_leaves():
+    cast = "%r = arith.index_cast %a : i64 to index"
+    text = f"func.func @f(%a: i64) -> index {{\n{cast}\nreturn %r : index\n}}"
+    tool = verify.Tool(mlir_opt(), "--arith-emulate-wide-int=widest-int-supported=32")
+    assert verdicts(text, tool) == ["proved"]

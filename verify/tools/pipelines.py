@@ -119,7 +119,10 @@ def converted_dialects(passes: str) -> set[str]:
 
 
 def index_width(passes: str) -> int | None:
-    return 64 if re.search(r"use-64bit-index(?!=(?:false|0))", passes) else None
+    """Wide integer emulation is for a target with no wider integer, so none for `index` either."""
+    if re.search(r"use-64bit-index(?!=(?:false|0))", passes):
+        return 64
+    return 32 if re.search(r"widest-int-supported=32\b", passes) else None
 
 
 def without_idle_conversions(passes: str, dialects: Collection[str]) -> str:
