@@ -41,8 +41,14 @@ class Triage:
         new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
         results |= self._with_plainer_passes(new)
 
-        def urgency(number: int) -> tuple[int, int]:
-            return FINDINGS.index(results[number].verdict), len(unshrunk[number].ops)
+        def urgency(number: int) -> tuple[int, bool, int]:
+            """The first failure of a cause becomes its example, and a vector is the plainer one."""
+            result = results[number]
+            return (
+                FINDINGS.index(result.verdict),
+                "tensor<" in result.source,
+                len(unshrunk[number].ops),
+            )
 
         for number in sorted(failures, key=urgency):
             case, result = failures[number][0], results[number]
