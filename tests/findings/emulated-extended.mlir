@@ -2,7 +2,7 @@
 // Extended arithmetic on an emulated integer takes its high half from bit 32.
 // refuted in 19, 22
 
-func.func @f(%a: i16, %b: i16) -> i16 {
-  %low, %r = arith.mulsi_extended %a, %b : i16
-  return %r : i16
+func.func @f(%a: i8, %b: i8) -> i8 {
+  %low, %r = arith.mului_extended %a, %b : i8
+  return %r : i8
 }
