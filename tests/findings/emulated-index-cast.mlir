@@ -1,5 +1,6 @@
 // RUN: mlir-opt %s --convert-arith-to-spirv --convert-func-to-spirv --reconcile-unrealized-casts
 // Index casts to and from an emulated integer are dropped.
+// refuted in 16 with the full conversion
 // refuted in 19, 22
 
 func.func @f(%a: index) -> index {

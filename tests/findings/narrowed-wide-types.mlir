@@ -1,8 +1,9 @@
-// RUN: mlir-opt %s --convert-std-to-spirv --convert-vector-to-spirv
-// I64 and f64 are narrowed to 32 bits where the target lacks them.
-// refuted in 13
+// RUN: mlir-opt %s --convert-tensor-to-spirv --convert-vector-to-spirv --convert-math-to-spirv --convert-arith-to-spirv --convert-func-to-spirv --reconcile-unrealized-casts
+// An i64 or f64 is narrowed to 32 bits where the target lacks it.
+// refuted in 13 with the full conversion
+// refuted in 15
 
-func @f(%a: i64, %b: i64) -> i64 {
-  %r = addi %a, %b : i64
+func.func @f(%a: i64, %b: i64) -> i64 {
+  %r = arith.addi %a, %b : i64
   return %r : i64
 }
