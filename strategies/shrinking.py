@@ -138,7 +138,8 @@ def _edits(best: Candidate) -> Iterator[list[Edit]]:
     yield [_retarget(target) for target in recipe.targets]
     starts = [step.type for step in recipe.steps if not step.chained]
     for old in dict.fromkeys(type.element for type in starts):
-        yield [_substitute(old, new) for new in ELEMENTS[: _oddness(old)]]
+        # An index is converted to another type, so it is no plainer than any.
+        yield [_substitute(old, new) for new in ELEMENTS[: _oddness(old)] if new != "index"]
     for shape in dict.fromkeys(type.shape for type in starts):
         yield [_substitute(shape, new) for new in dict.fromkeys(_smaller_shapes(shape))]
     for number, chooser in enumerate(best.chain.choosers):

@@ -47,7 +47,7 @@ def test_every_version_runs_and_13_mistypes_a_narrow_splat(version):
     report = verify.fuzz(verify.Tool(mlir_opt(version)), ops=["splat"], examples=100)
     assert report.counts["proved"] > 30
     if version == 13:
-        assert any(f["verdict"] == "invalid" and "splat" in f["source"] for f in report.findings)
+        assert any(f["verdict"] == "invalid" and "xi8>" in f["source"] for f in report.findings)
 
 
 @pytest.mark.parametrize(

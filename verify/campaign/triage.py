@@ -16,6 +16,7 @@ from verify.decide.settings import Rewriter, Settings
 from verify.tools.mlir_opt import Tool
 
 _EFFORT, _EFFORT_ON_A_CRASH = (10, 64), (6, 12)  # Calls, and programs in each.
+_SPECIAL_TYPES = ("tensor<", "index", "vector<1x")
 _CANONICALIZE = "--canonicalize"
 _SECOND_LOOKS = 64
 """One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
@@ -41,14 +42,11 @@ class Triage:
         new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
         results |= self._with_plainer_passes(new)
 
-        def urgency(number: int) -> tuple[int, bool, int]:
-            """The first failure of a cause becomes its example, and a vector is the plainer one."""
+        def urgency(number: int) -> tuple[int, int, int]:
+            """The first failure of a cause becomes its example, so plain ones go first."""
             result = results[number]
-            return (
-                FINDINGS.index(result.verdict),
-                "tensor<" in result.source,
-                len(unshrunk[number].ops),
-            )
+            special = sum(word in result.source for word in _SPECIAL_TYPES)
+            return FINDINGS.index(result.verdict), special, len(unshrunk[number].ops)
 
         for number in sorted(failures, key=urgency):
             case, result = failures[number][0], results[number]
