@@ -1,5 +1,6 @@
 """One round of fuzzing. It depends on its arguments alone, so it may run anywhere."""
 
+import gc
 import random
 import re
 import time
@@ -24,6 +25,7 @@ _REPEATED = 0.2  # The share of programs seen before that run again, most under 
 _CONVERTED = 0.5
 _CANONICALIZED = 0.5  # Of the programs that are not converted, and that another pass would take.
 _REWRITES_PER_ROUND = 4
+_COLLECT_EVERY = 7
 _GRID = re.compile(r"vector<\d+x\d")
 
 
@@ -59,6 +61,8 @@ class Round:
     def __call__(self) -> list[Decided]:
         if self.number and time.time() > self.deadline:
             return []
+        if self.number % _COLLECT_EVERY == 0:
+            gc.collect()  # The command collects seldom, and old garbage would pile up.
         draw = random.Random(f"{self.seed}:{self.number}")
         cases = generate(
             draw.getrandbits(64),

@@ -95,7 +95,7 @@ def rewrites(dialects: Collection[str], available: Collection[str]) -> list[str]
         for rewritten, flags in _REWRITES.items()
         if not set(rewritten.split()).isdisjoint(dialects)
         for flag in flags
-        if pass_name(split(flag)[0]) in available
+        if pass_name(flag.strip("'")) in available
     ]
 
 
