@@ -50,18 +50,30 @@ def test_every_version_runs_and_13_mistypes_a_narrow_splat(version):
         assert any(f["verdict"] == "invalid" and "xi8>" in f["source"] for f in report.findings)
 
 
+SLICE_BUGS = [
+    r"s/(VectorShuffle \[)1 : i32/\10 : i32/",
+    r"s/(VectorShuffle \[)(. : i32), (. : i32)\]/\1\3, \2]/",
+    r"/vector<3xf16>$/s/(VectorShuffle \[). : i32/\1-1 : i32/",
+    r"s/(CompositeExtract %\w+\[)[1-9]/\10/",
+    r"s/(VectorShuffle .*)3 : i32\]/\12 : i32]/",
+    r"/vector<8x/s/(VectorShuffle \[)[1-7] : i32/\10 : i32/",
+    r"/i8>/s/(CompositeExtract %\w+\[)[1-9]/\10/",
+]
+SPLAT_BUGS = [
+    r"s/CompositeConstruct .* -> (vector<4x\w+>)/Undef : \1/",
+    r"s/CompositeConstruct .* -> (vector<\w+xi32>)/Constant dense<0> : \1/",
+    r"s/CompositeConstruct .* -> (vector<3xf\w+>)/Constant dense<1.0> : \1/",
+]
+
+
 @pytest.mark.parametrize(
-    "bug",
-    [
-        r"s/(VectorShuffle \[)1 : i32/\10 : i32/",
-        r"s/(VectorShuffle \[)(. : i32), (. : i32)\]/\1\3, \2]/",
-        r"/vector<3xf16>$/s/(VectorShuffle \[). : i32/\1-1 : i32/",
-        r"s/(CompositeExtract %\w+\[)[1-9]/\10/",
-    ],
+    ("op", "bug"),
+    [("vector.extract_strided_slice", bug) for bug in SLICE_BUGS]
+    + [("vector.splat", bug) for bug in SPLAT_BUGS],
 )
-def test_a_bug_in_a_wrapped_compiler_is_shrunk_to_one_op(tmp_path, bug):
+def test_a_bug_in_a_wrapped_compiler_is_shrunk_to_one_op(tmp_path, op, bug):
     tool = verify.Tool(editing_output(tmp_path / "opt", bug), CONVERT)
-    report = verify.fuzz(tool, ops=["vector.extract_strided_slice"], examples=600, target="kernel")
+    report = verify.fuzz(tool, ops=[op], examples=600, target="kernel")
     [finding] = [finding for finding in report.findings if finding["verdict"] == "refuted"]
     assert finding["source"].count(" = vector.") == 1
 
