@@ -40,7 +40,9 @@ class Triage:
         unshrunk = {number: Cause.of(result) for number, (_, result) in failures.items()}
         results = {number: result for number, (_, result) in failures.items()}
         new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
-        results |= self._with_plainer_passes(new)
+        plainer = self._with_plainer_passes(new)
+        results |= plainer
+        unshrunk |= {number: Cause.of(result) for number, result in plainer.items()}
 
         def urgency(number: int) -> tuple[int, int, int]:
             """The first failure of a cause becomes its example, so plain ones go first."""
@@ -50,7 +52,7 @@ class Triage:
 
         for number in sorted(failures, key=urgency):
             case, result = failures[number][0], results[number]
-            known = self._known(Cause.of(result), result)
+            known = self._known(unshrunk[number], result)
             late = time.time() > self.deadline
             if known and (late or not _deserves_second_look(case, known)):
                 yield number, known
