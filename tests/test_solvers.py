@@ -16,7 +16,10 @@ from verify.terms.term import ite, variable
 
 each_solver = pytest.mark.parametrize("name", solvers.installed())
 X, Y = variable("x", 64), variable("y", 64)
-FACTORS = (X.zext(128) * Y.zext(128)).eq((2**61 - 1) * 18446744073709551557) & X.ne(1) & Y.ne(1)
+P, Q = variable("p", 128), variable("q", 128)
+# Random primes. A solver guesses those with a pattern, such as 2**61 - 1, at once.
+SEMIPRIME = 0xC65FC3BB5722C10A91C91C04CA275A67 * 0xFE58301CA56908BAA910FA312FA15C73
+FACTORS = (P.zext(256) * Q.zext(256)).eq(SEMIPRIME)
 EASY = to_query((X + 5).eq(12))
 
 
