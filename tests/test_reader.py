@@ -54,6 +54,7 @@ LITERALS = {
     'dense<"0xFF"> : vector<9xi1>': (1,) * 9,
     'dense<"0x0200000000000000"> : vector<1xindex>': (2,),
     "dense<(1.0, -2.0)> : tensor<2xcomplex<f16>>": (0x3C00, 0xC000) * 2,
+    'dense<"0x0100"> : tensor<2xcomplex<i1>>': (1, 0) * 2,
     "dense<> : tensor<0xi8>": (),
 }
 
@@ -85,6 +86,7 @@ def test_the_compiler_reads_the_literals_alike():
         'dense<["1", "2"]> : vector<2xi8>',
         'dense<"0x010"> : vector<2xi8>',
         'dense<"0x010203"> : vector<2xi8>',
+        'dense<"0x00"> : tensor<2xcomplex<i1>>',
         "dense<1> : tensor<?xi8>",
     ],
 )

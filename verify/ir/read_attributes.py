@@ -197,9 +197,10 @@ class AttributeReader(TypeReader):
         if not re.fullmatch(r"0x[0-9a-fA-F]*+", text) or len(text) % 2:
             raise self.fail("expected a string of hex digits that starts with 0x", start)
         data, count, width = bytes.fromhex(text[2:]), lane_count(type), storage_width(scalar)
-        if width == 1 and data in (b"\x00", b"\xff"):
+        packed = width == 1 and not isinstance(type.element, ComplexType)  # Eight to a byte.
+        if packed and data in (b"\x00", b"\xff"):
             return (data[0] & 1,)
-        if width == 1 and len(data) == (count + 7) // 8:  # Booleans are packed.
+        if packed and len(data) == (count + 7) // 8:
             return tuple(data[lane // 8] >> lane % 8 & 1 for lane in range(count))
         size = (width + 7) // 8
         if len(data) not in (size * count, size * lane_count(type.element)):

@@ -25,6 +25,7 @@ from verify.ir.types import (
     TensorType,
     Type,
     VectorType,
+    nested_types,
 )
 
 _NAMED: dict[str, Type] = {"index": INDEX, **{type.name: type for type in (F16, BF16, F32, F64)}}
@@ -100,6 +101,8 @@ class TypeReader(AliasReader):
         if word == "tensor":
             self._rule(not isinstance(element, TensorType | FunctionType), start, "element")
             self._rule(all(size < 2**63 for size in shape), start, "size")
+            if any(isinstance(part, PointerType) for part in nested_types(element)):
+                return self._opaque(start, "a tensor of pointers")
             return TensorType(shape, element)
         scalar = isinstance(element, IntType | IndexType | FloatType | OpaqueType)
         self._rule(scalar, start, "element")
@@ -129,20 +132,27 @@ class TypeReader(AliasReader):
         if name == "!spirv.array":
             length = self.need(_SIZE, "a length")[:-1].strip()
             self._rule(length.isdigit() and int(length) > 0, start, "length")
-            element, stride = self.type(), 0
+            element, stride = self._spirv_element(), 0
             if self.accept(","):
                 self.expect_word("stride")
                 self.expect("=")
                 stride = self.integer()
             return ArrayType(int(length), element, stride)
         if name == "!spirv.ptr":
-            element = self.type()
+            element = self._spirv_element()
             self.expect(",")
             return PointerType(element) if self.accept_word("Function") else None
         if name == "!spirv.struct" and self.accept("(") and not self.sees(")"):
-            members = self.separated(self.type)
-            return StructType(tuple(members)) if self.accept(")") else None
+            members = self.separated(self.type)  # MLIR allows members of any type.
+            modelled = not any(isinstance(member, TensorType) for member in members)
+            return StructType(tuple(members)) if modelled and self.accept(")") else None
         return None
+
+    def _spirv_element(self) -> Type:
+        start, element = self.at, self.type()
+        if isinstance(element, TensorType | ComplexType | IndexType | FunctionType):
+            raise TypingError(self.source, start, f"an array or pointer cannot hold {element}")
+        return element
 
     def _skip_rest(self, start: int, bracket: int, kind: str) -> OpaqueType:
         self.at = bracket
