@@ -22,11 +22,6 @@ NARROWER_TYPING = re.compile(
 """Older versions spell these ops alike, and take fewer types."""
 
 
-def meaningful(op):
-    """`half` only repeats the result type of a deinterleave, as its custom syntax does."""
-    return {name: value for name, value in op.attributes.items() if name != "half"}
-
-
 def structure(text):
     """All that a text says of its functions, apart from the names of values."""
     described = []
@@ -35,7 +30,7 @@ def structure(text):
         assert function.error is None, text
         values = [*function.arguments, *(x for op in function.body for x in op.results)]
         ops = [
-            (op.name, [values.index(x) for x in op.operands], meaningful(op), op.unread)
+            (op.name, [values.index(x) for x in op.operands], op.attributes, op.unread)
             for op in function.body
         ]
         described.append((function.name, [value.type for value in values], ops))

@@ -372,20 +372,28 @@ def test_a_store_at_a_dynamic_index_is_an_insert():
     arguments, pointer = f"%a: {BYTES}, %x: i8, %i: i32", f"!spirv.ptr<{BYTES}, Function>"
     insert = f"%r = spirv.VectorInsertDynamic %x, %a[%i] : {BYTES}, i32"
     store = [
-        f"%v = spirv.Variable init(%a) : {pointer}",
+        f"%v = spirv.Variable : {pointer}",
+        f'spirv.Store "Function" %v, %a : {BYTES}',
         f"%p = spirv.AccessChain %v[%i] : {pointer}, i32",
         'spirv.Store "Function" %p, %x : i8',
         f'%r = spirv.Load "Function" %v : {BYTES}',
     ]
     source = function(BYTES, insert, arguments=arguments)
     assert decide(source, function(BYTES, *store, arguments=arguments)).verdict == "proved"
-    del store[2]
+    del store[3]
     assert decide(source, function(BYTES, *store, arguments=arguments)).verdict == "refuted"
 
 
 def test_a_pointer_in_a_signature_is_unsupported():
     text = function("i8", '%r = spirv.Load "Function" %p : i8', arguments=f"%p: {BYTE_POINTER}")
     assert decide(text, text).verdict == "unsupported"
+
+
+@pytest.mark.parametrize("op", ["tensor.from_elements", "tensor.splat"])
+def test_a_pointer_in_a_tensor_is_unsupported(op):
+    lines = f"%p = spirv.Variable : {BYTE_POINTER}", f"%t = {op} %p : tensor<1x{BYTE_POINTER}>"
+    text = function("i8", *lines, constant("r", 1, "i8"))
+    assert decide(text, text).unsupported == ("a tensor of pointers",)
 
 
 def test_a_pointer_that_outlives_its_variable_is_not_proved():

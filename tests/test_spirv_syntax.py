@@ -208,6 +208,7 @@ ILL_TYPED = [
     "SDot %i, %i : i32 -> i32",
     "SDot %cs, %cs : vector<4xi8> -> i16",
     "Dot %fs, %fs : vector<4xf32> -> f64",
+    "Variable init(%i) : !spirv.ptr<i32, Function>",
     'Load "Function" %p : i32',
     f"AccessChain %p[%i] : {POINTER}, i32 -> !spirv.ptr<i32, Function>",
 ]
@@ -222,6 +223,28 @@ ONLY_SPIRV_REJECTS = [
 def test_ill_typed(statement):
     with pytest.raises(TypingError):
         first_function(function(statement))
+
+
+@pytest.mark.parametrize("initializer", ["arith.constant 1", "spirv.Undef"])
+def test_an_initializer_is_a_spirv_constant(initializer):
+    text = CALLER.replace("spirv.Constant 1", initializer)
+    caller = read(text, standard_table()).function_named["caller"]
+    assert str(caller.error).endswith("gives spirv.Variable '%c', which is no spirv.Constant")
+    assert "initializer must be" in run(22, text).stderr
+
+
+@pytest.mark.parametrize("whole", ["array<2 x {}>", "ptr<{}, Function>"])
+@pytest.mark.parametrize("part", ["tensor<?xi32>", "complex<f32>", "index"])
+def test_an_array_or_pointer_holds_only_spirv_types(whole, part):
+    text = f"func.func private @f(!spirv.{whole.format(part)})"
+    with pytest.raises(TypingError, match="cannot hold"):
+        first_function(text)
+    assert "to compose SPIR-V types" in run(22, text).stderr
+
+
+def test_a_struct_of_tensors_has_no_model():
+    placed = first_function("func.func private @f(!spirv.struct<(i8, tensor<?xi8>)>)")
+    assert placed.function.arguments[0].type.kind == "!spirv.struct"
 
 
 def test_a_construct_has_a_limit():

@@ -57,7 +57,7 @@ ROUNDING = Case(
 
 INTEGER = same_type(2, is_integer)
 WRAPPING = INTEGER.having(OVERFLOW)
-DIVIDING = INTEGER.having(EXACT)
+MAYBE_EXACT = INTEGER.having(EXACT)
 FLOAT = same_type(2, is_float).having(FASTMATH)
 
 
@@ -97,12 +97,12 @@ def muli(m: Machine, a: Term, b: Term) -> Poisoned:
     return _wrapping(m, Term.__mul__, a, b)
 
 
-@elementwise("arith.divui", DIVIDING, was=[("divi_unsigned", 13)])
+@elementwise("arith.divui", MAYBE_EXACT, was=[("divi_unsigned", 13)])
 def divui(m: Machine, a: Term, b: Term) -> Poisoned:
     return poison_if(a.urem(b).ne(0) if m["exact"] else FALSE, integer_rules.divu(m, a, b))
 
 
-@elementwise("arith.divsi", DIVIDING, was=[("divi_signed", 13)])
+@elementwise("arith.divsi", MAYBE_EXACT, was=[("divi_signed", 13)])
 def divsi(m: Machine, a: Term, b: Term) -> Poisoned:
     return poison_if(a.srem(b).ne(0) if m["exact"] else FALSE, integer_rules.divs(m, a, b))
 
@@ -132,12 +132,12 @@ def _shift_right(m: Machine, operation: Binary, value: Term, amount: Term) -> Po
     return poison_if(inexact, shift(operation, value, amount))
 
 
-@elementwise("arith.shrui", DIVIDING, was=[("shift_right_unsigned", 13)])
+@elementwise("arith.shrui", MAYBE_EXACT, was=[("shift_right_unsigned", 13)])
 def shrui(m: Machine, value: Term, amount: Term) -> Poisoned:
     return _shift_right(m, Term.lshr, value, amount)
 
 
-@elementwise("arith.shrsi", DIVIDING, was=[("shift_right_signed", 13)])
+@elementwise("arith.shrsi", MAYBE_EXACT, was=[("shift_right_signed", 13)])
 def shrsi(m: Machine, value: Term, amount: Term) -> Poisoned:
     return _shift_right(m, Term.ashr, value, amount)
 
@@ -177,8 +177,8 @@ elementwise("arith.mulf", FLOAT)(lambda m, a, b: a * b)
 elementwise("arith.divf", FLOAT)(lambda m, a, b: a / b)
 elementwise("arith.maximumf", FLOAT, since=14, was=[("arith.maxf", 17)])(float_rules.maximum)
 elementwise("arith.minimumf", FLOAT, since=14, was=[("arith.minf", 17)])(float_rules.minimum)
-elementwise("arith.maxnumf", FLOAT, since=18, was=[])(float_rules.maxnum)
-elementwise("arith.minnumf", FLOAT, since=18, was=[])(float_rules.minnum)
+elementwise("arith.maxnumf", FLOAT, since=18)(float_rules.maxnum)
+elementwise("arith.minnumf", FLOAT, since=18)(float_rules.minnum)
 
 
 @elementwise("arith.remf", FLOAT)

@@ -87,7 +87,7 @@ class _PoisonKind(Attr):
     "ub.poison",
     Form("$attrs : $R", any_types, 0, attributes=(_PoisonKind("value", default=None),)),
     since=17,
-    also=[Spelling("ub.poison", "$attrs <$value> : $R", when=lambda op: False)],
+    also=[Spelling("ub.poison", "$attrs <$value> : $R", since=17, when=lambda op: False)],
 )
 def poison(m: Machine) -> Any:
     type = m.op.type

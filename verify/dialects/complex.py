@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from verify.dialects import arith
 from verify.dialects.definition import Dialect, Form
 from verify.dialects.forms import FASTMATH, is_float, require_same
 from verify.ir.attributes import Attribute, Constant, spell
@@ -10,7 +11,6 @@ from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
 from verify.ir.syntax import Attr
 from verify.ir.types import ComplexType, FloatType, IntType, Type
-from verify.values import carriers
 from verify.values.lanes import Lanes
 from verify.values.machine import Machine
 from verify.values.scalars import combine
@@ -58,9 +58,7 @@ _PART = Form(
 ).having(replace(FASTMATH, since=18))
 
 
-@dialect.op("complex.constant", _CONSTANT, since=14)
-def constant(m: Machine) -> Any:
-    return carriers.constant(m, m["value"], m.op.type)
+dialect.op("complex.constant", _CONSTANT, since=14)(arith.constant)
 
 
 @dialect.op("complex.create", _CREATE)

@@ -36,6 +36,7 @@ class Form:
     attributes: tuple[Attr, ...] = ()
     infer: Callable[[Operation], Sequence[Type]] | None = None
     segments: Callable[[Operation], Sequence[int]] | None = None
+    operands_from: tuple[str, ...] = ()
     terminator: bool = False
     older: tuple[tuple[str, int], ...] = ()
 

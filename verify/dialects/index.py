@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from verify.dialects import arith
 from verify.dialects import integer_rules as rules
 from verify.dialects.definition import Dialect, Form
 from verify.dialects.forms import require_same
@@ -15,7 +16,6 @@ from verify.ir.program import Operation
 from verify.ir.read_attributes import AttributeReader
 from verify.ir.types import I1, INDEX, IntType, Type
 from verify.terms.term import Term
-from verify.values import carriers
 from verify.values.lanes import Lane, Lanes
 from verify.values.machine import Machine
 
@@ -51,12 +51,8 @@ def _form(template: str, operands: int, result: Type, *attributes: Any) -> Form:
     return Form(template, typing, operands, 1, attributes, lambda op: [result])
 
 
-def constant(m: Machine) -> Any:
-    return carriers.constant(m, m["value"], m.op.type)
-
-
-op("index.constant", _form("$attrs $value", 0, INDEX, _BareIndex("value")))(constant)
-op("index.bool.constant", _form("$attrs $value", 0, I1, Elements("value")))(constant)
+op("index.constant", _form("$attrs $value", 0, INDEX, _BareIndex("value")))(arith.constant)
+op("index.bool.constant", _form("$attrs $value", 0, I1, Elements("value")))(arith.constant)
 
 
 @op("index.sizeof", _form("$attrs", 0, INDEX))

@@ -94,7 +94,7 @@ _STATIC_SPLAT, _DYNAMIC_SPLAT = "$0 $attrs : $R", "$0[$*] $attrs : $R"
 
 @op(
     "tensor.splat",
-    Form(_DYNAMIC_SPLAT, _splat_typing, range(1, 2**31)),
+    Form(_DYNAMIC_SPLAT, _splat_typing, ANY_COUNT[1:]),
     since=22,
     also=[
         Spelling("tensor.splat", _STATIC_SPLAT, since=22, when=_is_static),
@@ -150,9 +150,7 @@ def _extract_typing(op: Operation) -> None:
 
 @op(
     "tensor.extract",
-    Form(
-        "$0[$*] $attrs : $T0", _extract_typing, range(1, 2**31), infer=lambda op: [_element(op, 0)]
-    ),
+    Form("$0[$*] $attrs : $T0", _extract_typing, ANY_COUNT[1:], infer=lambda op: [_element(op, 0)]),
 )
 def extract(m: Machine, tensor: Tensor, *index: Lanes) -> Lanes:
     return tensor.at(_index_into(m, tensor, index))
@@ -172,7 +170,7 @@ def _overlaid(
     return m.select(condition, new(), old.at(index))
 
 
-@op("tensor.insert", Form("$0 into $1[$*] $attrs : $R", _insert_typing, range(2, 2**31)))
+@op("tensor.insert", Form("$0 into $1[$*] $attrs : $R", _insert_typing, ANY_COUNT[2:]))
 def insert(m: Machine, element: Lanes, dest: Tensor, *operands: Lanes) -> Tensor:
     place = _index_into(m, dest, operands)
 
@@ -292,7 +290,7 @@ def _spans(m: Machine, whole: Tensor, operands: Iterable[Lanes]) -> list[_Span]:
     Form(
         "$0$offsets $sizes $strides $attrs : $T0 to $R",
         lambda op: _require_slice(op, op.type, 0),
-        range(1, 2**31),
+        ANY_COUNT[1:],
         attributes=_BOUNDS,
         segments=lambda op: [1, *_dynamic_counts(op)],
     ),
@@ -319,7 +317,7 @@ def _insert_slice_typing(op: Operation) -> None:
     Form(
         "$0 into $1$offsets $sizes $strides $attrs : $T0 into $R",
         _insert_slice_typing,
-        range(2, 2**31),
+        ANY_COUNT[2:],
         attributes=_BOUNDS,
         segments=lambda op: [1, 1, *_dynamic_counts(op)],
     ),

@@ -8,7 +8,7 @@ from verify.ir.attributes import UNIT, Attribute, Constant, Opaque, Symbol, spel
 from verify.ir.cursor import WORD
 from verify.ir.errors import IllTyped, Unspellable, Unsupported, require
 from verify.ir.read_attributes import AttributeReader
-from verify.ir.syntax import OLDEST, Attr
+from verify.ir.syntax import NEWEST, OLDEST, Attr
 from verify.ir.types import DYNAMIC, IndexType, IntType
 
 
@@ -34,7 +34,7 @@ class Elements(Attr):
 class Integers(Attr):
     """A tuple of integers: `[0, 2]`. From `dense_since` a dictionary holds `array<i64: 0, 2>`."""
 
-    dense_since: int = 99
+    dense_since: int = NEWEST + 1
     suffix: str = ""  # " : i32" where the elements are typed
 
     def decode(self, written: Attribute) -> tuple[int, ...]:
@@ -44,10 +44,13 @@ class Integers(Attr):
 
     def encode(self, value: Any, version: int) -> str:
         if version < self.dense_since:
-            return f"[{', '.join(f'{item}{self.suffix}' for item in value)}]"
+            return self._listed(value)
         return f"array<i64: {', '.join(map(str, value))}>" if value else "array<i64>"
 
     def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
+        return self._listed(value)
+
+    def _listed(self, value: tuple[int, ...]) -> str:
         return f"[{', '.join(f'{item}{self.suffix}' for item in value)}]"
 
 

@@ -1,7 +1,7 @@
-"""The rules that look beyond one op: returns, calls, and what surrounds a function's body."""
+"""The rules that look beyond one op: returns, calls, initializers, and what surrounds a body."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from verify.ir.attributes import Attribute
@@ -23,6 +23,21 @@ def return_fault(kind: str, last: Operation, result_types: tuple[Type, ...]) -> 
         return f"returns ({returned}), but its signature says ({declared})"
     if kind == "spirv.func" and len(result_types) > 1:
         return "is a spirv.func, and can have only one result"
+    return None
+
+
+def operand_fault(
+    body: Sequence[Operation], operands_from: Mapping[str, tuple[str, ...]]
+) -> str | None:
+    """Of an op that takes its operands only from certain others. One without a model may do."""
+    restricted = [op for op in body if op.name in operands_from]
+    origin = {result: op for op in body for result in op.results} if restricted else {}
+    for op in restricted:
+        allowed = operands_from[op.name]
+        for operand in op.operands:
+            source = origin.get(operand)
+            if not (source and (source.name in allowed or source.unmodelled)):
+                return f"gives {op.name} '%{operand.name}', which is no {' or '.join(allowed)}"
     return None
 
 

@@ -155,7 +155,7 @@ class Printer:
                 text += attr.write(op[attr.name], self.version, rest)
             elif part == "$attrs":
                 text += self._dictionary(op, entry, spelling.parts, [])
-            elif part == "$R":
+            elif part in ("$R", "$RR"):
                 text += str(next(results).type)
             elif part == "$R*":
                 text += ", ".join(str(result.type) for result in results)

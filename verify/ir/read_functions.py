@@ -8,7 +8,7 @@ from verify.ir.attributes import UNIT, Attribute
 from verify.ir.boundaries import FUNCTION_START, end_of_function, skip_statement
 from verify.ir.cursor import WORD, NestingError
 from verify.ir.errors import ReadError, TypingError
-from verify.ir.function_rules import return_fault, stand_in, value_attributes
+from verify.ir.function_rules import operand_fault, return_fault, stand_in, value_attributes
 from verify.ir.program import Function, Operation, Value
 from verify.ir.read_ops import SSA_NAME
 from verify.ir.recall_ops import RecallingReader
@@ -202,6 +202,8 @@ class FunctionReader(RecallingReader):
                 cause = return_fault(kind, last, results)
             if cause:
                 error = TypingError(self.source, self._last_op_at, f"@{parts.name} {cause}")
+        if not error and (cause := operand_fault(body, self.table.operands_from)):
+            error = TypingError(self.source, start, f"@{parts.name} {cause}")
         if body and (names := [*parts.unmodelled, *value_attributes(parts.attributes)]):
             body = (*map(stand_in, names), *body)
         verbatim = self.text[start : self.end] if any([op.unmodelled for op in body]) else None

@@ -15,7 +15,7 @@ from verify.ir.syntax import OpSyntax, OpTable, Spelling
 from verify.ir.types import UNKNOWN, Type, opaque_part
 
 SSA_NAME = re.compile(r"%[\w$.-]+", re.ASCII)
-_SSA_USE = re.compile(r"%[\w$.-]+(?:#[0-9]+)?", re.ASCII)
+SSA_USE = re.compile(r"%[\w$.-]+(?:#[0-9]+)?", re.ASCII)
 _ONE_RESULT = re.compile(r"(%[\w$.-]+)\s*=", re.ASCII)
 _CONTINUATION = re.compile(r"[,:\[(<]|->|(?:to|from|into)\b")
 _SEGMENT_KEYS = ("operandSegmentSizes", "operand_segment_sizes")
@@ -103,7 +103,7 @@ class OpReader(AttributeReader):
         return self.sees("%") and not self.peek(RESULTS)
 
     def _operand(self) -> Value:
-        at, name = self.at, self.need(_SSA_USE, "an operand")
+        at, name = self.at, self.need(SSA_USE, "an operand")
         value = self.scope.get(name.removesuffix("#0"))
         if value is None:
             raise self.fail(f"use of undefined value '{name}'", at)
@@ -117,8 +117,8 @@ class OpReader(AttributeReader):
         if self.sees(("[", "(")):  # Successors or regions.
             raise Unsupported(name)
         at, discardable = self.at, self.optional_dictionary()
-        for key in draft.written.keys() & discardable.keys() if forms else ():
-            raise self.fail(f"duplicate attribute '{key}'", at)
+        if forms and (twice := draft.written.keys() & discardable.keys()):
+            raise self.fail(f"duplicate attribute '{min(twice)}'", at)
         draft.written |= discardable
         self.expect(":")
         self._directive("$F", draft)
@@ -173,6 +173,8 @@ class OpReader(AttributeReader):
             draft.written |= self.optional_dictionary()
         elif part == "$R":
             draft.results = [*(draft.results or ()), self.type()]
+        elif part == "$RR":
+            draft.results = [self.type()] * 2
         elif part == "$R*":
             draft.results = self.separated(self.type)
         elif part == "$*":

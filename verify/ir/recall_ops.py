@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 from verify.ir.cursor import remember
 from verify.ir.program import Operation, Value
-from verify.ir.read_ops import OpReader
+from verify.ir.read_ops import SSA_USE, OpReader
+from verify.ir.types import Type
 
 # A whole line, followed by something that cannot continue an op.
 _LINE = re.compile(
     r'(?:(%[\w$.-]+) = )?(["a-z].{0,300}+)\n\s*+(?=%[\w$.-]+(?::\d+)? =|\}|return\b|"?[a-z]+\.)',
     re.ASCII,
 )
-_USE = re.compile(r"%[\w$.-]+(?:#[0-9]+)?", re.ASCII)
 
 
 class _Known(NamedTuple):
     op: Operation
-    types: list[object]  # of the operands, in the order of the text
+    types: list[Type]  # of the operands, in the order of the text
     order: list[int]  # for each operand of the op, its place in the text
 
 
@@ -31,8 +31,8 @@ class RecallingReader(OpReader):
         if line is None:
             return super().operation()
         name, text = line.groups()
-        uses = [value for use in _USE.findall(text) if (value := self.scope.get(use))]
-        key, types = _USE.sub("%", text), [value.type for value in uses]
+        uses = [value for use in SSA_USE.findall(text) if (value := self.scope.get(use))]
+        key, types = SSA_USE.sub("%", text), [value.type for value in uses]
         known: _Known | None = self.table.lines_read.get(key)
         if known and known.types == types and len(types) == key.count("%"):
             like = known.op
@@ -51,5 +51,5 @@ class RecallingReader(OpReader):
             and len(places) == len(uses) == len(op.operands) == key.count("%")
         ):
             order = [places[operand] for operand in op.operands]
-            remember(self.table.lines_read, key, _Known(op, list(types), order))
+            remember(self.table.lines_read, key, _Known(op, types, order))
         return op

@@ -7,6 +7,7 @@ to print. It holds literal words and punctuation, and these directives:
     $*         the remaining operands      $T*         the types of all operands
     $R         the type of a result        $R*         the types of all results
     $attrs     the attribute dictionary    $F          `(operand types) -> result types`
+    $RR        the one type of two results
     $name      the declared attribute `name`, in its own syntax
 
 Declared attributes that a template does not name go in the dictionary.
@@ -99,6 +100,7 @@ class OpSyntax:
     `typing` raises `IllTyped`; it sees only ops with the declared counts and no opaque type.
     `infer` gives the result types, from an op without results, where a template has no `$R`.
     `segments` gives the generic form's operandSegmentSizes, for an op that has them.
+    `operands_from` names the ops that must define its operands, where not every value will do.
     """
 
     name: str
@@ -109,6 +111,7 @@ class OpSyntax:
     attributes: tuple[Attr, ...] = ()
     infer: Callable[[Operation], Sequence[Type]] | None = None
     segments: Callable[[Operation], Sequence[int]] | None = None
+    operands_from: tuple[str, ...] = ()
     terminator: bool = False
 
     @cached_property
@@ -140,7 +143,10 @@ Entry = TypeVar("Entry", bound=OpSyntax, covariant=True)
 
 @dataclass(frozen=True)
 class OpTable(Generic[Entry]):
-    """Ops by their newest name, and by every name that they have had."""
+    """Ops by their newest name, and by every name that they have had.
+
+    `lines_read` belongs to `recall_ops`: what a line means depends on the table.
+    """
 
     ops: Mapping[str, Entry]
     spelled: Mapping[str, Sequence[tuple[Entry, Spelling]]] = field(repr=False)
@@ -163,6 +169,11 @@ class OpTable(Generic[Entry]):
             name: list({(op.name, form.template): (op, form) for op, form in forms}.values())
             for name, forms in self.spelled.items()
         }
+
+    @cached_property
+    def operands_from(self) -> Mapping[str, tuple[str, ...]]:
+        """For the few ops that restrict it."""
+        return {name: op.operands_from for name, op in self.ops.items() if op.operands_from}
 
     def create(
         self, name: str, operands: Iterable[Value], results: Iterable[Type], **attributes: Any

@@ -130,12 +130,9 @@ Type = (
     | OpaqueType
 )
 
-_SHAPED = (VectorType, TensorType)
-_WITH_ELEMENT = (VectorType, TensorType, ComplexType, ArrayType, PointerType)
-
 _SCALARS = (IntType, FloatType, IndexType)
 _SHAPED = (VectorType, TensorType)
-_CONTAINERS = (ComplexType, VectorType, TensorType, ArrayType, PointerType)
+_WITH_ELEMENT = (ComplexType, VectorType, TensorType, ArrayType, PointerType)
 
 I1, I8, I16, I32, I64 = (IntType(width) for width in (1, 8, 16, 32, 64))
 INDEX = IndexType()

@@ -14,7 +14,7 @@ from verify.terms.floats import Float
 from verify.terms.term import FALSE, TRUE, Term, const, ite, make, variable, walk
 from verify.values.budget import Budget
 from verify.values.lanes import Lane, Lanes
-from verify.values.licences import Freedoms, Licences
+from verify.values.licences import Licences
 
 MAX_INTEGER_WIDTH = 128
 
@@ -116,9 +116,8 @@ class Machine:
     def undefined(self, type: Type) -> Lanes:
         self.origins.append(Event(TRUE, self.op, "an undefined value"))
         lanes = tuple(Lane(const(0, self.width(lane)), undefined=True) for lane in lane_types(type))
-        self._undefined.update(
-            (id(lane), (lane, self.op)) for lane in lanes
-        )  # A move keeps the id.
+        for lane in lanes:  # Equal lanes may come from different ops, and a move keeps the id.
+            self._undefined[id(lane)] = lane, self.op
         return lanes
 
     def choose(self, kind: str, width: int, *about: Term, guess: int = 0) -> Term:
@@ -195,14 +194,6 @@ class Machine:
             return value.bits
         self.computed.append(value.value)
         return value.with_payload(self.choose("nan", value.type.width, value.value))
-
-    def license(self, value: Float, freedoms: Freedoms) -> None:
-        """The result of the scalar rule may be rounded otherwise; see `Licences`."""
-        self.licences.grant(value.value, freedoms)
-
-    def doubt_if(self, condition: Term) -> None:
-        """Here a licence may explain any difference, so none is a counterexample."""
-        self.licences.doubt(lambda: condition)
 
     @property
     def doubts(self) -> list[Term]:

@@ -11,8 +11,6 @@ from verify.terms.term import Term, all_of, any_of, walk
 from verify.values.licences import ORDER, ROUNDING_FLAGS, Freedoms, Licensed
 from verify.values.machine import Machine
 
-__all__ = ["ORDER", "in_any_order"]
-
 
 class _Trees:
     """The trees of one op that a target computes, found by their leaves in any order."""

@@ -59,7 +59,7 @@ def apply(
             value = value.value
         if isinstance(value, Float):
             if flags & ROUNDING_FLAGS and _rounds(value, operands):
-                m.license(value, flags & ROUNDING_FLAGS)
+                m.licences.grant(value.value, flags & ROUNDING_FLAGS)
                 m.licences.doubt(partial(_is_extreme, (*operands, value)), value.value)
             value = m.licences.result(value, m.rival.licences if m.rival else None, m.choices)
             if flags:

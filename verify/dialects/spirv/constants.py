@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from verify.dialects import arith
 from verify.dialects.definition import Form
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.forms import checked, new_dialect, part_type, spirv_types
@@ -20,7 +21,6 @@ from verify.ir.types import (
     lane_count,
     nested_types,
 )
-from verify.values import carriers
 from verify.values.lanes import Lanes
 from verify.values.machine import Machine
 
@@ -88,17 +88,15 @@ _CONSTANT = Form("$value $attrs", _constant_typing, 0, 1, (VALUE,), lambda op: [
 _REPLICATE = Form("[$value] $attrs : $R", _replicate_typing, 0, 1, (VALUE,))
 
 
-@dialect.op("spirv.EXT.ConstantCompositeReplicate", checked(_REPLICATE), since=21)
-@dialect.op(
+dialect.op("spirv.EXT.ConstantCompositeReplicate", checked(_REPLICATE), since=21)(arith.constant)
+dialect.op(
     "spirv.Constant",
     checked(_CONSTANT),
     also=[
         Spelling("spirv.Constant", "$value $attrs : $R", since=16, when=_is_array),
         Spelling("spv.Constant", "$value $attrs : $R", until=15, when=_is_array),
     ],
-)
-def constant(m: Machine) -> Any:
-    return carriers.constant(m, m["value"], m.op.type)
+)(arith.constant)
 
 
 @dialect.op("spirv.Undef", Form("$attrs : $R", spirv_types, 0))

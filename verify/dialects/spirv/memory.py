@@ -97,6 +97,7 @@ _VARIABLE = Form(
     range(2),
     1,
     (_VariableStorage("storage_class"),),
+    operands_from=("spirv.Constant",),
 )
 _WITH_INIT = f"init($0) {_VARIABLE.template}"
 

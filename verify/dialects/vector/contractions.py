@@ -1,6 +1,7 @@
 """Products that are accumulated: `fma`, `outerproduct` and `contract`."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from math import prod
 
@@ -26,8 +27,8 @@ from verify.ir.types import FloatType, IndexType, IntType, Type, VectorType, ele
 from verify.terms.floats import Float
 from verify.terms.term import Term, all_of
 from verify.values.lanes import Lane, Lanes, gather, grid, parts
+from verify.values.licences import ORDER
 from verify.values.machine import Machine
-from verify.values.ordering import ORDER
 from verify.values.scalars import apply, combine
 
 dialect = ChangingDialect()
@@ -129,15 +130,15 @@ def _promoted(m: Machine, lanes: Lanes) -> Lanes:
 
 def _fusable_product(m: Machine, a: Float, b: Float) -> Float:
     """MLIR leaves open whether it is rounded before it is added."""
-    m.license(a * b, ORDER)
+    m.licences.grant((a * b).value, ORDER)
     return a * b
 
 
-def _products_are_exact(factors: Lanes, format: FloatType) -> Term:
-    """Then fusing changes nothing."""
+def _fusing_matters(factors: Lanes, format: FloatType) -> Term:
+    """It does not where every product is exact."""
     limit = 2.0 ** ((format.fraction + 1) // 2)
     values = (Float(lane.bits, format) for lane in factors)
-    return all_of(abs(x).le(limit) & x.round("RTZ").eq(x) for x in values)
+    return ~all_of(abs(x).le(limit) & x.round("RTZ").eq(x) for x in values)
 
 
 @op(
@@ -166,7 +167,7 @@ def contract(m: Machine, left: Lanes, right: Lanes, accumulator: Lanes) -> Lanes
     left, right, rule = _promoted(m, left), _promoted(m, right), ARITHMETIC["mul"]
     if is_float(type) and m["kind"] == "add":
         rule = _fusable_product
-        m.doubt_if(~_products_are_exact(left + right, m.format(type)))
+        m.licences.doubt(partial(_fusing_matters, left + right, m.format(type)))
     pairs = zip(factors(left, m["maps"][0]), factors(right, m["maps"][1]), strict=True)
     products = tuple(combine(m, rule, type, a, b) for a, b in pairs)
     groups = zip(accumulator, parts(products, len(products) // len(accumulator)), strict=True)

@@ -10,7 +10,7 @@ from verify.dialects.definition import Dialect, F, Form
 from verify.ir.attr_kinds import Mixed
 from verify.ir.errors import IllTyped
 from verify.ir.program import Operation
-from verify.ir.syntax import NEWEST, OLDEST, Spelling
+from verify.ir.syntax import ANY_COUNT, NEWEST, OLDEST, Spelling
 from verify.ir.types import Type, VectorType
 
 Feature = Callable[[Operation], bool]
@@ -74,7 +74,7 @@ def has_zero_rank(op: Operation) -> bool:
     return any(isinstance(type, VectorType) and not type.shape for type in types)
 
 
-def vector(type: Type, ranks: range = range(2**31)) -> VectorType:
+def vector(type: Type, ranks: range = ANY_COUNT) -> VectorType:
     """The type, which must be a vector of one of the ranks."""
     if not isinstance(type, VectorType):
         raise IllTyped(f"needs a vector, not {type}")
@@ -83,7 +83,7 @@ def vector(type: Type, ranks: range = range(2**31)) -> VectorType:
     return type
 
 
-RANKED = range(1, 2**31)
+RANKED = ANY_COUNT[1:]
 FLAT = range(1, 2)
 AT_MOST_FLAT = range(2)
 

@@ -18,7 +18,7 @@ from verify.ir.attr_kinds import Integers
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.syntax import ANY_COUNT, Attr, Spelling
+from verify.ir.syntax import ANY_COUNT, Spelling
 from verify.ir.types import INDEX, Type, VectorType, element_of, lane_count, shape_of
 from verify.values import carriers
 from verify.values.lanes import Lanes, gather, grid, parts
@@ -146,26 +146,14 @@ def interleave(m: Machine, even: Lanes, odd: Lanes) -> Lanes:
     return tuple(lane for pair in zip(even, odd, strict=True) for lane in pair)
 
 
-def _halves(op: Operation) -> list[Type]:
+def _deinterleave_typing(op: Operation) -> None:
     source = vector(op.operands[0].type, RANKED)
     *outer, last = source.shape
     require(last % 2 == 0, f"cannot halve {source}")
-    return [op["half"] or replace(source, shape=(*outer, last // 2))] * 2
+    require_result(op, replace(source, shape=(*outer, last // 2)))
 
 
-def _deinterleave_typing(op: Operation) -> None:
-    require_result(op, _halves(replace(op, attributes={"half": None}))[0])
-
-
-# The custom syntax writes one type for both results, so it is read as an attribute.
-@op(
-    "vector.deinterleave",
-    Form("$0 $attrs : $T0 -> $half", _deinterleave_typing, 1, 2, (Attr("half", None),), _halves),
-    since=19,
-    also=[
-        Spelling("vector.deinterleave", "$0 $attrs : $T0 -> $R", 19, when=lambda op: not op["half"])
-    ],
-)
+@op("vector.deinterleave", Form("$0 $attrs : $T0 -> $RR", _deinterleave_typing, 1, 2), since=19)
 def deinterleave(m: Machine, source: Lanes) -> list[Lanes]:
     return [source[::2], source[1::2]]
 

@@ -7,7 +7,6 @@ from verify.dialects.forms import is_integer, require_same
 from verify.dialects.vector.forms import (
     AT_MOST_FLAT,
     ChangingDialect,
-    Feature,
     Renamed,
     has_zero_rank,
     vector,
@@ -15,7 +14,7 @@ from verify.dialects.vector.forms import (
 )
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.syntax import Spelling
+from verify.ir.syntax import ANY_COUNT, Spelling
 from verify.ir.types import DYNAMIC, INDEX, Type, VectorType, element_of, shape_of
 from verify.terms.term import FALSE, Term, any_of
 from verify.values.lanes import Lanes, parts
@@ -107,13 +106,17 @@ def _is_poison(op: Operation) -> bool:
     return POISON in op["position"]
 
 
-def _names_element(whole: int, position: tuple[int, ...]) -> Feature:
-    """Whether `extractelement` or `insertelement` can say the same."""
-    return lambda op: (
-        op["position"] == position
-        and len(shape_of(op.operands[whole].type)) == len(position)
-        and not isinstance(op.operands[0].type if whole else op.type, VectorType)
-    )
+def _as_element_op(name: str, template: str, whole: int, position: tuple[int, ...]) -> Spelling:
+    """Before version 18, `extractelement` and `insertelement` serve 0-D and dynamic positions."""
+
+    def says_the_same(op: Operation) -> bool:
+        return (
+            op["position"] == position
+            and len(shape_of(op.operands[whole].type)) == len(position)
+            and not isinstance(op.operands[0].type if whole else op.type, VectorType)
+        )
+
+    return Spelling(name, template, 14, 17, says_the_same, borrowed=True)
 
 
 @op(
@@ -121,14 +124,14 @@ def _names_element(whole: int, position: tuple[int, ...]) -> Feature:
     Form(
         "$0$position $attrs : $R from $T0",
         _extract_typing,
-        range(1, 2**31),
+        ANY_COUNT[1:],
         attributes=(POSITION,),
         infer=lambda op: [_part(op, 0)],
         older=(("$0$position $attrs : $T0", 17),),
     ),
     also=[
-        Spelling("vector.extractelement", f"$0[{at}] : $T0", 14, 17, _names_element(0, p), True)
-        for at, p in (("", ()), ("$1 : $T1", (DYNAMIC,)))
+        _as_element_op("vector.extractelement", "$0[] : $T0", 0, ()),
+        _as_element_op("vector.extractelement", "$0[$1 : $T1] : $T0", 0, (DYNAMIC,)),
     ],
     later={18: lambda op: has_zero_rank(op) or op.type != _part(op, 0), 20: _is_poison},
 )
@@ -141,12 +144,12 @@ def extract(m: Machine, *operands: Lanes) -> Lanes:
     Form(
         "$0, $1 $position $attrs : $T0 into $R",
         _insert_typing,
-        range(2, 2**31),
+        ANY_COUNT[2:],
         attributes=(POSITION,),
     ),
     also=[
-        Spelling("vector.insertelement", f"$0, $1[{at}] : $R", 14, 17, _names_element(1, p), True)
-        for at, p in (("", ()), ("$2 : $T2", (DYNAMIC,)))
+        _as_element_op("vector.insertelement", "$0, $1[] : $R", 1, ()),
+        _as_element_op("vector.insertelement", "$0, $1[$2 : $T2] : $R", 1, (DYNAMIC,)),
     ],
     later={14: has_zero_rank, 18: lambda op: not shape_of(op.type), 20: _is_poison},
     dropped={21: lambda op: op.operands[0].type != _part(op, 1)},
@@ -187,7 +190,7 @@ def _by_index(op: Operation) -> bool:
     until=21,
     also=[
         Spelling("vector.extractelement", "$0[] $attrs : $T0", 14, 21, has_zero_rank),
-        Spelling("vector.extract", "$0[$*] $attrs : $R from $T0", 22, 22, _by_index, True),
+        Spelling("vector.extract", "$0[$*] $attrs : $R from $T0", 22, 22, _by_index, borrowed=True),
     ],
     later={14: _by_index},
 )
@@ -201,7 +204,9 @@ def extractelement(m: Machine, source: Lanes, *position: Lanes) -> Lanes:
     until=21,
     also=[
         Spelling("vector.insertelement", "$0, $1[] $attrs : $R", 14, 21, has_zero_rank),
-        Spelling("vector.insert", "$0, $1 [$*] $attrs : $T0 into $R", 22, 22, _by_index, True),
+        Spelling(
+            "vector.insert", "$0, $1 [$*] $attrs : $T0 into $R", 22, 22, _by_index, borrowed=True
+        ),
     ],
     later={14: _by_index},
 )

@@ -25,8 +25,8 @@ class _Entry(Attr):
         start, trait, key = reader.end, reader.attribute(), self.keys[0]
         if not isinstance(trait, Mapping):
             raise IllTyped("needs a dictionary before its operands")
-        for other in sorted(trait.keys() - _KEYS):
-            raise Unsupported(f"the attribute '{other}' of vector.contract")
+        if others := trait.keys() - _KEYS:
+            raise Unsupported(f"the attribute '{min(others)}' of vector.contract")
         if key != _KEYS[-1]:
             reader.move(start)
         return self.decode(trait[key]) if key in trait else self.default
