@@ -12,7 +12,7 @@ from verify.decide.oracle_trials import trials
 from verify.dialects.table import standard_table
 from verify.ir.syntax import OpTable
 from verify.tools import runner, vulkan
-from verify.tools.batches import Job
+from verify.tools.jobs import Job
 
 TABLE = standard_table()
 

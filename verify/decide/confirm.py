@@ -15,7 +15,7 @@ from verify.ir.program import Placed
 from verify.ir.syntax import OpTable
 from verify.ir.types import FloatType, Type
 from verify.tools import runner, vulkan
-from verify.tools.runner_harness import lanes_of
+from verify.tools.jobs import lanes_of
 from verify.values import carriers
 from verify.values.lanes import Lanes
 from verify.values.machine import Machine

@@ -12,20 +12,18 @@ from typing import Any
 from verify.check.interpreter import Run
 from verify.dialects.definition import OpDef
 from verify.ir.attributes import to_signed
-from verify.ir.program import Function, Operation, Placed, Value
-from verify.ir.syntax import NEWEST, OpTable
+from verify.ir.program import Operation, Placed, Value
+from verify.ir.syntax import OpTable
 from verify.ir.types import INDEX, FloatType, Type, element_of
 from verify.terms.numpy_backend import values_at
 from verify.terms.term import const
 from verify.tools import runner, vulkan
-from verify.tools.batches import Job, Rows, with_callees
-from verify.tools.runner_harness import lanes_of
-from verify.tools.spirv_module import CAST, inputs_of
+from verify.tools.excerpts import function_of, inputs_of, with_callees
+from verify.tools.jobs import LAVAPIPE, RUNNER, Job, Rows, lanes_of
+from verify.tools.spirv_module import CAST
 from verify.values import carriers
 from verify.values.lanes import Lane
 from verify.values.machine import Machine
-
-RUNNER, LAVAPIPE = f"mlir-runner-{NEWEST}", "lavapipe"
 
 
 class NotRun(Exception):
@@ -35,14 +33,6 @@ class NotRun(Exception):
 def constant_lanes(m: Machine, bits: Sequence[int], types: Sequence[Type]) -> tuple[Lane, ...]:
     scalars = carriers.scalar_types(types)
     return tuple(Lane(const(n, m.width(type))) for n, type in zip(bits, scalars, strict=True))
-
-
-def function_of(
-    ops: Sequence[Operation], returned: Sequence[Value], table: OpTable[OpDef]
-) -> Function:
-    """The ops on their own. What they use and do not define is an argument."""
-    end = table.create("func.return", returned, ())
-    return Function("ops", inputs_of(ops), end.operand_types, (*ops, end))
 
 
 @dataclass

@@ -7,6 +7,7 @@ from verify.decide.result import Result
 from verify.decide.rewriters import converts, lower_all
 from verify.decide.settings import Rewriter
 from verify.ir.errors import Source
+from verify.tools.replies import MARKER
 
 
 def lower_file(source: Source, rewriter: Rewriter, target: str) -> tuple[str, list[Result]]:
@@ -24,4 +25,4 @@ def lower_file(source: Source, rewriter: Rewriter, target: str) -> tuple[str, li
         else:
             where = source.name, program.line, program.placed.function.name
             failures.append(Result(lowering.verdict, lowering.reason, *where))
-    return "// -----\n".join(texts), failures
+    return MARKER.join(texts), failures

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from verify.decide.confirm_run import LAVAPIPE, RUNNER
 from verify.decide.oracle_exceptions import EXCUSES, STAND_INS
 from verify.decide.oracle_model import Prediction, predict
 from verify.dialects.definition import OpDef
@@ -14,7 +13,7 @@ from verify.ir.printer import print_module
 from verify.ir.program import Module, Placed
 from verify.ir.syntax import OpTable
 from verify.tools import runner, vulkan
-from verify.tools.batches import Job, Rows
+from verify.tools.jobs import LAVAPIPE, RUNNER, Job, Rows
 
 STAND_IN = f"a stand-in on {RUNNER}"
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from verify.decide.confirm_run import LAVAPIPE, RUNNER
 from verify.decide.oracle_model import Prediction
 from verify.ir.program import Operation
 from verify.ir.types import F64, I64, FloatType, Type
 from verify.terms.kernels import Column, decode
+from verify.tools.jobs import LAVAPIPE, RUNNER
 
 Where = Callable[[Operation, Prediction], Column | bool]
 

@@ -16,8 +16,7 @@ from verify.terms.kernels import Column, column, decode
 from verify.terms.numpy_backend import Columns, evaluate
 from verify.terms.samples import ROWS, sample
 from verify.terms.term import Term, any_of, is_inexact, walk
-from verify.tools.batches import Rows
-from verify.tools.runner_harness import lanes_of, width_of
+from verify.tools.jobs import Rows, lanes_of, width_of
 from verify.values import carriers
 from verify.values.lanes import Lanes
 from verify.values.machine import Machine

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 
 from strategies.generation import OPS, generate
-from verify.decide.confirm_run import function_of
 from verify.decide.oracle import Trial
 from verify.dialects.definition import OpDef
 from verify.ir.errors import Unsupported
@@ -13,8 +12,8 @@ from verify.ir.program import Function, Operation, Placed, Value
 from verify.ir.reader import read
 from verify.ir.syntax import OpTable
 from verify.ir.types import INDEX, element_of
-from verify.tools.batches import with_callees
-from verify.tools.runner_harness import lanes_of
+from verify.tools.excerpts import function_of, with_callees
+from verify.tools.jobs import lanes_of
 
 _WRITTEN = """
 func.func @dynamic_splat(%x: f32, %size: i8, %at: index) -> (f32, index) {

@@ -2,29 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from verify.ir.program import Function, Placed
 from verify.tools.process import Finished
+from verify.tools.replies import MARKER
 
-SPLIT = "// -----\n"
 _BATCH = 128
 
 Piece = TypeVar("Piece")
 Answer = TypeVar("Answer")
-
-Rows = list[list[int]]
-"""For each call, the bits of every lane of every argument or result, in row-major order."""
-
-
-@dataclass(frozen=True)
-class Job:
-    """A function to execute. Running it gives `Rows`, or the reason why it did not run."""
-
-    placed: Placed
-    inputs: Rows
-    index_width: int = 64
 
 
 def in_batches(
@@ -53,7 +39,7 @@ def then(
 
 def joined(texts: Sequence[str]) -> bytes:
     """The input for `--split-input-file`. A text may itself hold the mark, in a comment."""
-    return SPLIT.join(text.replace(SPLIT[:-1], "//") for text in texts).encode(errors="replace")
+    return MARKER.join(text.replace(MARKER[:-1], "//") for text in texts).encode(errors="replace")
 
 
 def failure(done: Finished) -> str:
@@ -62,35 +48,3 @@ def failure(done: Finished) -> str:
         return "it hung" if done.status is None else f"it died of signal {-done.status}"
     found = re.search(r"error: (.*)", done.stderr)
     return found[1] if found else done.stderr.strip().rpartition("\n")[2]
-
-
-def with_callees(placed: Placed) -> list[Function]:
-    """The function first, then those that it reaches."""
-    functions = [placed.function]
-    for function in functions:
-        for op in function.body:
-            callee = placed.sibling(op["callee"]) if "callee" in op.attributes else None
-            if callee and callee.function.name not in (each.name for each in functions):
-                functions.append(callee.function)
-    return functions
-
-
-def renumbered(placed: Placed) -> list[Function]:
-    """`with_callees`, named f0, f1 and so on, so that no name is one of a harness or a library."""
-    functions = with_callees(placed)
-    names = {function.name: f"f{number}" for number, function in enumerate(functions)}
-    return [
-        replace(
-            function,
-            name=names[function.name],
-            visibility="",
-            attributes={},
-            body=tuple(
-                replace(op, attributes={**op.attributes, "callee": names[op["callee"]]})
-                if "callee" in op.attributes
-                else op
-                for op in function.body
-            ),
-        )
-        for function in functions
-    ]

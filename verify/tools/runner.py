@@ -10,9 +10,11 @@ from typing import NamedTuple
 from verify.ir.errors import Unspellable, Unsupported
 from verify.ir.syntax import NEWEST, OpSyntax, OpTable
 from verify.ir.types import Type
-from verify.tools.batches import SPLIT, Job, Rows, failure, in_batches, joined, then
+from verify.tools.batches import failure, in_batches, joined, then
+from verify.tools.jobs import RUNNER, Job, Rows, lanes_of, width_of
 from verify.tools.process import find, run
-from verify.tools.runner_harness import SLOT, harness, lanes_of, main, width_of
+from verify.tools.replies import MARKER
+from verify.tools.runner_harness import SLOT, harness, main
 
 TRAPPED = "it stops with an arithmetic trap"
 
@@ -41,7 +43,7 @@ class _Program(NamedTuple):
 
 def require_runner() -> tuple[str, str]:
     """The paths of mlir-opt and mlir-runner. Raises `ToolError`."""
-    return find(f"mlir-opt-{NEWEST}", _PACKAGE), find(f"mlir-runner-{NEWEST}", _PACKAGE)
+    return find(f"mlir-opt-{NEWEST}", _PACKAGE), find(RUNNER, _PACKAGE)
 
 
 def execute(jobs: Sequence[Job], table: OpTable[OpSyntax]) -> list[Rows | str]:
@@ -60,14 +62,14 @@ def _written(job: Job, table: OpTable[OpSyntax]) -> _Program | str:
     try:
         return _Program(job, harness(job, table))
     except (Unspellable, Unsupported) as missing:
-        return f"mlir-runner-{NEWEST} cannot be given {missing}"
+        return f"{RUNNER} cannot be given {missing}"
 
 
 def _lower(programs: Sequence[_Program]) -> Sequence[_Program | str] | str:
     passes = _PASSES.format(f"=index-bitwidth={programs[0].job.index_width}").split()
     command = [require_runner()[0], "--split-input-file", *passes]
     done = run(command, joined([program.text for program in programs]), 120)
-    outputs = done.stdout.decode(errors="replace").split(SPLIT)
+    outputs = done.stdout.decode(errors="replace").split(MARKER)
     refusal = f"mlir-opt-{NEWEST} does not lower it to LLVM"
     if done.status not in (0, 1) or len(outputs) != len(programs):
         return f"{refusal}: {failure(done)}"
@@ -110,7 +112,7 @@ def _run(programs: Sequence[_Program]) -> Sequence[Rows] | str:
         done = run([runner, str(path), "--O0", *flags], data, 120)
     if done.status != 0:
         trapped = done.status == -signal.SIGFPE
-        return TRAPPED if trapped else f"mlir-runner-{NEWEST} failed: {failure(done)}"
+        return TRAPPED if trapped else f"{RUNNER} failed: {failure(done)}"
     slots = (done.stdout[at : at + SLOT] for at in range(0, len(done.stdout), SLOT))
 
     def rows(job: Job, types: Sequence[Type]) -> Rows:

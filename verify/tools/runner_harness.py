@@ -5,45 +5,24 @@ from dataclasses import replace
 from itertools import count, product
 from math import prod
 
-from verify.ir.attributes import storage_width
-from verify.ir.errors import Unsupported
 from verify.ir.printer import print_module
 from verify.ir.program import Function, Module, Operation, Value
 from verify.ir.syntax import OpSyntax, OpTable
 from verify.ir.types import (
     INDEX,
     ComplexType,
-    FloatType,
-    IntType,
     TensorType,
     Type,
     VectorType,
-    lane_count,
-    lane_types,
-    nested_types,
 )
-from verify.tools.batches import Job, renumbered
+from verify.tools.excerpts import renumbered
+from verify.tools.jobs import Job, lanes_of
 
 SLOT = 16
 """The bytes of one lane on standard input and output."""
 
-_MAX_LANES = 4096
 _TRANSFER = "(!llvm.ptr, i64, i64, !llvm.ptr) -> i64"
 _ENTRY = "(!llvm.ptr, !llvm.ptr, i64)"
-
-
-def width_of(scalar: Type, index_width: int) -> int:
-    return index_width if scalar == INDEX else storage_width(scalar)
-
-
-def lanes_of(types: Sequence[Type]) -> list[Type]:
-    """The scalars of a signature. Raises `Unsupported` where they cannot be listed."""
-    for type in types:
-        dynamic = any(isinstance(t, TensorType) and not t.is_static for t in nested_types(type))
-        lanes = () if dynamic or lane_count(type) > _MAX_LANES else lane_types(type)
-        if not lanes or not all(isinstance(t, IntType | FloatType) or t == INDEX for t in lanes):
-            raise Unsupported(f"a value of the type {type}")
-    return [lane for type in types for lane in lane_types(type)]
 
 
 def harness(job: Job, table: OpTable[OpSyntax]) -> str:

@@ -16,16 +16,6 @@ _HEADER = re.compile(rb"(?=\x03\x02\x23\x07\x00.\x01\x00(?:\x16\x00|..\x16\x00))
 """SPIR-V's magic number, a version, and MLIR's number as a generator."""
 
 
-def inputs_of(ops: Iterable[Operation]) -> tuple[Value, ...]:
-    """The values that the ops use and do not define."""
-    defined: set[Value] = set()
-    used: dict[Value, None] = {}
-    for op in ops:
-        used |= dict.fromkeys(operand for operand in op.operands if operand not in defined)
-        defined.update(op.results)
-    return tuple(used)
-
-
 def spirv_function(
     name: str, arguments: Sequence[Value], ops: Sequence[Operation], table: OpTable[OpSyntax]
 ) -> Function:

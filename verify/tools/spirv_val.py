@@ -10,16 +10,9 @@ from verify.ir.errors import Unspellable
 from verify.ir.printer import print_module
 from verify.ir.program import Function, Operation, Placed, Value
 from verify.ir.syntax import NEWEST, OpSyntax, OpTable
-from verify.tools.batches import with_callees
+from verify.tools.excerpts import inputs_of, with_callees
 from verify.tools.process import find, run
-from verify.tools.spirv_module import (
-    CAST,
-    inputs_of,
-    serialize,
-    spirv_function,
-    spirv_module,
-    translator,
-)
+from verify.tools.spirv_module import CAST, serialize, spirv_function, spirv_module, translator
 
 _VCE = re.compile(r"vce<\s*(v\d\.\d)\s*,\s*\[([^\]]*)\]\s*,\s*\[([^\]]*)\]")
 

@@ -13,7 +13,8 @@ import numpy as np
 from verify.ir.errors import Unspellable, Unsupported
 from verify.ir.syntax import NEWEST, OpSyntax, OpTable
 from verify.ir.types import lane_count
-from verify.tools.batches import Job, Rows, failure, in_batches, then
+from verify.tools.batches import failure, in_batches, then
+from verify.tools.jobs import Job, Rows
 from verify.tools.process import Finished, ToolError, find, run
 from verify.tools.spirv_module import serialize
 from verify.tools.spirv_val import complaint

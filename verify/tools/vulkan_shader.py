@@ -20,7 +20,7 @@ from verify.ir.types import (
     VectorType,
     lane_count,
 )
-from verify.tools.batches import renumbered
+from verify.tools.excerpts import renumbered
 from verify.tools.spirv_module import spirv_function
 
 _HEADER = (

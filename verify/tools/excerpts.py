@@ -1,0 +1,57 @@
+"""Cutting a function, or a few of its ops, out of a program to hand to an outside one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from verify.ir.program import Function, Operation, Placed, Value
+from verify.ir.syntax import OpSyntax, OpTable
+
+
+def with_callees(placed: Placed) -> list[Function]:
+    """The function first, then those that it reaches."""
+    functions = [placed.function]
+    for function in functions:
+        for op in function.body:
+            callee = placed.sibling(op["callee"]) if "callee" in op.attributes else None
+            if callee and callee.function.name not in (each.name for each in functions):
+                functions.append(callee.function)
+    return functions
+
+
+def renumbered(placed: Placed) -> list[Function]:
+    """`with_callees`, named f0, f1 and so on, so that no name is one of a harness or a library."""
+    functions = with_callees(placed)
+    names = {function.name: f"f{number}" for number, function in enumerate(functions)}
+    return [
+        replace(
+            function,
+            name=names[function.name],
+            visibility="",
+            attributes={},
+            body=tuple(
+                replace(op, attributes={**op.attributes, "callee": names[op["callee"]]})
+                if "callee" in op.attributes
+                else op
+                for op in function.body
+            ),
+        )
+        for function in functions
+    ]
+
+
+def inputs_of(ops: Iterable[Operation]) -> tuple[Value, ...]:
+    """The values that the ops use and do not define."""
+    defined: set[Value] = set()
+    used: dict[Value, None] = {}
+    for op in ops:
+        used |= dict.fromkeys(operand for operand in op.operands if operand not in defined)
+        defined.update(op.results)
+    return tuple(used)
+
+
+def function_of(
+    ops: Sequence[Operation], returned: Sequence[Value], table: OpTable[OpSyntax]
+) -> Function:
+    """The ops on their own. What they use and do not define is an argument."""
+    end = table.create("func.return", returned, ())
+    return Function("ops", inputs_of(ops), end.operand_types, (*ops, end))
