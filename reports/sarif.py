@@ -66,11 +66,7 @@ def _literal(text: str) -> str:
 def _uri(entry: Record) -> str:
     """The checked file, or a campaign's reproducer within its folder."""
     path = Path(entry.get("file") or f"findings/{entry.get('id', '')}/source.mlir")
-    try:
-        name = os.fsencode(path.as_posix())
-    except UnicodeEncodeError:
-        name = doc.printable(path.as_posix()).encode()
-    return ("file://" if path.is_absolute() else "") + quote(name)
+    return ("file://" if path.is_absolute() else "") + quote(os.fsencode(path.as_posix()))
 
 
 def _location(entry: Record, uri: str) -> dict[str, Any]:

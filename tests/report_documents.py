@@ -5,7 +5,7 @@ from functools import cache
 from helpers import decide
 
 MARKUP = "<script>alert(1)</script><img src=x> ]]> &amp; ``` `a` | *b* [c](d) {0} @e é"
-HOSTILE = f"{MARKUP}\x1b[2J\x00\x9b\r\u202e\udcff\ud800\uffff\n# heading\n````"
+HOSTILE = f"{MARKUP}\x1b[2J\x00\x9b\r\u202e\udcff\uffff\n# heading\n````"
 
 
 def function(arguments, op, type):

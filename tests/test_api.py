@@ -1,5 +1,6 @@
 import pytest
-from commands import EXAMPLES, ROOT, function
+from commands import EXAMPLES, ROOT, function, run
+from helpers import mlir_opt
 from hypothesis import given, settings
 from hypothesis.database import InMemoryExampleDatabase
 
@@ -42,6 +43,17 @@ def test_lower_and_run():
         verify.run(function("f", "divui"), [1, 0])
     with pytest.raises(verify.Declined):
         verify.lower(function("f", "addf", "f64"))
+
+
+@pytest.mark.parametrize(("type", "value"), [("tensor<0xi8>", []), ("tensor<?x?xf32>", [[], []])])
+def test_run_takes_an_empty_tensor(type, value):
+    text = f"func.func @f(%a: {type}) -> {type} {{ return %a : {type} }}"
+    assert verify.run(text, [value]) == [value]
+
+
+def test_lower_has_its_tool_read_bytecode(tmp_path):
+    run(mlir_opt(), "--emit-bytecode", "-o", tmp_path / "f.mlirbc", input=function("f"), check=True)
+    assert "spirv.IAdd" in verify.lower(tmp_path / "f.mlirbc", verify.Tool(mlir_opt()))
 
 
 def test_assert_preserves_fails_a_property_test_with_the_witness():

@@ -76,11 +76,27 @@ def test_lower_prints_what_run_interprets():
 
 @pytest.mark.parametrize(
     ("arguments", "status", "said"),
-    [("[7, 0]", 1, "undefined behaviour"), ("[7]", 2, "takes 2"), ("[7,", 2, "--args:1:4")],
+    [
+        ("[7, 0]", 1, "undefined behaviour"),
+        ("[7]", 2, "takes 2"),
+        ("[7,", 2, "--args:1:4"),
+        pytest.param("[" * 100_000, 2, "--args", id="deep"),
+    ],
 )
 def test_run_explains_why_it_has_no_value(arguments, status, said):
     finished = lanewise("run", EXAMPLES / "remsi.mlir", "--args", arguments)
     assert (finished.returncode, said in finished.stderr) == (status, True)
+
+
+def test_a_huge_timeout_is_no_limit():
+    check = "check", EXAMPLES / "remsi.mlir", "--timeout", "1e300"
+    assert document(*check)["counts"] == {"proved": 1}
+    assert document(*check, "--tool", mlir_opt())["counts"] == {"refuted": 1}
+
+
+def test_what_the_terminal_cannot_show_is_escaped():
+    env, text = ENV | {"PYTHONIOENCODING": "ascii"}, function('"é"')
+    assert "\\xe9" in lanewise("check", "-", input=text, env=env).stdout
 
 
 def test_the_op_table_in_the_docs_is_current():
@@ -134,3 +150,11 @@ def test_stored_results_render_and_are_not_written_over(tmp_path):
     assert "upper_half" in lanewise("report", tmp_path, "--format", "markdown").stdout
     assert "use another --out" in lanewise("fuzz", "--out", tmp_path).stderr
     assert json.loads((tmp_path / "results.json").read_text())["counts"] == {"refuted": 1}
+
+
+def test_damaged_results_are_no_traceback(tmp_path):
+    stored = document("check", *PAIR)
+    stored["results"][0]["witness"]["target"][0]["lanes"] = []
+    (tmp_path / "results.json").write_text(json.dumps(stored))
+    finished = lanewise("report", tmp_path)
+    assert (finished.returncode, "are damaged" in finished.stderr) == (2, True)

@@ -11,9 +11,9 @@ def test_the_pytest_suite_passes_under_xdist(tmp_path):
     assert "2 passed" in run(BIN / "pytest", "-n", "2", cwd=suite).stdout
 
 
-def test_the_lit_test_passes_in_lit():
+def test_the_lit_test_passes_in_lit(tmp_path):
     mlir_opt()
-    finished = run(BIN / "lit", "-v", EXAMPLES / "lit")
+    finished = run(BIN / "lit", "-v", EXAMPLES / "lit", env=ENV | {"TMPDIR": str(tmp_path)})
     assert "PASS: lanewise-example :: splat.mlir" in finished.stdout
 
 

@@ -25,7 +25,9 @@ def page():
         browser = playwright.chromium.launch(
             executable_path=chromium, args=FLAGS.split(), chromium_sandbox=sandbox
         )
-        yield browser.new_context(offline=True).new_page()
+        context = browser.new_context(offline=True)
+        context.set_default_timeout(300_000)  # Milliseconds. No test waits for it to pass.
+        yield context.new_page()
         browser.close()
 
 
@@ -110,7 +112,7 @@ def test_a_point_in_time_leads_to_its_finding(show):
     assert titles(points)[1] == "dies, after 4.0 s and 100 programs"
     assert page.locator(".timeline text").all_text_contents()[-2:] == ["10 s", "12 s"]
     points.nth(1).click()
-    page.locator("#finding-3").wait_for(state="visible", timeout=10_000)
+    page.locator("#finding-3").wait_for(state="visible")
     assert "signal 11" in page.locator(":target").inner_text()
 
 

@@ -13,6 +13,8 @@ from verify.decide.lower import lower_file
 from verify.decide.rewriters import BuiltIn
 from verify.decide.settings import Rewriter
 from verify.ir.errors import Source
+from verify.lowering.driver import Declined
+from verify.tools.mlir_opt import Tool
 
 Text = str | os.PathLike[str]
 """A `str` is MLIR text. A `Path` is a file, or for `check` a folder."""
@@ -36,8 +38,9 @@ def _input(given: Text, name: str) -> Source | Path:
     return Source(given, name) if isinstance(given, str) else Path(given)
 
 
-def _source(given: Text) -> Source:
-    return Source(given, "source") if isinstance(given, str) else load(Path(given))
+def _source(given: Text, rewriter: Rewriter | None = None) -> Source:
+    tool = rewriter if isinstance(rewriter, Tool) else None
+    return Source(given, "source") if isinstance(given, str) else load(Path(given), tool)
 
 
 def check(source: Text, against: Text | Rewriter | None = None, **flags: Unpack[Flags]) -> Report:
@@ -49,9 +52,7 @@ def check(source: Text, against: Text | Rewriter | None = None, **flags: Unpack[
 
 def lower(source: Text, rewriter: Rewriter | None = None, *, target: str = "shader") -> str:
     """The lowering of each function, unchecked. Raises `Declined` if one has none."""
-    from verify.lowering.driver import Declined
-
-    text, failures = lower_file(_source(source), rewriter or BuiltIn(), target)
+    text, failures = lower_file(_source(source, rewriter), rewriter or BuiltIn(), target)
     if failures:
         raise Declined("; ".join(f"{each.verdict}: {each.reason}" for each in failures))
     return text

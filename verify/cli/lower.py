@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 
-from verify.cli import options, session
+from verify.cli import options
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> int:
         results = [failure.as_json() for failure in failures]
         print(json.dumps({"format": FORMAT, "target": text, "results": results}))
     else:
-        session.write(text)
+        sys.stdout.write(text)
         for failure in failures:
             name = f"  @{failure.function}" if failure.function else ""
             print(f"{failure.verdict}{name}  {failure.reason}", file=sys.stderr)

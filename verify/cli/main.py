@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from io import TextIOWrapper
 from pathlib import Path
 
 _OWN_PACKAGES = ("strategies", "reports")
@@ -25,7 +26,7 @@ def _prefer_own_packages() -> None:
 _prefer_own_packages()
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy starts threads that nothing here uses.
 os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # It has nothing to keep.
-gc.set_threshold(200_000)  # Ops and terms are many and small, and counting references frees them.
+gc.set_threshold(1_000_000)  # Ops and terms are many and small, and counting references frees them.
 
 
 def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
@@ -42,6 +43,8 @@ def main(argv: list[str] | None = None) -> int:
     from verify.tools.process import ToolError
 
     sys.unraisablehook = _interrupt_again
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         status: int = arguments.command.run(arguments)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from verify.tools.mlir_opt import Tool
 
 _MIN_TOOL_SECONDS = 2.0  # On a busy machine, a shorter wait would call a slow start a hang.
+_MAX_SECONDS = 7 * 24 * 3600.0  # The system's timers overflow not far above this.
 
 Number = TypeVar("Number", int, float)
 
@@ -67,6 +68,11 @@ def add_workers(parser: ArgumentParser) -> None:
     add("--cluster", metavar="ADDRESS", help="use a dask.distributed scheduler")
 
 
+def timeout(arguments: Namespace) -> float | None:
+    given = getattr(arguments, "timeout", None)
+    return min(given, _MAX_SECONDS) if given else None
+
+
 def tool(arguments: Namespace) -> "Tool | None":
     """None stands for the built-in rewriter."""
     if arguments.tool in (None, "built-in"):
@@ -75,9 +81,8 @@ def tool(arguments: Namespace) -> "Tool | None":
         return None
     from verify.tools.mlir_opt import Tool
 
-    timeout = getattr(arguments, "timeout", None)
     named = Tool(arguments.tool, arguments.passes)
-    if timeout:
-        named = replace(named, timeout=max(timeout, _MIN_TOOL_SECONDS))
+    if seconds := timeout(arguments):
+        named = replace(named, timeout=max(seconds, _MIN_TOOL_SECONDS))
     _ = named.argv  # Says at once if it is missing.
     return named

@@ -3,12 +3,12 @@
 lanewise report campaign --format html -o report.html
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from reports.render import FORMATS, render
 from reports.store import Folder, StoreError
-from verify.cli import session
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,10 +22,10 @@ def run(arguments: Namespace) -> int:
     document = Folder(arguments.folder).load()
     try:
         text = render(document, "json" if arguments.json else arguments.format)
-    except (KeyError, TypeError, AttributeError) as error:
+    except Exception as error:  # The views trust each field, and a stored one may hold anything.
         raise StoreError(f"the results in {arguments.folder} are damaged: {error!r}") from None
     if arguments.output:
         Path(arguments.output).write_text(text, encoding="utf-8", errors="replace")
     else:
-        session.write(text)
+        sys.stdout.write(text)
     return 0

@@ -38,6 +38,8 @@ def run(arguments: Namespace) -> int:
         given = json.loads(arguments.args)
     except json.JSONDecodeError as error:
         raise ValueError(f"--args:{error.lineno}:{error.colno}: {error.msg}") from None
+    except RecursionError:
+        raise ValueError("--args is nested too deeply") from None
     if not isinstance(given, list):
         raise ValueError("--args must be a list, with one entry for each argument")
     placed = function_named(load(arguments.source), arguments.function)

@@ -47,6 +47,7 @@ def execute(placed: Placed, arguments: Sequence[Any]) -> list[Any]:
         raise ValueError(f"@{function.name} takes {len(function.arguments)} arguments")
     spirv = any(op.dialect == "spirv" for each in functions for op in each.body)
     m = Machine(32 if spirv else 64)
+    m.op = function.body[-1]  # Building an empty tensor makes an undefined value, which needs one.
     pairs = zip(arguments, function.arguments, strict=True)
     run = interpret(placed, [_value(m, given, x.type) for given, x in pairs], m, standard_table())
     happened = values_at([event.condition for event in m.undefined_behaviour], {})
