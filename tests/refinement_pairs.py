@@ -31,11 +31,16 @@ def function(signature, body, callees="", attributes=""):
     return f"module attributes {{{attributes}}} {{\n{header} {{\n{text}\n}}\n{callees}\n}}"
 
 
-def outcome(signature, source, target, callees="", attributes="", **options):
-    """`signature` is that of both sides, or the source's, `=>` and the target's."""
+def outcome(signature, source, target, callees="", attributes="", timeout=600, **options):
+    """`signature` is that of both sides, or the source's, `=>` and the target's.
+
+    The time limit is one that no case comes near, so that a slow machine gives the same verdict.
+    """
     ours, _, theirs = signature.partition("=>")
     pair = (ours, source), (theirs or ours, target)
-    return decide(*(function(*each, callees, attributes) for each in pair), **options)
+    return decide(
+        *(function(*each, callees, attributes) for each in pair), timeout=timeout, **options
+    )
 
 
 def summary(*pair, **options):

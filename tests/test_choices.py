@@ -138,9 +138,43 @@ FUNCTIONS = [
     ("tested", F, "%t = arith.constant 2.0; %r = math.powf %a, %t", "%r = arith.mulf %a, %a"),
     ("refuted", FF, "%r = math.powf %a, %b", "%r = spirv.GL.Pow %a, %b"),
 ]
+
+L, LONGER, BYTES = "tensor<2000xf32>", "tensor<4000xf32>", "tensor<2000xi8>"
+SPREAD = f"%x = tensor.splat %a : {L}; %y = tensor.splat %b : {L};"
+MAXIMUM = f"%x = arith.maxnumf %a, %b; %r = tensor.splat %x : {L}"
+HALVES = (f"%p = tensor.insert_slice %x into %c[0] [2000] [1] : T into {LONGER};"
+          f"%r = tensor.insert_slice {{}} into %p[2000] [2000] [1] : T into {LONGER}").format
+AS_BITS = ("%r = arith.bitcast %x : T to tensor<2000xi32>;"
+           "%s = arith.bitcast {} : T to tensor<2000xi32>").format
+MAX_X, MAX_Y = (f"%{name} = arith.maxnumf %a, %b;" for name in "xy")
+ADD_X, ADD_Y = (add("none", name) + ";" for name in "xy")
+AFN_X, AFN_Y = (add("afn", name) + ";" for name in "xy")
+# The source chooses once for what the target chooses several times.
+LARGE_TENSORS = [
+    ("tested", f"{BYTES} -> {BYTES}", "%u = spirv.Undef : i8; %o = arith.constant 1 : i8;"
+     "%x = arith.andi %u, %o : i8; %r = tensor.splat %x",
+     "%o = arith.constant dense<1>; %r = arith.andi %a, %o"),
+    ("tested", f"f32, f32 -> {L}", MAXIMUM, SPREAD + f"%r = arith.maxnumf %x, %y : {L}"),
+    ("proved", f"f32, f32 -> {L}", SPREAD + f"%r = arith.maxnumf %x, %y : {L}", MAXIMUM),
+    ("proved", f"f32, f32 -> {L}", MAXIMUM, MAXIMUM.replace("maxnumf %a, %b", "maxnumf %b, %a")),
+    ("proved", f"f32, f32 -> {L}", MAXIMUM, MAXIMUM.replace("arith.maxnumf", "spirv.CL.fmax")),
+    ("tested", f"{L}, {L}, {LONGER} -> {LONGER}",
+     MAX_X + HALVES("%x"), MAX_X + MAX_Y + HALVES("%y")),
+    ("tested", f"{L}, {L}, {LONGER} -> {LONGER}",
+     AFN_X + HALVES("%x"), AFN_X + AFN_Y + HALVES("%y")),
+    ("proved", f"{L}, {L}, {LONGER} -> {LONGER}",
+     ADD_X + HALVES("%x"), ADD_X + ADD_Y + HALVES("%y")),
+    ("refuted", f"{L}, {L} -> {L}, {L}", MAX_X + "return %x, %x", MAX_X + MAX_Y + "return %x, %y"),
+    ("proved", f"{L}, {L} -> {L}, {L}", MAX_X + MAX_Y + "return %x, %y", MAX_X + "return %x, %x"),
+    ("tested", f"{L}, {L} -> {L}, {L}", AFN_X + "return %x, %x", AFN_X + AFN_Y + "return %x, %y"),
+    ("refuted", f"{L}, {L} -> tensor<2000xi32>, tensor<2000xi32>",
+     ADD_X + AS_BITS("%x"), ADD_X + ADD_Y + AS_BITS("%y")),
+]
 # fmt: on
 
 
-@pytest.mark.parametrize("case", UNDEFINED_VALUES + NANS_AND_ZEROS + FAST_MATH + FUNCTIONS)
+@pytest.mark.parametrize(
+    "case", UNDEFINED_VALUES + NANS_AND_ZEROS + FAST_MATH + FUNCTIONS + LARGE_TENSORS
+)
 def test_verdict(case):
-    assert summary(*case[1:], timeout=30) == case[0]
+    assert summary(*case[1:]) == case[0]

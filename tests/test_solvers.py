@@ -77,6 +77,13 @@ def test_a_forked_process_leaves_the_solver_to_its_parent():
     assert solver.ask(EASY, 30) == [7]
 
 
+@each_solver
+@pytest.mark.parametrize("seconds", [1e12, float("inf")])
+def test_any_time_limit_is_accepted(asked, name, seconds):
+    assert Prover(seconds, (name,)).solve((X + 6).eq(12)) == {X: 6}
+    assert asked
+
+
 def test_z3_answers_when_the_first_solver_cannot_start():
     assert Prover(30, ("absent", "z3")).solve((X + 6).eq(12)) == {X: 6}
 

@@ -1,7 +1,7 @@
 """Refinement as a list of questions, each with the condition under which the answer is "wrong"."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from verify.check.interpreter import Run
@@ -62,25 +62,36 @@ class Compared:
     index: Index = ()
     sizes: tuple[Index, Index] | None = None
     positions: range = range(0)  # Of the target's results that carry it.
+    chosen: frozenset[Term] = frozenset()  # What either side chose for the element at `index`.
 
 
 def compare(source: Run, target: Run, links: Sequence[Link]) -> list[Compared]:
-    values = target.results
-    return [
-        _compare(source.machine, target.machine, number, value, values[link.positions], link)
-        for number, (value, link) in enumerate(zip(source.results, links, strict=True))
-    ]
+    left, right, values = source.machine, target.machine, target.results
+    results = []
+    for value, link in zip(source.results, links, strict=True):
+        before = _choices(left, right) if link.by_index else None
+        result = _compare(left, right, value, values[link.positions], link)
+        if before is not None:
+            result = replace(result, chosen=_choices(left, right) - before)
+        results.append(result)
+    return results
+
+
+def _choices(left: Machine, right: Machine) -> frozenset[Term]:
+    return frozenset((*left.choices, *right.choices, *right.licences.stands_for))
 
 
 def _compare(
-    left: Machine, right: Machine, number: int, value: Any, carrying: list[Any], link: Link
+    left: Machine, right: Machine, value: Any, carrying: list[Any], link: Link
 ) -> Compared:
     scalars, carried_in = link.scalar_types()
     index: Index = ()
     sizes = None
-    if link.by_index:  # The target is read first, so that the source can guess its choices.
+    if link.by_index:
+        # All results are read at one index, so an element that two of them show is chosen once.
         axes = range(len(value.sizes))
-        index = tuple(variable(f"result{number}.index{axis}", left.index_width) for axis in axes)
+        index = tuple(variable(f"result.index{axis}", left.index_width) for axis in axes)
+        # The target is read first, so that the source can guess its choices.
         theirs, ours = carrying[0].at(index), value.at(index)
         sizes = value.sizes, carrying[0].sizes
     else:

@@ -10,7 +10,7 @@ from typing import Any
 from verify.check.assumptions import ASSUMPTIONS
 from verify.check.interpreter import suggestion, unmodelled
 from verify.check.pair import Pair, Reading, Runs
-from verify.check.search import NoProof, Refutation, Search, easily
+from verify.check.search import NoProof, Refutation, Search, find_trivial
 from verify.check.witness import describe
 from verify.dialects.definition import OpDef
 from verify.ir.errors import IllTyped, Unsupported
@@ -23,7 +23,8 @@ from verify.values.budget import Budget, Exhausted
 
 _CAPABILITIES = {F16: "Float16", BF16: "BFloat16TypeKHR"}
 _FINAL = ("proved", "vacuous")
-_SECONDS_TO_DROP_ASSUMPTION = 1.0
+_SHARE_TO_DROP_ASSUMPTION = 0.1  # Of the time limit, for each one.
+_LEAST_SECONDS_TO_DROP_ASSUMPTION = 1.0
 _GRACE_SECONDS = 2.0  # For samples and the witness, when the solvers have used up the time.
 
 
@@ -108,8 +109,9 @@ def _decide(pair: Pair, options: Options) -> Outcome:
     best = _Trial(pair, prover, Budget()).under(options.assumptions)
     if best.verdict == "vacuous" or (best.verdict == "proved" and options.minimal):
         budget = Budget.of(max(prover.time_left, 0) + _GRACE_SECONDS)
+        seconds = max(_SHARE_TO_DROP_ASSUMPTION * prover.seconds, _LEAST_SECONDS_TO_DROP_ASSUMPTION)
         for name in best.runs.assumptions:
-            briefly = Prover(min(prover.time_left, _SECONDS_TO_DROP_ASSUMPTION), prover.names)
+            briefly = Prover(min(prover.time_left, seconds), prover.names)
             trial = _Trial(
                 pair, briefly, Budget(budget.ends), needs_a_lane=best.verdict != "proved"
             )
@@ -216,6 +218,6 @@ class _Trial:
         return ""
 
     def _never(self, condition: Term) -> bool:
-        if condition is TRUE or easily(condition, {}) is not None:
+        if condition is TRUE or find_trivial(condition, {}) is not None:
             return False
         return self.prover.find(condition) is None

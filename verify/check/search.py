@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 
 from verify.check.claims import Choice, Claim, distinct_claims
+from verify.check.elements import may_share_a_choice
 from verify.check.pair import Runs
 from verify.check.questions import Question, questions
 from verify.check.replay import convincing_rows, simplified
@@ -70,6 +71,8 @@ class Search:
                 for claim in unsettled
                 for each in (claim.questions, *claim.twins)
             ]
+        if not self._unproved and may_share_a_choice(self.runs):
+            self._give_up("one choice of the source may have to serve many elements of a tensor")
         return NoProof(self._unproved) if self._unproved else None
 
     def _trials(self, claims: list[Claim]) -> Iterator[tuple[Claim, Columns | None]]:
@@ -149,7 +152,7 @@ class Search:
         choices = self.runs.source.machine.choices
         if choices and any(x in choices and x not in inputs for x in variables(rest)):
             raise _TooLittleGiven
-        if (filled := easily(rest, inputs)) is None:
+        if (filled := find_trivial(rest, inputs)) is None:
             raise _TooLittleGiven
         return filled
 
@@ -181,7 +184,7 @@ class Search:
         return Counterexample(claim.questions[wrong.index(1)], inputs)
 
 
-def easily(condition: Term, fixed: Assignment) -> Assignment | None:
+def find_trivial(condition: Term, fixed: Assignment) -> Assignment | None:
     """Inputs on which a condition holds, if the others being all 0 or all 1 will do.
 
     Samples seldom satisfy a condition on each of many lanes, and a solver takes long.
@@ -192,7 +195,7 @@ def easily(condition: Term, fixed: Assignment) -> Assignment | None:
     return fixed | row_of(columns, int(holds.argmax())) if holds.any() else None
 
 
-@cache
+@lru_cache(maxsize=256)
 def _zero_and_one(width: int, format: FloatType | None) -> Column:
     return column(small_values(width, format)[:2], width)
 

@@ -25,6 +25,7 @@ _ABSTRACT_SHARE = 0.7
 _FIRST_SHARE = 0.8  # For a solver that has another one after it.
 _SECONDS_FOR_TWO_SOLVERS = 3.0  # In less, z3 seldom answers what bitwuzla could not.
 _LEAST_SECONDS = 0.005
+_MOST_SECONDS = 1e6  # The solvers count milliseconds in 32 bits.
 _CACHE_BYTES = 32 << 20
 
 
@@ -64,6 +65,9 @@ class Prover:
     seconds: float
     names: tuple[str, ...] = ()
     started: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self.seconds = min(self.seconds, _MOST_SECONDS)
 
     @property
     def time_left(self) -> float:
