@@ -21,6 +21,11 @@ def test_the_callable_rewriter_is_refuted():
     assert "refuted" in run(sys.executable, EXAMPLES / "callable_rewriter.py").stdout
 
 
+def test_the_second_attempt_at_a_pattern_is_the_right_one():
+    finished = run(sys.executable, EXAMPLES / "own_pattern.py")
+    assert finished.returncode == 0, finished.stderr
+
+
 def test_the_ci_job_passes_only_with_its_baseline(tmp_path):
     mlir_opt()
     job = shutil.copytree(EXAMPLES / "baseline", tmp_path / "job")
