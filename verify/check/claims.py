@@ -11,8 +11,8 @@ from verify.check.questions import Question, SameLane
 from verify.terms.term import Term, all_of, any_of, is_inexact, substitute, variables, walk
 
 _MAX_ENUMERATED_BITS = 4
-_MAX_BORROWED = 8
-_TERMS_PER_STEP = 4
+_MAX_BORROWED = 8  # Variables of the target that are tried as the source's choice.
+_TERMS_PER_STEP = 4  # Of the budget.
 
 Choice = Mapping[Term, Term]
 

@@ -17,8 +17,8 @@ from verify.terms.prover import OutOfTime, Prover, never_for_small_integers
 from verify.terms.samples import sample, small_values
 from verify.terms.term import FALSE, Term, all_of, const, is_inexact, substitute, variables, walk
 
-_MAX_ROUNDS = 12
-_MAX_REVERTED = 64
+_MAX_ROUNDS = 12  # Of finding an input that fails, and then a choice that matches it.
+_MAX_REVERTED = 64  # Choices that are put back to their guess.
 
 
 @dataclass(frozen=True)

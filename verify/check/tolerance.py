@@ -10,6 +10,7 @@ import numpy as np
 
 from verify.check.questions import Question, SameLane
 from verify.ir.types import BF16, F16, F32, F64, FloatType
+from verify.terms.floats import result_format
 from verify.terms.kernels import Column, decode, encode
 from verify.terms.numpy_backend import Columns, evaluate
 from verify.terms.term import Term, walk
@@ -28,7 +29,7 @@ def _nudged(
 
     def adjust(term: Term, bits: Column) -> Column:
         if term in rough and term.op[0] == "f" and term.op not in (*_COMPARISONS, "fto"):
-            type: FloatType = term.params[term.op == "fconvert"]
+            type = result_format(term)
             value = decode(bits, type)
             size = np.abs(value) + (term.op == "fapply")
             if term.op == "fadd":  # In another order, the operands need not cancel first.

@@ -152,7 +152,7 @@ class Builder:
         """Lanes of two vectors, which are numbered in turn."""
         chosen = tuple(map(int, components))
         type = vector_of(len(chosen), scalar_of(first.type))
-        if all(map(self._is_whole_vector, (first.type, second.type, type))):
+        if all(map(self._is_legal_vector, (first.type, second.type, type))):
             return self.create("VectorShuffle", (first, second), type, components=chosen)
         lanes = [*self.lanes(first), *self.lanes(second)]
         return self.gather(type, [lanes[component] for component in chosen])
@@ -212,7 +212,7 @@ class Builder:
             raise Declined(f"{type} has more than {MAX_UNROLLED:,} lanes to unroll")
         return [type.element] * type.length
 
-    def _is_whole_vector(self, type: Type) -> bool:
+    def _is_legal_vector(self, type: Type) -> bool:
         return isinstance(type, VectorType) and type.shape[0] in self.target.vector_lengths
 
     def _spread(self, value: Value, pieces: Sequence[Type]) -> list[Value]:

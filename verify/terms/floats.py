@@ -34,6 +34,12 @@ def carried(term: Term, type: FloatType) -> tuple[Term, ...]:
     return term.args if term.op in ("fneg", "fabs") and term.params[0] == type else ()
 
 
+def result_format(term: Term) -> FloatType:
+    """The format of a float operation's result, or of its operands if it gives no float."""
+    format: FloatType = term.params[1 if term.op == "fconvert" else 0]
+    return format
+
+
 @dataclass(frozen=True, eq=False)
 class Float:
     """A `float` operand is a constant of the same type.

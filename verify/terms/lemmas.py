@@ -5,7 +5,7 @@ Each fact holds for all inputs. A false one would give a false proof.
 
 from collections.abc import Iterator
 
-from verify.terms.floats import Float
+from verify.terms.floats import Float, result_format
 from verify.terms.term import COMMUTATIVE, Term, all_of, any_of, concat, ite
 
 
@@ -22,7 +22,7 @@ def about(term: Term) -> Iterator[Term]:
             yield _implies(a.eq(0), term.eq(0)) & _implies(a.eq(1), term.eq(b))
     elif term.op in ("fadd", "fmul", "fdiv", "ffma", "fround", "fconvert"):
         operands = [Float(arg, term.params[0]) for arg in term.args]
-        result = Float(term, term.params[term.op == "fconvert"])
+        result = Float(term, result_format(term))
         yield _implies(any_of(operand.is_nan for operand in operands), result.is_nan)
         if term.params[1:] == ("RNA",):
             yield result.same(_round_by_floor(*operands))

@@ -14,8 +14,8 @@ from verify.terms.numpy_backend import Columns
 from verify.terms.term import Term
 
 ROWS = 1024
-_PAIR_ROWS = 448
-_SPECIAL_ROWS = 352
+_PAIR_ROWS = 448  # The first rows, which hold pairs of edge values.
+_SPECIAL_ROWS = 352  # The next, which hold small values, zeros and edge values.
 _SLOTS = 251  # Variables beyond these share a column, rotated.
 _MAX_CELLS = 2**23
 

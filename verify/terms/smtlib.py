@@ -6,6 +6,7 @@ bitwuzla has no dependable bf16, so a bf16 is written as the f32 of the same val
 from dataclasses import dataclass
 
 from verify.ir.types import BF16, F32, FloatType
+from verify.terms.floats import result_format
 from verify.terms.kernels import infinity_bits, nan_bits
 from verify.terms.term import Term, walk
 
@@ -75,11 +76,6 @@ def _compare_bits(op: str, a: str, b: str, type: FloatType) -> str:
     return f"(and (not (or {nans} {zeros})) (ite {negative} (bvult {b} {a}) (bvult {a} {b})))"
 
 
-def _result_format(term: Term) -> FloatType:
-    format: FloatType = term.params[term.op == "fconvert"]
-    return format
-
-
 class _Writer:
     def __init__(self, computes: bool) -> None:
         self.computes = computes  # Floats that are only moved and compared are quicker as bits.
@@ -95,7 +91,7 @@ class _Writer:
             self.lines.append(f"(declare-const {name} (_ BitVec {term.width}))")
             self.variables.append(term)
         elif term.op in _COMPUTED:
-            self.view(term, _result_format(term))
+            self.view(term, result_format(term))
         elif term.width == 1:
             self.view(term, _BOOL)
         elif term.op not in ("ite", "fneg", "fabs", "fpayload"):
@@ -166,7 +162,7 @@ class _Writer:
 
     def _float_as_bits(self, term: Term) -> str:
         width = term.width
-        type = _result_format(term)
+        type = result_format(term)
         if term.op == "fto":
             size = f"(fp.abs {self.view(term.args[0], type)})"
             limit = f"((_ to_fp_unsigned{_sizes(type)}) RNE {_literal(1 << width, width + 1)})"
@@ -207,7 +203,7 @@ class _Writer:
         op = term.op
         if op == "ite":
             return self._ite(term, type)
-        if op in (*_COMPUTED, "fneg", "fabs", "fpayload") and _result_format(term) == type:
+        if op in (*_COMPUTED, "fneg", "fabs", "fpayload") and result_format(term) == type:
             if op == "fpayload":
                 return self.view(term.args[0], type)
             if op in ("fneg", "fabs"):

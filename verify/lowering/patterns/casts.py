@@ -90,10 +90,10 @@ def bitcast(op: Operation, value: Value, emit: Builder) -> Value:
     legal = all(is_legal(type, emit.target) for type in (source, result, value.type, whole))
     if width_of(source) != width_of(result) and legal and I1 not in (source, result):
         return emit.create("Bitcast", [value], whole)
-    narrow, wide = bits_type(emit, source), bits_type(emit, result)
-    if narrow != wide:
-        lanes = emit.lanes(reinterpret(emit, value, narrow))
-        regrouped = (_regroup(emit, lanes, narrow, wide, n) for n in range(lane_count(op.type)))
+    have, want = bits_type(emit, source), bits_type(emit, result)
+    if have != want:
+        lanes = emit.lanes(reinterpret(emit, value, have))
+        regrouped = (_regroup(emit, lanes, have, want, n) for n in range(lane_count(op.type)))
         value = emit.composite_construct(list(regrouped))
     return reinterpret(emit, value, result)
 
