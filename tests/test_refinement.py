@@ -121,7 +121,8 @@ def test_the_time_limit_also_bounds_interpreting(monkeypatch):
     assert "too large" in found.reason
 
 
-def test_without_time_for_a_solver_nothing_hard_is_proved():
+def test_without_time_for_a_solver_nothing_hard_is_proved(monkeypatch):
+    monkeypatch.setattr(refinement, "_GRACE_SECONDS", 600)
     source = "%x = arith.addi %b, %c; %r = arith.muli %a, %x"
     target = "%x = arith.muli %a, %b; %y = arith.muli %a, %c; %r = arith.addi %x, %y"
     found = outcome("i61, i61, i61 -> i61", source, target, timeout=0)

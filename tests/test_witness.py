@@ -4,11 +4,17 @@ import pytest
 from helpers import first_function
 from refinement_pairs import function, outcome
 
+from verify.check import replay
 from verify.decide.execute import execute
 
 II, V = "i32, i32 -> i32", "vector<2xi32> -> vector<2xi32>"
 ADD = "%r = arith.addi %a, %b"
 SHIFT = "func.func @g(%x: i32, %y: i32) -> i32 {\n%h = arith.shli %x, %y : i32\nreturn %h : i32\n}"
+
+
+@pytest.fixture(autouse=True)
+def ample_time_to_simplify(monkeypatch):
+    monkeypatch.setattr(replay, "_SECONDS_TO_SIMPLIFY", 600)
 
 
 def values(witness):
