@@ -149,6 +149,10 @@ AS_BITS = ("%r = arith.bitcast %x : T to tensor<2000xi32>;"
 MAX_X, MAX_Y = (f"%{name} = arith.maxnumf %a, %b;" for name in "xy")
 ADD_X, ADD_Y = (add("none", name) + ";" for name in "xy")
 AFN_X, AFN_Y = (add("afn", name) + ";" for name in "xy")
+D = "tensor<?xf32>"
+TWO_READS = (f"%x = arith.addf %a, %a : {D}; %y = arith.addf %a, %a : {D};"
+             f"%p = tensor.extract %x[%b] : {D}; %q = tensor.extract {{}}[%c] : {D};"
+             "%r = arith.bitcast %p : f32 to i32; %s = arith.bitcast %q : f32 to i32").format
 # The source chooses once for what the target chooses several times.
 LARGE_TENSORS = [
     ("tested", f"{BYTES} -> {BYTES}", "%u = spirv.Undef : i8; %o = arith.constant 1 : i8;"
@@ -169,6 +173,8 @@ LARGE_TENSORS = [
     ("tested", f"{L}, {L} -> {L}, {L}", AFN_X + "return %x, %x", AFN_X + AFN_Y + "return %x, %y"),
     ("refuted", f"{L}, {L} -> tensor<2000xi32>, tensor<2000xi32>",
      ADD_X + AS_BITS("%x"), ADD_X + ADD_Y + AS_BITS("%y")),
+    ("refuted", f"{D}, index, index -> i32, i32", TWO_READS("%x"), TWO_READS("%y")),
+    ("proved", f"{D}, index, index -> i32, i32", TWO_READS("%y"), TWO_READS("%x")),
 ]
 # fmt: on
 

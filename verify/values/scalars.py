@@ -142,7 +142,7 @@ def _lanewise_lazily(
         m.undefined_if(any_of(a.ne(b) for a, b in pairs), "tensors of different sizes")
 
     def compute(index: Index) -> tuple[list[Lanes], bool]:
-        """The element of each result, and whether more than a NaN's bits was chosen."""
+        """The element of each result, and whether anything was chosen."""
         elements = [x.at(index) if isinstance(x, Tensor) else x for x in operands]
         outer, m.op = m.op, op
         events, chosen = len(m.undefined_behaviour), len(m.kinds_chosen)
@@ -150,7 +150,7 @@ def _lanewise_lazily(
         if len(m.undefined_behaviour) > events:  # It would have to be ruled out for every element.
             raise Unsupported(f"{op.name} on a large or dynamic tensor")
         m.op = outer
-        return results, any(kind != "nan" for kind in m.kinds_chosen[chosen:])
+        return results, len(m.kinds_chosen) > chosen
 
     probe = tuple(variable(f"probe{axis}", m.index_width) for axis in range(len(first.sizes)))
     _, chooses = compute(probe)
