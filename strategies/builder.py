@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from strategies.choices import Chooser, Unfit
 from strategies.environments import target_env
-from strategies.literals import literal, typed
+from strategies.literals import IDENTITIES, literal, typed
 from strategies.scope import Scope, has_shape
 from strategies.types import DYNAMIC, INDEX, Dims, Shape, Type, is_complex, is_plain, vector
 
@@ -94,7 +94,7 @@ class Builder:
 
     def shape(self, suits: Callable[[Shape], bool], element: str) -> Type:
         stock = self._stock(
-            lambda scope: [s for s in scope.shapes if suits(s) and self._admits(s.of(element))]
+            lambda scope: [*filter(suits, scope.admitted(element, self.target, spirv=self.spirv))]
         )
         return self.pick("shape", stock).of(element)
 
@@ -116,6 +116,7 @@ class Builder:
         return value
 
     def constant(self, type: Type, names: Sequence[str] | None = None) -> Value:
+        names = names or (IDENTITIES if self.scope.identities else None)
         attribute = literal(self.chooser, f"constant {self._operands}", type, names)
         if self.spirv:
             return self.emit(typed(attribute, type), type, op="spirv.Constant")

@@ -43,6 +43,7 @@ class Case:
     target: str
     ops: tuple[str, ...]
     """In order, without constants."""
+    elements: tuple[str, ...]
     recipe: Recipe = field(compare=False, repr=False)
 
 
@@ -86,7 +87,8 @@ class Chain:
         program, b = self.program(), self.builder
         ops = tuple(op for op in program.ops if op not in CONSTANTS)
         recipe = Recipe(tuple(self.steps), b.target, targets, b.scope.version)
-        return Case(program.text, b.target, ops, recipe)
+        elements = tuple(dict.fromkeys(type.element for type in program.types))
+        return Case(program.text, b.target, ops, elements, recipe)
 
 
 def unlinked(record: bytes) -> bytes:
@@ -101,16 +103,17 @@ def _extend(chain: Chain, ops: Sequence[Description], start: bytes, record: byte
         # The same op on other operands: folders look for a like producer on both sides.
         chain.replay(chain.steps[0])
         return
+    if chain.results:
+        type = chain.results[-1].type
+        takers = {op for op in set(ops) if not op.starts and op.accepts(type)}
+    else:
+        takers = {op for op in set(ops) if op.exists_on(b.target)}
     first, attempts = (record[0] << 8 | record[1]) * len(ops) >> 16, 0
-    for turn in range(_ATTEMPTS * len(ops)):
+    for turn in range(_ATTEMPTS * len(ops) if takers else 0):
         op = ops[(first + turn) % len(ops)]
-        if chain.results:
-            type = chain.results[-1].type
-            if op.starts or not op.accepts(type):
-                continue
-        else:
-            if not op.exists_on(b.target):
-                continue
+        if op not in takers:
+            continue
+        if not chain.results:
             elements, shapes = b.scope.types(op.accepts, b.target, spirv=op.spirv)
             if not elements:
                 continue
@@ -136,8 +139,9 @@ def draw_chain(
     """An op for each record that has one to fit. The two bytes of `start` choose the first type."""
     chain = Chain(scope, target)
     for record in records:
+        was_empty = not chain.steps
         _extend(chain, ops, start, record)
-        if chain.steps:
+        if was_empty and chain.steps:
             first = DESCRIPTIONS[chain.steps[0].key]
             ops = [op for op in ops if op.spirv == first.spirv]
     # Poison operands and the ops around a Variable count too.

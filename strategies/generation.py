@@ -23,6 +23,7 @@ _SWARM_SEED_SIZE = 8
 _PROGRAMS_PER_SWARM = 10
 _PROGRAM_SIZE = 1 + HEADER_SIZE + _MAX_OPS * RECORD_SIZE
 _SWARM_SIZE = _SWARM_SEED_SIZE + _PROGRAMS_PER_SWARM * _PROGRAM_SIZE
+_DRAW_SIZE = 8 * _SWARM_SIZE  # Hypothesis allows an example 8 KB.
 _PATIENCE = 20
 """So many swarms in a row without a new program mean that there are hardly any left."""
 
@@ -69,7 +70,7 @@ def generate(
     cases: dict[str, Case] = {}
     fruitless = 0
 
-    # One large draw is a whole swarm. That spreads Hypothesis's cost for each example, and is
+    # One large draw is several swarms. That spreads Hypothesis's cost for each example, and is
     # too long for the constants that it takes from whichever modules happen to be imported.
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -80,17 +81,18 @@ def generate(
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(st.binary(min_size=_SWARM_SIZE, max_size=_SWARM_SIZE))
+    @hypothesis.given(st.binary(min_size=_DRAW_SIZE, max_size=_DRAW_SIZE))
     def collect(data: bytes) -> None:
         nonlocal fruitless
         if not any(data):  # Every run begins with this example, whatever its seed.
             return
-        before = len(cases)
-        for case in _swarm_cases(pool, chosen, data):
-            cases.setdefault(case.text, case)
-        fruitless = 0 if len(cases) > before else fruitless + 1
-        if len(cases) >= count or fruitless == _PATIENCE:
-            raise _Enough
+        for start in range(0, _DRAW_SIZE, _SWARM_SIZE):
+            before = len(cases)
+            for case in _swarm_cases(pool, chosen, data[start : start + _SWARM_SIZE]):
+                cases.setdefault(case.text, case)
+            fruitless = 0 if len(cases) > before else fruitless + 1
+            if len(cases) >= count or fruitless == _PATIENCE:
+                raise _Enough
 
     with suppress(_Enough):
         collect()

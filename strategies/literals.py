@@ -20,6 +20,7 @@ FLOATS = (
     *("0.5", "-0.5", "3", "-2", "1.5", "2.5", "-2.5", "4", "-3", "0.25", "0.75", "0.1", "255"),
     *("max", "min", "tiny", "below-half", "2147483648"),
 )
+IDENTITIES = ("0", "0", "1", "-1")
 DIVISORS = tuple(name for name in INTEGERS if name != "0")
 SHIFTS = ("0", "1", "1", "2", "3", "4", "7", "8", "16", "width-1", "width-1")
 

@@ -74,8 +74,11 @@ class Scope:
     version: int = NEWEST
     constants: int = 4
     """How many operands in 16 are constants."""
+    identities: bool = False
+    """Constants are 0, 1 and -1, which folders look for."""
     poison: bool = True
     _suitable: dict[object, dict[str, list[Shape]]] = field(default_factory=dict, init=False)
+    _admitted: dict[object, list[Shape]] = field(default_factory=dict, init=False)
 
     def admits(self, type: Type, target: str, *, spirv: bool) -> bool:
         if spirv:
@@ -84,17 +87,22 @@ class Scope:
             return False
         return not self.lowerable or is_lowerable(target, type)
 
+    def admitted(self, element: str, target: str, *, spirv: bool) -> list[Shape]:
+        """The shapes that it admits with this element."""
+        key = element, target, spirv
+        if key not in self._admitted:
+            self._admitted[key] = [
+                shape
+                for shape in self.shapes
+                if self.admits(shape.of(element), target, spirv=spirv)
+            ]
+        return self._admitted[key]
+
     def _shapes_for(
         self, element: str, accepts: Accepts, target: str, *, spirv: bool
     ) -> list[Shape]:
-        suitable = {
-            shape
-            for shape in set(self.shapes)
-            if accepts(type := shape.of(element))
-            and _exists(type)
-            and self.admits(type, target, spirv=spirv)
-        }
-        return [shape for shape in self.shapes if shape in suitable] if suitable else []
+        shapes = self.admitted(element, target, spirv=spirv)
+        return [shape for shape in shapes if accepts(type := shape.of(element)) and _exists(type)]
 
     def types(
         self, accepts: Accepts, target: str, *, spirv: bool

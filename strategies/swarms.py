@@ -178,6 +178,7 @@ class Pool:
             shapes=shapes,
             wider=wider,
             constants=wider.constants * random.choice((0, 1, 1, 2)),
+            identities=random.random() < 0.4,
             poison=wider.poison and random.random() < 0.3,
         )
         return Swarm(ops, [scope])

@@ -22,7 +22,6 @@ from verify.decide.result import Result
 from verify.decide.rewriters import BuiltIn
 from verify.decide.settings import Rewriter
 from verify.ir.errors import Source
-from verify.tools.mlir_opt import REJECTED
 
 
 def assert_preserves(
@@ -37,7 +36,7 @@ def assert_preserves(
     report = Job(rewriter=rewriter, explain=False, **flags).check(Source(program, "program"))
     if hypothesis.currently_in_test_context():
         # An older compiler may not take every generated program.
-        hypothesis.assume(not any(REJECTED in result["reason"] for result in report.results))
+        hypothesis.assume(all(result.get("obstacle") != "rejected" for result in report.results))
         for verdict in report.counts:
             hypothesis.event(verdict)
     if report.exit_status(require_proof=require_proof) in (1, 2, 3)[: 2 + require_proof]:
@@ -113,4 +112,4 @@ def assert_all_preserve(
 
 
 def _fails(result: Result) -> bool:
-    return result.is_finding or (result.verdict == "error" and REJECTED not in result.reason)
+    return result.is_finding or (result.verdict == "error" and not result.untried)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from strategies.builder import Builder, Value, listed
 from strategies.scope import Accepts, capabilities
@@ -28,7 +29,7 @@ class Description:
     def key(self) -> tuple[str, str]:
         return self.name, self.role
 
-    @property
+    @cached_property
     def spirv(self) -> bool:
         return self.name.startswith("spirv.")
 

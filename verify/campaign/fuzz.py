@@ -14,7 +14,8 @@ from typing import Any
 from reports.store import FORMAT, Folder, StoreError
 from strategies.generation import OPS
 from verify.campaign import findings, op_names
-from verify.campaign.rounds import Decided, Round, standard_pipelines
+from verify.campaign.rounds import Decided, Round
+from verify.campaign.routing import standard_pipelines
 from verify.campaign.tally import Tally
 from verify.campaign.workers import Submit, WorkerDied
 from verify.decide.rewriters import name_of, version_of
@@ -113,8 +114,15 @@ class Campaign:
             largest // 8 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
         )
         weights = dict.fromkeys(OPS - op_names.available(self.version), 0.0) | self.tally.weights()
-        known, seen = self.tally.causes, self.tally.seen.sketch()
-        return replace(template, number=number, size=size, known=known, weights=weights, seen=seen)
+        return replace(
+            template,
+            number=number,
+            size=size,
+            known=self.tally.causes,
+            weights=weights,
+            rates=self.tally.effects.rates(),
+            seen=self.tally.seen.sketch(),
+        )
 
     def _survive(self, round: Round, wait: Callable[[], Any], submit: Submit) -> list[Decided]:
         """If a worker dies twice on a round, halve it until only the fatal program is lost."""

@@ -8,9 +8,11 @@ from verify.campaign import findings
 from verify.campaign.causes import Cause
 from verify.campaign.findings import Finding
 from verify.campaign.rounds import Decided
+from verify.campaign.routing import Effects
 from verify.campaign.seen import Seen
 
 _PATIENCE = 30  # Failures after which an op that fails on its own is drawn half as often.
+_LEAST_WEIGHT = 0.25
 
 
 def _tables(stored: dict[str, dict[str, int]]) -> defaultdict[str, Counter[str]]:
@@ -30,6 +32,7 @@ class Tally:
         self.source_ops = _tables(coverage.get("source_ops", {}))
         self.pipelines = _tables(coverage.get("pipelines", {}))
         self.findings: dict[str, Finding] = {f["id"]: f for f in stored.get("findings", ())}
+        self.effects = Effects(state.get("effects", {}))
         self.seen = Seen(seen)
 
     def add(self, decided: Sequence[Decided], limit: float, seconds: float) -> bool:
@@ -40,6 +43,7 @@ class Tally:
         for each, repeat in zip(decided, repeated, strict=True):
             if self.counts.total() >= limit:
                 break
+            self.effects.add(each.passes, each.effect)
             if not repeat:
                 new.append(each.hash)
                 self._count(each)
@@ -79,13 +83,15 @@ class Tally:
         return tuple(Cause.from_key(self.findings[id]["cause"]) for id in sorted(self.findings))
 
     def weights(self) -> dict[str, float]:
-        """Less of the ops that keep failing for a known cause."""
+        """Less of the ops that keep failing for a known cause, or that no pass rewrites."""
         failures = Counter[str]()
         for finding in self.findings.values():
-            ops = {op.partition("<")[0] for op in Cause.from_key(finding["cause"]).ops}
-            if len(ops) == 1:
+            cause = Cause.from_key(finding["cause"])
+            ops = {op.partition("<")[0] for op in cause.ops}
+            if len(ops) == 1 and not cause.rule:
                 failures[ops.pop()] += finding["count"]
-        return {op: max(1 / (1 + count / _PATIENCE), 0.25) for op, count in failures.items()}
+        failing = {op: max(1 / (1 + n / _PATIENCE), _LEAST_WEIGHT) for op, n in failures.items()}
+        return failing | dict.fromkeys(self.effects.inert(), _LEAST_WEIGHT)
 
     def document(
         self, seconds: float, ops: Iterable[str], target_ops: Iterable[str], passes: Iterable[str]
@@ -114,5 +120,6 @@ class Tally:
                 "op_count": self.op_count,
                 "lost": self.lost,
                 "seen_bytes": self.seen.saved_bytes,
+                "effects": self.effects.counts,
             },
         }

@@ -1,23 +1,25 @@
 """From the failures of a round to causes: simplify the passes, shrink, blame."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from zlib import crc32
 
-from strategies.environments import TARGETS
 from strategies.generation import Case, shrink
 from verify.campaign.causes import Cause, discounted
+from verify.campaign.traits import emulates
 from verify.decide.explain import Findings, explain, quick, recurring, with_fewer_conversions
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
 from verify.decide.result import FINDINGS, Result
+from verify.decide.rewriters import version_of
 from verify.decide.settings import Rewriter, Settings
+from verify.tools import pipelines
 from verify.tools.mlir_opt import Tool
 
 _EFFORT, _EFFORT_ON_A_CRASH = (10, 64), (6, 12)  # Calls, and programs in each.
 _SPECIAL_TYPES = ("tensor<", "index", "vector<1x")
-_CANONICALIZE = "--canonicalize"
 _SECOND_LOOKS = 64
 """One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
 
@@ -79,15 +81,19 @@ class Triage:
         """Most passes fold, so a folder's fault shows in all of them. Name the plainest."""
         if not (tool := self._rotating):
             return {}
-        folded = {n: result for n, result in failures.items() if result.passes != _CANONICALIZE}
-        plainer = recurring(folded, replace(tool, passes=_CANONICALIZE), self.settings)
-        converted = {
-            number: result
-            for number, result in folded.items()
-            if number not in plainer and result.passes != tool.pipeline
-            if "to-spirv" in result.passes
+        options = {
+            number: pipelines.plainer(result.passes, tool.version, tool.pass_names)
+            for number, result in failures.items()
         }
-        return plainer | recurring(converted, tool, self.settings)
+        plainest: Findings = {}
+        for rank in range(max(map(len, options.values()), default=0)):
+            batches: dict[str, Findings] = defaultdict(dict)
+            for number, plainer in options.items():
+                if number not in plainest and rank < len(plainer):
+                    batches[plainer[rank]][number] = failures[number]
+            for passes, batch in batches.items():
+                plainest |= recurring(batch, replace(tool, passes=passes), self.settings)
+        return plainest
 
     def _investigate(self, case: Case, failure: Result) -> Cause:
         first = Cause.of(failure)
@@ -99,7 +105,7 @@ class Triage:
             return [_is_like(results[text], first) for text in texts]
 
         effort = _EFFORT_ON_A_CRASH if failure.verdict == "crash" else _EFFORT
-        hangs = "hung" in failure.reason  # Each try would cost the whole time limit.
+        hangs = failure.obstacle == "hung"  # Each try would cost the whole time limit.
         smallest = failure if hangs else results[shrink(case, failing, *effort).text]
         smallest = self._on_full_target(smallest)
         smallest = self._with_plainer_passes({0: smallest}).get(0, smallest)
@@ -109,20 +115,15 @@ class Triage:
 
     def _on_full_target(self, failure: Result) -> Result:
         """If it fails where its types are native too, emulation is not the cause."""
-        full = failure.source.replace("[Shader]", _capabilities("shader-full"))
-        if full == failure.source or failure.verdict != "refuted" or not Cause.of(failure).needs:
+        if failure.verdict != "refuted" or not emulates(Cause.of(failure).needs):
             return failure
-        [result] = self._decide([full], failure.passes)
+        full = Program.read(failure.source).retargeted("shader-full")
+        [result] = self._decide([full.text(version_of(self.rewriter))], failure.passes)
         return result if result.verdict == failure.verdict else failure
 
 
-def _capabilities(target: str) -> str:
-    env = TARGETS[target]
-    return env[env.index("[") : env.index("]") + 1]
-
-
 def _deserves_second_look(case: Case, known: Cause) -> bool:
-    return bool(known.ops) and crc32(case.text.encode()) % _SECOND_LOOKS == 0
+    return bool(known.ops) and not known.rule and crc32(case.text.encode()) % _SECOND_LOOKS == 0
 
 
 def _is_like(result: Result, first: Cause) -> bool:

@@ -11,6 +11,7 @@ from verify.decide.program import Program
 from verify.decide.result import Result
 from verify.decide.rewriters import BuiltIn, lower_all
 from verify.decide.settings import Rewriter, Settings
+from verify.decide.verdicts import confirmed
 from verify.tools import pipelines
 from verify.tools.mlir_opt import Tool
 
@@ -97,8 +98,5 @@ def _reference(finding: Result, settings: Settings) -> str:
 def _confirmed(result: Result) -> Result:
     if result.verdict != "refuted":
         return result
-    from verify.decide.confirm import confirm
-    from verify.dialects.table import standard_table
-
     source, target = (Program.read(text).placed for text in (result.source, result.target))
-    return replace(result, confirmation=confirm(source, target, result.witness, standard_table()))
+    return confirmed(result, source, target)

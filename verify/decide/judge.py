@@ -51,10 +51,12 @@ def _judge(
     if lowering.placed is None:
         if lowering.verdict == "declined" and unmodelled(program.placed):
             return verdict_of(refines(program.placed, program.placed, table, options))
-        if lowering.verdict == "unsupported":
-            reason = f"no model for {lowering.reason}"
-            return Result("unsupported", reason, unsupported=(lowering.reason,))
-        return Result(lowering.verdict, lowering.reason)
+        result = Result(lowering.verdict, lowering.reason, obstacle=lowering.obstacle)
+        if result.verdict == "unsupported":
+            return replace(
+                result, reason=f"no model for {result.reason}", unsupported=(result.reason,)
+            )
+        return result
     result = verdict_of(refines(program.placed, lowering.placed, table, options))
     ops = [op for function in reachable(lowering.placed) for op in function.body]
     left = _left_over(ops, converted, version)

@@ -3,7 +3,7 @@
 One failure empties a module's output, so whatever is not lowered here is tried on its own.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -17,10 +17,8 @@ from verify.ir.reader import read
 from verify.tools.mlir_opt import Tool
 
 _MIN_PROGRAMS = 40  # With fewer, one more start of the tool costs more than it saves.
+_PER_MODULE = 64  # One failure costs a module, and each module costs as much as ten functions.
 _ATTEMPTS = 2
-_REST = 12
-_resting = Counter[Tool]()
-"""Where merging has just failed, the batches for which it is not tried. It changes only speed."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +47,6 @@ class Merged:
 def lower_merged(programs: Sequence[Program], tool: Tool) -> dict[int, Merged]:
     """By number. After a failure, the functions that the errors name are left out."""
     groups = _groups(programs, tool) if len(programs) >= _MIN_PROGRAMS else []
-    if not groups or _resting[tool]:
-        _resting[tool] -= bool(groups)
-        return {}
     done: dict[int, Merged] = {}
     for _ in range(_ATTEMPTS):
         replies = tool.try_all([group.text() for group in groups])
@@ -61,9 +56,7 @@ def lower_merged(programs: Sequence[Program], tool: Tool) -> dict[int, Merged]:
                 done.update(group.lowered(text))
             elif (rest := group.without(lines)).functions not in ({}, group.functions):
                 again.append(rest)
-        if not (groups := again):
-            break
-    _resting[tool] = _REST if len(done) < _MIN_PROGRAMS else 0
+        groups = again
     return done
 
 
@@ -112,4 +105,9 @@ def _groups(programs: Sequence[Program], tool: Tool) -> list[_Group]:
             except Unspellable:
                 continue
             modules.setdefault(key, Module((), top.attributes))
-    return [_Group(module, functions[key], tool.version) for key, module in modules.items()]
+    return [
+        _Group(modules[key], dict(items[start : start + _PER_MODULE]), tool.version)
+        for key, printed in functions.items()
+        for items in [list(printed.items())]
+        for start in range(0, len(items), _PER_MODULE)
+    ]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from verify.decide.inputs import Found, functions_in_chunk, no_function
 from verify.decide.result import Result
 from verify.decide.settings import Settings
-from verify.decide.verdicts import decide_pair
+from verify.decide.verdicts import confirmed, decide_pair
 from verify.ir.errors import Source
 from verify.tools import lit
 
@@ -116,10 +116,5 @@ def _decide(source: Found, target: Found, settings: Settings) -> Result:
         return result
     before, after = (f.chunk.text[slice(*f.placed.function.span)] + "\n" for f in (source, target))
     result = replace(result, source=before, target=after)
-    if settings.confirm and result.verdict == "refuted":
-        from verify.decide.confirm import confirm
-        from verify.dialects.table import standard_table
-
-        said = confirm(source.placed, target.placed, result.witness, standard_table())
-        return replace(result, confirmation=said)
-    return result
+    is_asked = settings.confirm and result.verdict == "refuted"
+    return confirmed(result, source.placed, target.placed) if is_asked else result

@@ -56,8 +56,11 @@ class Program:
 
     def targeting(self, target: str | None) -> "Program":
         """With its own environment, or else `target`, on the module where conversions look."""
+        return self.retargeted(self.placed.target_env or target)
+
+    def retargeted(self, target: str | None) -> "Program":
         top, *inner = self.placed.modules
-        name, _, body = (self.placed.target_env or target_env(target)).partition("<")
+        name, _, body = target_env(target).partition("<")
         env = Opaque(name, body[:-1])
         if top.attributes.get(TARGET_ENV) == env:
             return self

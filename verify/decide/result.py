@@ -9,6 +9,7 @@ FINDINGS = ("refuted", "crash", "invalid")
 
 VERDICTS = ("proved", "tested", *FINDINGS, "declined", "unsupported", "vacuous", "error")
 
+_ODD_WIDTH = re.compile(r"i(?!(?:1|8|16|32|64)$)\d+")
 _PARTICULARS = re.compile(r"^\S+:\d+:\d+: |'[^']*'|\w+<.*>|\b[if]\d+\b|\bindex\b|#?\d+|@\w+")
 
 
@@ -30,6 +31,7 @@ class Result:
     target: str = ""
     target_ops: tuple[str, ...] = ()
     left: tuple[str, ...] = ()  # Ops that the passes should have converted.
+    obstacle: str = ""  # One of "hung", "limit", "rejected" and "unspellable".
     blame: str = ""
     reference: str = ""
     confirmation: dict[str, str] = field(default_factory=dict)
@@ -37,6 +39,11 @@ class Result:
     @property
     def is_finding(self) -> bool:
         return self.verdict in FINDINGS
+
+    @property
+    def untried(self) -> bool:
+        """Whether this version of MLIR cannot say the program, or will not take it."""
+        return self.obstacle in ("rejected", "unspellable")
 
     @property
     def rule(self) -> str:
@@ -47,7 +54,7 @@ class Result:
         if not wrong_type:
             return " ".join(_PARTICULARS.sub(" ", self.reason).split())
         kinds = re.findall(r"^tensor|^!sp\w+.array|index|b?f\d+|i\d+", got)
-        return f"a wrong type: {''.join(kinds[:1])}"
+        return f"a wrong type: {_ODD_WIDTH.sub('an odd width', ''.join(kinds[:1]))}"
 
     def fails_like(self, other: "Result") -> bool:
         return (self.verdict, self.rule) == (other.verdict, other.rule)

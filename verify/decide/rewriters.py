@@ -33,6 +33,7 @@ class Lowering:
     verdict: str = ""
     reason: str = ""
     text: Callable[[], str] = str
+    obstacle: str = ""
 
 
 class BuiltIn:
@@ -105,7 +106,9 @@ def _lower_readable(programs: Sequence[Program], rewriter: Rewriter) -> list[Low
             if number not in done:
                 texts[number] = program.text(version)
         except Unspellable as lacking:
-            done[number] = Lowering(None, "unsupported", f"{lacking} in MLIR {version}")
+            done[number] = Lowering(
+                None, "unsupported", f"{lacking} in MLIR {version}", obstacle="unspellable"
+            )
     if isinstance(rewriter, Tool):
         outputs = rewriter.lower_all(list(texts.values())) if texts else []
     else:
@@ -153,14 +156,15 @@ def _call(rewriter: Rewriter, text: str) -> Lowered:
 
 
 def _read_output(program: Program, output: Lowered, rewriter: Rewriter) -> Lowering:
-    def failed(verdict: str, reason: str) -> Lowering:
-        return Lowering(None, verdict, reason, lambda: output.text)
+    def failed(verdict: str, reason: str, obstacle: str = "") -> Lowering:
+        return Lowering(None, verdict, reason, lambda: output.text, obstacle)
 
     if output.failure == "error":
         hints = "".join(suggestion(name, standard_table()) for name in unmodelled(program.placed))
-        return failed("error", f"{program.file}:{program.line}:1: {output.reason}{hints}")
+        reason = f"{program.file}:{program.line}:1: {output.reason}{hints}"
+        return failed("error", reason, "rejected")
     if output.failure:
-        return failed(output.failure, output.reason)
+        return failed(output.failure, output.reason, "hung" if output.hung else "")
     name = program.placed.function.name
     try:
         functions = list(read(Source(output.text, "target"), standard_table()).functions())

@@ -39,3 +39,10 @@ def validated(
     if not complaint or validate(source, standard_table(), env, version):
         return result  # A SPIR-V source that is invalid itself is not the rewriter's fault.
     return replace(result, verdict="invalid", reason=complaint)
+
+
+def confirmed(refuted: Result, source: Placed, target: Placed) -> Result:
+    """With what running its witness showed."""
+    from verify.decide.confirm import confirm
+
+    return replace(refuted, confirmation=confirm(source, target, refuted.witness, standard_table()))

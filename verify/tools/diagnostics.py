@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from verify.tools.process import Finished
 
+HUNG = "hung"
+
 _ERROR = re.compile(
     r"^(?:within split at <stdin>:(\d+) offset :(\d+):\d+|<stdin>:(\d+):\d+|\S*): error: (.*)$",
     re.M,
@@ -26,7 +28,7 @@ def death(finished: Finished, seconds: float) -> str:
     """How the tool died, or "" if it did not."""
     status = finished.status
     if status is None:
-        return f"hung: no answer in {seconds:g} s"
+        return f"{HUNG}: no answer in {seconds:g} s"
     if not (status < 0 or status > 128 or _STACK_DUMP.search(finished.stderr)):
         return ""
     how = (

@@ -12,6 +12,7 @@ from functools import cache, cached_property
 
 from verify.ir.syntax import NEWEST
 from verify.tools import diagnostics, pipelines, process
+from verify.tools.diagnostics import HUNG
 from verify.tools.process import Finished, ToolError
 from verify.tools.replies import (
     MARKER,
@@ -21,8 +22,6 @@ from verify.tools.replies import (
     attribute,
     before_death,
 )
-
-REJECTED = "rejects the source"
 
 _PROGRAMS_PER_TIMEOUT = 500
 _SPLIT = "--split-input-file"
@@ -36,6 +35,7 @@ class Lowered:
     text: str = ""
     failure: str = ""
     reason: str = ""
+    hung: bool = False
 
 
 @cache
@@ -119,11 +119,19 @@ class Tool:
         raise ToolError(f"{self.name} cannot run '{self.pipeline}': {said}")
 
     def try_all(self, texts: Sequence[str]) -> list[tuple[str, list[int]]]:
-        """In one run, without asking why it fails: each output, or the lines of its errors."""
+        """Without asking why one fails: each output, or the lines of its errors."""
         flags = [*pipelines.split(self.pipeline), _SPLIT]
-        finished, death = self._run(MARKER.join(texts), flags, len(texts) + 100)
-        replies = (not death and attribute(texts, finished)) or [Reply()] * len(texts)
-        return [(reply.text, reply.lines) for reply in replies]
+        replies: dict[int, Reply] = {}
+        while pending := [number for number in range(len(texts)) if number not in replies]:
+            rest = [texts[number] for number in pending]
+            finished, death = self._run(MARKER.join(rest), flags, len(rest) + 100)
+            if death and (started := min(finished.stderr.count(PROGRESS_MARK), len(rest))):
+                replies[pending[started - 1]] = Reply()
+                found = before_death(rest[:started], finished)
+            else:
+                found = (not death and attribute(rest, finished)) or [Reply()] * len(rest)
+            replies.update(zip(pending, found, strict=False))
+        return [(reply.text, reply.lines) for _, reply in sorted(replies.items())]
 
     def accepts(self, text: str) -> bool:
         return not self._one(text, ["--allow-unregistered-dialect"]).failed
@@ -146,7 +154,9 @@ class Tool:
         doubted = [number for number in unclear if not replies[number].parsed]
         options = [flag for flag in flags if "unregistered" in flag]
         for number, bare in self._rerun(texts, doubted, options).items():
-            rejected = Lowered("", "error", f"{self.name} {REJECTED}: {replies[number].said}")
+            rejected = Lowered(
+                "", "error", f"{self.name} rejects the source: {replies[number].said}"
+            )
             reply = replace(replies[number], parsed=True)
             outcomes[number] = rejected if bare.failed else _plain_outcome(reply)
         unclear = [number for number in unclear if outcomes[number] is None]
@@ -206,7 +216,7 @@ class Tool:
 
 def _plain_outcome(reply: Reply) -> Lowered | None:
     if reply.death:
-        return Lowered("", "crash", f"the tool {reply.death}")
+        return Lowered("", "crash", f"the tool {reply.death}", reply.death.startswith(HUNG))
     if not reply.failed:
         return Lowered(reply.text)
     if diagnostics.is_refusal(reply.errors):

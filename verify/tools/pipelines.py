@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from verify.tools.process import ToolError
 
+CANONICALIZE = "--canonicalize"
 _RECONCILE = "--reconcile-unrealized-casts"
 _CONVERTED = {
     13: "std vector",
@@ -14,6 +15,10 @@ _CONVERTED = {
     17: "tensor vector complex math index arith ub func",
 }
 UNROLLING_CONVERSIONS = ("--convert-to-spirv", "--test-convert-to-spirv")
+_SPIRV_UNROLLING = "--test-spirv-vector-unrolling"
+
+BY_RANGE = ("arith-unsigned-when-equivalent", "arith-int-range-narrowing", "arith-int-narrowing")
+"""These apply one rule about ranges to every op, so their faults belong to no op."""
 
 _REWRITES = {
     "arith index math": (
@@ -58,7 +63,7 @@ _REWRITES = {
         "--test-sink-vector-broadcast",
         "--test-fold-arith-extf-into-vector-contract-patterns",
         "--lower-vector-to-from-elements-to-shuffle-tree",
-        "--test-spirv-vector-unrolling",
+        _SPIRV_UNROLLING,
     ),
     "tensor": ("--fold-tensor-subset-ops",),
     "func": ("--inline",),
@@ -85,7 +90,17 @@ def conversions(version: int, available: Collection[str]) -> list[str]:
     """The standard ways to SPIR-V, the plainest first."""
     full = full_conversion(version)
     unrolling = [name for name in UNROLLING_CONVERSIONS if pass_name(name) in available]
-    return [full, f"--canonicalize {full}", f"{full} --canonicalize", *unrolling]
+    return [full, f"{CANONICALIZE} {full}", f"{full} {CANONICALIZE}", *unrolling]
+
+
+def plainer(passes: str, version: int, available: Collection[str]) -> list[str]:
+    """Other passes that do a part of what these do, the plainest first. Most passes fold."""
+    parts = [CANONICALIZE]
+    if "to-spirv" in passes:
+        parts.append(full_conversion(version))
+    if passes in UNROLLING_CONVERSIONS and pass_name(_SPIRV_UNROLLING) in available:
+        parts.append(_SPIRV_UNROLLING)
+    return [part for part in parts if part != passes]
 
 
 def rewrites(dialects: Collection[str], available: Collection[str]) -> list[str]:
