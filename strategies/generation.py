@@ -9,7 +9,6 @@ import hypothesis
 from hypothesis import strategies as st
 
 from strategies.chains import RECORD_SIZE, Case
-from strategies.choices import scaled
 from strategies.ops.catalogue import OPS, select
 from strategies.scope import NEWEST, target_list
 from strategies.shrinking import shrink
@@ -19,11 +18,7 @@ __all__ = ["OPS", "Case", "generate", "shrink"]
 
 _MAX_OPS = 4
 _LENGTHS = (1, 1, 2, 2, 2, 3, 3, 4, 4)
-_SWARM_SEED_SIZE = 8
-_PROGRAMS_PER_SWARM = 10
-_PROGRAM_SIZE = 1 + HEADER_SIZE + _MAX_OPS * RECORD_SIZE
-_SWARM_SIZE = _SWARM_SEED_SIZE + _PROGRAMS_PER_SWARM * _PROGRAM_SIZE
-_DRAW_SIZE = 8 * _SWARM_SIZE  # Hypothesis allows an example 8 KB.
+_SEED_SIZE, _SWARMS_PER_DRAW, _PROGRAMS_PER_SWARM = 8, 16, 10
 _PATIENCE = 20
 """So many swarms in a row without a new program mean that there are hardly any left."""
 
@@ -39,13 +34,11 @@ def _pool(
     return Pool(select(ops), version, dict(weights))
 
 
-def _swarm_cases(pool: Pool, targets: tuple[str, ...], data: bytes) -> Iterable[Case]:
-    swarm = pool.swarm(Random(data[:_SWARM_SEED_SIZE]))
-    for start in range(_SWARM_SEED_SIZE, len(data), _PROGRAM_SIZE):
-        body = start + 1 + HEADER_SIZE
-        end = body + scaled(_LENGTHS, data[start]) * RECORD_SIZE
-        records = [data[at : at + RECORD_SIZE] for at in range(body, end, RECORD_SIZE)]
-        if case := draw_case(swarm, targets, data[start + 1 : body], records, _MAX_OPS):
+def _swarm_cases(pool: Pool, targets: tuple[str, ...], random: Random) -> Iterable[Case]:
+    swarm = pool.swarm(random)
+    for length in random.choices(_LENGTHS, k=_PROGRAMS_PER_SWARM):
+        records = [random.randbytes(RECORD_SIZE) for _ in range(length)]
+        if case := draw_case(swarm, targets, random.randbytes(HEADER_SIZE), records, _MAX_OPS):
             yield case
 
 
@@ -70,8 +63,10 @@ def generate(
     cases: dict[str, Case] = {}
     fruitless = 0
 
-    # One large draw is several swarms. That spreads Hypothesis's cost for each example, and is
-    # too long for the constants that it takes from whichever modules happen to be imported.
+    size = _SWARMS_PER_DRAW * _SEED_SIZE
+
+    # Hypothesis draws a seed for each swarm: drawing each byte would cost a third of the time. A
+    # draw is too long for the constants that it takes from whichever modules happen to be imported.
     @hypothesis.seed(seed)
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
@@ -81,14 +76,14 @@ def generate(
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(st.binary(min_size=_DRAW_SIZE, max_size=_DRAW_SIZE))
+    @hypothesis.given(st.binary(min_size=size, max_size=size))
     def collect(data: bytes) -> None:
         nonlocal fruitless
         if not any(data):  # Every run begins with this example, whatever its seed.
             return
-        for start in range(0, _DRAW_SIZE, _SWARM_SIZE):
+        for start in range(0, size, _SEED_SIZE):
             before = len(cases)
-            for case in _swarm_cases(pool, chosen, data[start : start + _SWARM_SIZE]):
+            for case in _swarm_cases(pool, chosen, Random(data[start : start + _SEED_SIZE])):
                 cases.setdefault(case.text, case)
             fruitless = 0 if len(cases) > before else fruitless + 1
             if len(cases) >= count or fruitless == _PATIENCE:

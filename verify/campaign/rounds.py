@@ -23,6 +23,7 @@ from verify.tools.mlir_opt import Tool
 
 _ONE_REPEAT_IN, _LEAST_REPEATS = 20, 20
 _COLLECT_EVERY = 7
+_GRACE_SECONDS = 0.5  # For deciding programs that are lowered already.
 
 
 class Decided(NamedTuple):
@@ -69,11 +70,13 @@ class Round:
                 batches[passes].append(number)
         results: dict[int, Result] = {}
         for passes, numbers in batches.items():
+            if results and time.time() > self.deadline:
+                break
             programs = [Program.read(cases[number].text) for number in numbers]
             decided = decide_all(programs, with_passes(self.rewriter, passes), self.settings)
             for number, result in zip(numbers, decided, strict=True):
                 results[number] = discounted(result)
-                if time.time() > self.deadline:
+                if time.time() > self.deadline + _GRACE_SECONDS:
                     break
         failures = {n: (cases[n], result) for n, result in results.items() if result.is_finding}
         triage = Triage(self.rewriter, self.settings, list(self.known), self.deadline)

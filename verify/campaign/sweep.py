@@ -14,16 +14,16 @@ from verify.campaign.workers import Submit, WorkerDied
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
-from verify.decide.result import VERDICTS
+from verify.decide.result import VERDICTS, Result
 from verify.decide.rewriters import version_of
 from verify.decide.settings import Rewriter, Settings
 
 _BATCH = 1000
 
 
-def _decide(texts: list[str], rewriter: Rewriter, settings: Settings) -> list[str | Cause]:
-    """Verdicts, with a cause in place of a finding. Only a cause's first keeps its example."""
-    outcomes: list[str | Cause] = []
+def _decide(texts: list[str], rewriter: Rewriter, settings: Settings) -> list[Result | Cause]:
+    """Bare results, with a cause in place of a finding. Only a cause's first keeps its example."""
+    outcomes: list[Result | Cause] = []
     shown = set()
     programs = [Program.read(text) for text in texts]
     for result in map(discounted, decide_all(programs, rewriter, settings)):
@@ -31,8 +31,10 @@ def _decide(texts: list[str], rewriter: Rewriter, settings: Settings) -> list[st
             cause = Cause.of(result).essence()
             outcomes.append(replace(cause, example=None) if cause in shown else cause)
             shown.add(cause)
-        else:  # A case that this version of MLIR does not take is no fault of the user's.
-            outcomes.append("unsupported" if result.verdict == "error" else result.verdict)
+        elif result.verdict == "error":  # Which is no fault of the user's.
+            outcomes.append(Result("unsupported", unsupported=("a case that the tool rejects",)))
+        else:
+            outcomes.append(Result(result.verdict, unsupported=result.unsupported))
     return outcomes
 
 
@@ -52,23 +54,25 @@ def sweep(
     jobs = [partial(_decide, [p.text for p in batch], rewriter, settings) for batch in batches]
     waits: deque[Callable[[], Any]] = deque(map(submit, jobs))
     cells: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
-    counts, causes = Counter[str](), Counter[Cause]()
+    counts, unsupported, causes = Counter[str](), Counter[str](), Counter[Cause]()
     for batch, job in zip(batches, jobs, strict=True):
         try:
             outcomes = waits.popleft()()
         except WorkerDied:
             outcomes = submit(job)()
         for point, outcome in zip(batch, outcomes, strict=True):
-            verdict = outcome if isinstance(outcome, str) else outcome.verdict
-            counts[verdict] += 1
-            cells[_cell(point)][verdict] += 1
+            counts[outcome.verdict] += 1
+            cells[_cell(point)][outcome.verdict] += 1
             if isinstance(outcome, Cause):
                 causes[outcome] += 1
+            else:
+                unsupported.update(outcome.unsupported)
         progress(counts.total(), len(points), len(causes))
     said = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict])
     return {
         "counts": dict(counts),
         "findings": _findings(causes, rewriter, settings),
+        "unsupported": dict(unsupported.most_common()),
         "sweep": {
             "op": op,
             "bound": " ".join(dict.fromkeys(each.bound for each in spaces)),

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from verify.check import index_fits, signature
 from verify.check.assumptions import ASSUMPTIONS
-from verify.check.interpreter import Run, interpret, reachable
+from verify.check.interpreter import Run, interpret
 from verify.check.questions import Compared, compare
 from verify.check.signature import Argument, Link
 from verify.dialects.definition import OpDef
@@ -69,7 +69,7 @@ class Pair:
 
     @cached_property
     def index_width(self) -> int:
-        functions = [*reachable(self.source), *reachable(self.target)]
+        functions = [*self.source.with_callees(), *self.target.with_callees()]
         casts = map(signature.index_width_in_casts, reversed(functions))
         spirv = self.spirv or any(op.dialect == "spirv" for f in functions for op in f.body)
         return (
@@ -83,7 +83,7 @@ class Pair:
     def source_types(self) -> set[Type]:
         types = {
             value.type
-            for function in reachable(self.source)
+            for function in self.source.with_callees()
             for value in (*function.arguments, *(x for op in function.body for x in op.results))
         }
         return {part for type in types for part in nested_types(type)}

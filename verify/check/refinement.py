@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verify.check.assumptions import ASSUMPTIONS
-from verify.check.interpreter import suggestion, unmodelled
 from verify.check.pair import Pair, Reading, Runs
 from verify.check.search import NoProof, Refutation, Search, find_trivial
+from verify.check.unmodelled import suggestion, unmodelled
 from verify.check.witness import describe
 from verify.dialects.definition import OpDef
 from verify.ir.errors import IllTyped, Unsupported
@@ -72,8 +72,7 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
             if _is_comparable(source) and _is_comparable(target):
                 with suppress(Unsupported):  # Unrelated signatures are invalid, whatever the ops.
                     Pair(source, target, table)
-            named = ", ".join(name + suggestion(name, table) for name in missing)
-            return Outcome("unsupported", f"no model for {named}", unsupported=tuple(missing))
+            return without_model(missing, table)
         return _decide(Pair(source, target, table, options.index_width, options.spirv), options)
     except IllTyped as broken:
         return Outcome("invalid", str(broken))
@@ -84,6 +83,11 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
     except Exhausted:
         name = f"a function too large to compare within {options.timeout:g} s"
     return Outcome("unsupported", f"no model for {name}", unsupported=(name,))
+
+
+def without_model(missing: list[str], table: OpTable[OpDef]) -> Outcome:
+    named = ", ".join(name + suggestion(name, table) for name in missing)
+    return Outcome("unsupported", f"no model for {named}", unsupported=tuple(missing))
 
 
 def _is_comparable(placed: Placed) -> bool:

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from verify.tools.mlir_opt import Tool
 
 _MIN_TOOL_SECONDS = 2.0  # On a busy machine, a shorter wait would call a slow start a hang.
-_MAX_SECONDS = 7 * 24 * 3600.0  # The system's timers overflow not far above this.
 
 Number = TypeVar("Number", int, float)
 
@@ -70,7 +69,7 @@ def add_workers(parser: ArgumentParser) -> None:
 
 def timeout(arguments: Namespace) -> float | None:
     given = getattr(arguments, "timeout", None)
-    return min(given, _MAX_SECONDS) if given else None
+    return given or None
 
 
 def tool(arguments: Namespace) -> "Tool | None":

@@ -18,7 +18,7 @@ from verify.ir.types import INDEX, FloatType, Type, element_of
 from verify.terms.numpy_backend import values_at
 from verify.terms.term import const
 from verify.tools import runner, vulkan
-from verify.tools.excerpts import function_of, inputs_of, with_callees
+from verify.tools.excerpts import function_of, inputs_of
 from verify.tools.jobs import LAVAPIPE, RUNNER, Job, Rows, lanes_of
 from verify.tools.spirv_module import CAST
 from verify.values import carriers
@@ -80,7 +80,7 @@ class Execution:
 
     def _oracle(self, op: Operation) -> str | None:
         callee = self.placed.sibling(op["callee"]) if "callee" in op.attributes else None
-        ops = [x for function in with_callees(callee) for x in function.body] if callee else [op]
+        ops = [x for function in callee.with_callees() for x in function.body] if callee else [op]
         if any(each.dialect == "spirv" for each in ops):
             return LAVAPIPE
         return None if op.name == CAST else RUNNER

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from verify.check.interpreter import interpret, reachable, unmodelled
+from verify.check.interpreter import interpret
+from verify.check.unmodelled import unmodelled
 from verify.check.witness import show_lanes
 from verify.dialects.table import standard_table
 from verify.ir.attributes import float_bits, float_value
@@ -37,7 +38,7 @@ class UndefinedBehaviour(Exception):
 
 def execute(placed: Placed, arguments: Sequence[Any]) -> list[Any]:
     """Values are numbers, booleans and nested lists. Where an op has a choice, it takes one."""
-    functions = reachable(placed)
+    functions = placed.with_callees()
     for error in filter(None, (function.error for function in functions)):
         raise error
     if missing := unmodelled(placed):

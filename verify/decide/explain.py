@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from verify.check.interpreter import reachable
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
 from verify.decide.result import Result
@@ -56,7 +55,7 @@ def with_fewer_conversions(findings: Findings, tool: Tool, settings: Settings) -
     """Those that show with only the conversions of their own dialects."""
 
     def fewer(finding: Result) -> str:
-        functions = reachable(Program.read(finding.source).placed)
+        functions = Program.read(finding.source).placed.with_callees()
         dialects = {op.dialect for function in functions for op in function.body}
         return pipelines.without_idle_conversions(finding.passes, dialects)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from verify.decide.result import Result
 from verify.dialects.table import standard_table
-from verify.ir.errors import MAX_FILE_BYTES, ReadError, Source, too_large
+from verify.ir.errors import MAX_FILE_BYTES, LimitError, ReadError, Source, too_large
 from verify.ir.program import Placed
 from verify.ir.reader import read
 from verify.tools import lit
@@ -17,7 +17,6 @@ from verify.tools.mlir_opt import Tool
 from verify.tools.process import ToolError
 
 _BYTECODE = b"ML\xefR"
-_SNIFFED = 64  # UTF-16 and most binary formats have a zero byte this early.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +41,6 @@ def load(path: str | Path, tool: Tool | None = None) -> Source:
             if tool is None:
                 raise ReadError(nothing, 0, "this is MLIR bytecode; reading it needs --tool")
             return Source(tool.disassemble(data), nothing.name)
-        if b"\0" in data[:_SNIFFED]:
-            raise ReadError(nothing, 0, "the file is not UTF-8 text")
         # MLIR takes any bytes in a comment, and any kind of line end.
         return Source(TextIOWrapper(BytesIO(data), "utf-8-sig", "replace").read(), nothing.name)
     except (OSError, ToolError) as error:
@@ -51,7 +48,9 @@ def load(path: str | Path, tool: Tool | None = None) -> Source:
 
 
 def unreadable(error: ReadError) -> Result:
-    return Result("error", str(error), error.source.name, error.source.line(error.offset))
+    where = error.source.name, error.source.line(error.offset)
+    obstacle = "limit" if isinstance(error, LimitError) else ""
+    return Result("error", str(error), *where, obstacle=obstacle)
 
 
 def functions_in(source: Source) -> Iterator[Found | Result]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from verify.check.interpreter import reachable, unmodelled
-from verify.check.refinement import Options, refines
+from verify.check.refinement import Options, refines, without_model
+from verify.check.unmodelled import unmodelled
 from verify.decide.program import Program
 from verify.decide.result import Result
 from verify.decide.rewriters import Lowering, converts, lower_all, name_of, passes_of, version_of
@@ -49,8 +49,8 @@ def _judge(
 ) -> Result:
     table = standard_table()
     if lowering.placed is None:
-        if lowering.verdict == "declined" and unmodelled(program.placed):
-            return verdict_of(refines(program.placed, program.placed, table, options))
+        if lowering.verdict == "declined" and (missing := unmodelled(program.placed)):
+            return verdict_of(without_model(missing, table))
         result = Result(lowering.verdict, lowering.reason, obstacle=lowering.obstacle)
         if result.verdict == "unsupported":
             return replace(
@@ -58,7 +58,7 @@ def _judge(
             )
         return result
     result = verdict_of(refines(program.placed, lowering.placed, table, options))
-    ops = [op for function in reachable(lowering.placed) for op in function.body]
+    ops = [op for function in lowering.placed.with_callees() for op in function.body]
     left = _left_over(ops, converted, version)
     result = replace(result, target_ops=tuple(op.name for op in ops), left=tuple(left))
     if left and result.verdict in ("proved", "tested"):

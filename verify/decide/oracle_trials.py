@@ -12,7 +12,7 @@ from verify.ir.program import Function, Operation, Placed, Value
 from verify.ir.reader import read
 from verify.ir.syntax import OpTable
 from verify.ir.types import INDEX, element_of
-from verify.tools.excerpts import function_of, with_callees
+from verify.tools.excerpts import function_of
 from verify.tools.jobs import lanes_of
 
 _WRITTEN = """
@@ -70,7 +70,7 @@ def trials(table: OpTable[OpDef], names: Iterable[str], seed: int, count: int) -
 def _written(table: OpTable[OpDef]) -> Iterator[Trial]:
     for placed in read(_WRITTEN, table).functions():
         if _can_be_called(placed.function):
-            ops = (op for function in with_callees(placed) for op in function.body)
+            ops = (op for function in placed.with_callees() for op in function.body)
             yield from (Trial(name, placed) for name in dict.fromkeys(op.name for op in ops))
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
-from verify.decide.inputs import Found, functions_in_chunk, no_function
+from verify.decide.inputs import Found, functions_in_chunk, no_function, unreadable
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.decide.verdicts import confirmed, decide_pair
@@ -66,7 +66,7 @@ def _check_chunk(
 ) -> Iterator[Result]:
     sources, targets = _functions(before), _functions(after)
     partners = _partners(sources, targets)
-    faults = [_blamed_on_target(entry.reason) for entry in after if isinstance(entry, Result)]
+    faults = [_blamed_on_target(entry) for entry in after if isinstance(entry, Result)]
     yield from (entry for entry in before if isinstance(entry, Result))
     results = []
     for found in sources:
@@ -88,8 +88,8 @@ def _check_chunk(
         yield from _unpaired(targets, set(partners.values()), source)
 
 
-def _blamed_on_target(reason: str) -> Result:
-    return Result("error" if "past the limit of" in reason else "invalid", reason, line=1)
+def _blamed_on_target(fault: Result) -> Result:
+    return Result("error" if fault.obstacle == "limit" else "invalid", fault.reason, line=1)
 
 
 def _unpaired(targets: list[Found], paired: set[Found], source: Source) -> Iterator[Result]:
@@ -98,10 +98,10 @@ def _unpaired(targets: list[Found], paired: set[Found], source: Source) -> Itera
     called = {op["callee"] for body in bodies for op in body if "callee" in op.attributes}
     for found in targets:
         if found not in paired and _name(found) not in called:
-            error = found.placed.function.error
-            result = (
-                _blamed_on_target(str(error)) if error else Result("error", _lacks(source, found))
-            )
+            if error := found.placed.function.error:
+                result = _blamed_on_target(unreadable(error))
+            else:
+                result = Result("error", _lacks(source, found))
             yield replace(result, line=1, function=_name(found))
 
 

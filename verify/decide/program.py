@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from strategies.environments import target_env
-from verify.check.interpreter import reachable, unmodelled
+from verify.check.unmodelled import unmodelled
 from verify.dialects.table import standard_table
 from verify.ir.attributes import Opaque
 from verify.ir.cursor import SKIPPED
@@ -69,7 +69,7 @@ class Program:
 
     @property
     def error(self) -> ReadError | None:
-        return next((f.error for f in reachable(self.placed) if f.error), None)
+        return next((f.error for f in self.placed.with_callees() if f.error), None)
 
     def text(self, version: int = NEWEST) -> str:
         """Raises `Unspellable`."""

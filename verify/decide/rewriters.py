@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from verify.check.interpreter import suggestion, unmodelled
+from verify.check.unmodelled import suggestion, unmodelled
 from verify.decide.merging import lower_merged
 from verify.decide.program import Program
 from verify.decide.settings import Rewriter

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from strategies.environments import target_env
-from verify.check.interpreter import reachable
 from verify.check.refinement import Outcome, refines
 from verify.decide.result import Result
 from verify.decide.settings import Settings
@@ -19,7 +18,7 @@ def verdict_of(outcome: Outcome) -> Result:
 
 def decide_pair(source: Placed, target: Placed, settings: Settings) -> Result:
     for side, verdict in ((source, "error"), (target, "invalid")):
-        for function in reachable(side):
+        for function in side.with_callees():
             if error := function.error:
                 return Result("error" if isinstance(error, LimitError) else verdict, str(error))
     result = verdict_of(refines(source, target, standard_table(), settings.options))

@@ -67,6 +67,8 @@ class Cursor:
         return ReadError(self.source, self.at if at is None else at, cause)
 
     def expected(self, what: str) -> ReadError:
+        if self.sees(("\ufffd", "\0")):
+            return self.fail(f"expected {what}, found bytes that are not UTF-8 text")
         found = self.text[self.at : self.at + 24].split()
         return self.fail(f"expected {what}, found {ascii(found[0]) if found else 'the end'}")
 

@@ -138,3 +138,14 @@ class Placed:
     def sibling(self, name: str) -> Placed | None:
         function = self.modules[-1].function_named.get(name)
         return Placed(function, self.modules) if function else None
+
+    def with_callees(self) -> list[Function]:
+        """The function first, then those that it reaches by calls."""
+        functions, names = [self.function], {self.function.name}
+        for function in functions:
+            for op in function.body:
+                callee = self.sibling(op["callee"]) if "callee" in op.attributes else None
+                if callee and callee.function.name not in names:
+                    names.add(callee.function.name)
+                    functions.append(callee.function)
+        return functions

@@ -7,20 +7,9 @@ from verify.ir.program import Function, Operation, Placed, Value
 from verify.ir.syntax import OpSyntax, OpTable
 
 
-def with_callees(placed: Placed) -> list[Function]:
-    """The function first, then those that it reaches."""
-    functions = [placed.function]
-    for function in functions:
-        for op in function.body:
-            callee = placed.sibling(op["callee"]) if "callee" in op.attributes else None
-            if callee and callee.function.name not in (each.name for each in functions):
-                functions.append(callee.function)
-    return functions
-
-
 def renumbered(placed: Placed) -> list[Function]:
-    """`with_callees`, named f0, f1 and so on, so that no name is one of a harness or a library."""
-    functions = with_callees(placed)
+    """The function and its callees as f0, f1 and so on, names that no harness or library has."""
+    functions = placed.with_callees()
     names = {function.name: f"f{number}" for number, function in enumerate(functions)}
     return [
         replace(

@@ -9,6 +9,8 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass
 
+_WEEK = 7 * 24 * 3600  # A much longer wait overflows the system's timers.
+
 
 class ToolError(Exception):
     """A program that is missing or unusable. That is wrong usage, never a finding."""
@@ -39,6 +41,7 @@ def _limit_cpu(pid: int, seconds: float) -> None:
 
 
 def run(command: list[str], stdin: bytes = b"", seconds: float = 30) -> Finished:
+    seconds = min(seconds, _WEEK)
     try:
         process = subprocess.Popen(
             command,

@@ -10,7 +10,7 @@ from verify.ir.errors import Unspellable
 from verify.ir.printer import print_module
 from verify.ir.program import Function, Operation, Placed, Value
 from verify.ir.syntax import NEWEST, OpSyntax, OpTable
-from verify.tools.excerpts import inputs_of, with_callees
+from verify.tools.excerpts import inputs_of
 from verify.tools.process import find, run
 from verify.tools.spirv_module import CAST, serialize, spirv_function, spirv_module, translator
 
@@ -51,7 +51,7 @@ def validate_all(
             complaints[number] = complaint(binary)
         elif version != newest:  # What an old serializer lacks is no fault of the lowering.
             retry.append(number)
-        elif version == NEWEST and not any(f.verbatim for f in with_callees(functions[number][0])):
+        elif version == NEWEST and not any(f.verbatim for f in functions[number][0].with_callees()):
             # Text that was not read may need a global that is left out here.
             complaints[number] = f"mlir-translate-{version} cannot serialize it: {binary}"
     if retry and version != newest:
@@ -94,7 +94,7 @@ def _is_valid_when_empty(header: str) -> bool:
 
 def _wrapped(placed: Placed, table: OpTable[OpSyntax]) -> list[Function]:
     """The function and its callees as `spirv.func`s, or nothing."""
-    functions = with_callees(placed)
+    functions = placed.with_callees()
     wrapped = []
     for function in functions:
         kept = _spirv_ops(function)
