@@ -1,27 +1,73 @@
-"""How long campaigns on mlir-opt-22 take to find each wrong value and crash, over several seeds."""
+"""How long campaigns on mlir-opt-22 take to find each of its bugs in docs/findings.md.
 
+A bug counts as found when a campaign has the group that it would put the bug's reproducer in.
+Campaigns that the folder holds already are not run again.
+"""
+
+import json
 from argparse import ArgumentParser
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterator
+from math import inf
+from pathlib import Path
+from statistics import median
 
 import verify
+from verify.campaign.causes import Cause
+from verify.decide.explain import explain
+from verify.decide.files import rewriters_for
+from verify.decide.inputs import load
+from verify.decide.judge import decide_all
+from verify.decide.program import Program
+from verify.decide.result import FINDINGS
+from verify.decide.settings import Settings
+
+TOOL = verify.Tool("mlir-opt-22")
+REPRODUCERS = Path(__file__).parents[1] / "tests" / "findings"
+
+
+def bugs() -> Iterator[tuple[str, Cause]]:
+    for path in sorted(REPRODUCERS.glob("*.mlir")):
+        source = load(path)
+        if any(line.startswith(FINDINGS, 3) and " 22" in line for line in source.text.split("\n")):
+            [tool] = rewriters_for(source, TOOL)
+            results = list(decide_all([Program.read(source.text)], tool, Settings()))
+            if results[0].is_finding:  # One that needs `--strict` is not.
+                yield path.stem, Cause.of(explain(results, tool, Settings())[0])
+
+
+def first_seen(folder: Path, seed: int, seconds: float) -> dict[Cause, float]:
+    if not folder.exists():
+        verify.fuzz(TOOL, seconds=seconds, seed=seed, jobs=2, out=folder)
+    findings = json.loads((folder / "results.json").read_text())["findings"]
+    return {Cause.from_key(each["cause"]): each["first_seen"]["seconds"] for each in findings}
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="where the campaigns are kept")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--time", type=float, default=600, help="seconds for each campaign")
-    parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
-    found: dict[str, dict[int, float]] = defaultdict(dict)
-    tool, seeds = verify.Tool("mlir-opt-22"), range(1, arguments.seeds + 1)
-    for seed in seeds:
-        report = verify.fuzz(tool, seconds=arguments.time, seed=seed, jobs=arguments.jobs)
-        for finding in report.findings:
-            if finding["verdict"] != "invalid":
-                name = f"{finding['id']}  {finding['title']}  {finding['blame']}"
-                found[name][seed] = finding["first_seen"]["seconds"]
-    for name, times in sorted(found.items(), key=lambda item: (-len(item[1]), item[0])):
-        print(*(f"{times[seed]:5.0f}" if seed in times else "    -" for seed in seeds), "", name)
+    campaigns = [
+        first_seen(arguments.folder / f"seed-{seed}", seed, arguments.time)
+        for seed in range(arguments.seeds)
+    ]
+    causes = dict(bugs())
+    sharing = Counter(cause.essence() for cause in causes.values())
+    rows = []
+    for name, bug in causes.items():
+        times = [
+            min((at for group, at in seen.items() if group.explains(bug, bug.blame)), default=inf)
+            for seen in campaigns
+        ]
+        rows.append(
+            (median(times), times, name + " (shares a group)" * (sharing[bug.essence()] > 1))
+        )
+    print("| bug | median | seconds, by seed |\n|---|---|---|")
+    for middle, times, name in sorted(rows):
+        first, *each = (f"{at:.0f}" if at < inf else "-" for at in (middle, *times))
+        print(f"| {name} | {first} | {', '.join(each)} |")
 
 
 if __name__ == "__main__":

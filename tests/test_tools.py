@@ -1,5 +1,5 @@
 import pytest
-from commands import failing_on, function, script
+from commands import ROOT, failing_on, function, script
 from helpers import VERSIONS, mlir_opt
 
 import verify
@@ -90,3 +90,10 @@ def test_index_is_as_narrow_as_the_integers_that_emulation_leaves():
     text = f"func.func @f(%a: i64) -> index {{\n{cast}\nreturn %r : index\n}}"
     tool = verify.Tool(mlir_opt(), "--arith-emulate-wide-int=widest-int-supported=32")
     assert verdicts(text, tool) == ["proved"]
+
+
+def test_a_crash_among_many_modules_costs_only_its_own():
+    fine = "func.func @f(%a: i32) -> i32 {\n  return %a : i32\n}\n"
+    fatal = (ROOT / "tests" / "findings" / "addui-extended-poison.mlir").read_text()
+    replies = verify.Tool(mlir_opt(), "--canonicalize").try_all([fine, fine, fatal, fine])
+    assert [bool(text) for text, _ in replies] == [True, True, False, True]

@@ -67,11 +67,6 @@ def add_workers(parser: ArgumentParser) -> None:
     add("--cluster", metavar="ADDRESS", help="use a dask.distributed scheduler")
 
 
-def timeout(arguments: Namespace) -> float | None:
-    given = getattr(arguments, "timeout", None)
-    return given or None
-
-
 def tool(arguments: Namespace) -> "Tool | None":
     """None stands for the built-in rewriter."""
     if arguments.tool in (None, "built-in"):
@@ -81,7 +76,7 @@ def tool(arguments: Namespace) -> "Tool | None":
     from verify.tools.mlir_opt import Tool
 
     named = Tool(arguments.tool, arguments.passes)
-    if seconds := timeout(arguments):
+    if seconds := getattr(arguments, "timeout", None):
         named = replace(named, timeout=max(seconds, _MIN_TOOL_SECONDS))
     _ = named.argv  # Says at once if it is missing.
     return named

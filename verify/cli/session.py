@@ -30,7 +30,7 @@ def decide(arguments: Namespace, work: "Callable[[Job], Report]") -> int:
         job = Job(
             rewriter=options.tool(arguments),
             no_assume=[name for given in arguments.no_assume or () for name in given.split(",")],
-            timeout=options.timeout(arguments),
+            timeout=getattr(arguments, "timeout", None),
             baseline=known,
             progress=update,
             **{name: getattr(arguments, name) for name in shared},

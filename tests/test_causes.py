@@ -1,0 +1,51 @@
+"""Failures with one cause share a group, and those with two do not."""
+
+import pytest
+from helpers import mlir_opt
+
+from verify.campaign.causes import Cause
+from verify.decide.explain import explain
+from verify.decide.judge import decide_all
+from verify.decide.program import Program
+from verify.decide.settings import Settings
+from verify.tools.mlir_opt import Tool
+
+V = "vector<2xi32>"
+MAXSI, DIVSI = (f"{V}, {V} -> {V}|arith.{op} %a, %b : {V}" for op in ("maxsi", "divsi"))
+FMA = "vector<2xf64>, vector<2xf64> -> vector<2xf64>|vector.fma %a, %b, %b : vector<2xf64>"
+SHUFFLE = (
+    "vector<2xi64>, vector<2xi64> -> vector<2xi64>|"
+    "vector.shuffle %a, %b [0, 2] : vector<2xi64>, vector<2xi64>"
+)
+CAST = "index, index -> i{0}|index.casts %a : index to i{0}".format
+
+
+def group(version, passes, program):
+    signature, op = program.split("|")
+    arguments, result = signature.split(" -> ")
+    a, b = arguments.split(", ")
+    text = f"func.func @f(%a: {a}, %b: {b}) -> {result} {{\n%r = {op}\nreturn %r : {result}\n}}"
+    tool = Tool(mlir_opt(version), passes)
+    [failure] = explain(list(decide_all([Program.read(text)], tool, Settings())), tool, Settings())
+    assert failure.is_finding, failure.reason
+    return Cause.of(failure)
+
+
+@pytest.mark.parametrize(
+    ("version", "passes", "one", "other"),
+    [
+        (15, "--arith-unsigned-when-equivalent", MAXSI, DIVSI),
+        (13, None, FMA, SHUFFLE),
+        (22, None, CAST(2), CAST(24)),
+    ],
+)
+def test_one_fault_in_two_programs_is_one_group(version, passes, one, other):
+    first, second = group(version, passes, one), group(version, passes, other)
+    assert first.essence().id == second.essence().id
+    assert first.essence().explains(second, second.example.passes)
+
+
+def test_one_rule_broken_in_two_dialects_is_two_groups():
+    first, second = group(22, None, CAST(1)), group(22, None, "i1, i1 -> i1|arith.muli %a, %b : i1")
+    assert first.rule == second.rule
+    assert not first.essence().explains(second, second.example.passes)
