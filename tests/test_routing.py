@@ -7,7 +7,8 @@ from helpers import mlir_opt
 
 import verify
 from strategies.generation import generate
-from verify.campaign.routing import Effects, effect, route
+from verify.campaign.effects import Effects, effect
+from verify.campaign.routing import focus, route
 from verify.decide.result import Result
 from verify.tools.pipelines import full_conversion
 
@@ -23,7 +24,7 @@ def learned(passes, rewritten):
 
 def sent_to(passes, op, effects):
     cases, tool = generate(0, 100, ops=[op]), verify.Tool(mlir_opt())
-    rounds = (route(cases, tool, 0, effects.rates(), Random(seed)) for seed in range(30))
+    rounds = (route(cases, tool, 0, effects, Random(seed)) for seed in range(30))
     return Counter(each for routed in rounds for each in routed)[passes]
 
 
@@ -52,3 +53,10 @@ def test_folding_counts_as_a_rewrite_only_for_canonicalize():
     assert not rewritten(EXPAND, "arith.constant", "func.return")
     assert not rewritten(EXPAND, "math.ceil", "func.return")
     assert rewritten(EXPAND, "arith.fptosi", "arith.sitofp", "func.return")
+
+
+def test_a_round_is_focused_only_on_a_pass_that_has_rewritten_something():
+    tool = verify.Tool(mlir_opt())
+    assert focus(tool, learned(EXPAND, {"any": False, "math.absf": False}), Random(0)) is None
+    flag, weights = focus(tool, learned(EXPAND, {"any": True, "math.ceil": True}), Random(0))
+    assert (flag, max(weights, key=weights.get)) == (EXPAND, "math.ceil")

@@ -99,18 +99,18 @@ def test_an_answer_is_remembered_up_to_renaming(asked):
 
 def test_no_answer_is_remembered_only_for_as_much_time():
     answers = prover._Answers()
-    answers.put(("query",), "unknown", 1.0)
-    assert answers.get(("query",), 1.0) == "unknown"
-    assert answers.get(("query",), 10.0) is None
+    answers.put(b"query", "unknown", 1.0)
+    assert answers.get(b"query", 1.0) == "unknown"
+    assert answers.get(b"query", 10.0) is None
 
 
 def test_the_least_recent_answer_is_forgotten(monkeypatch):
-    monkeypatch.setattr(prover, "_CACHE_BYTES", 2)
+    monkeypatch.setattr(prover, "_MAX_ANSWERS", 2)
     answers = prover._Answers()
     for text in "abac":
-        if answers.get((text,), 1.0) is None:
-            answers.put((text,), "unsat", 1.0)
-    assert [answers.get((text,), 1.0) for text in "abc"] == ["unsat", None, "unsat"]
+        if answers.get(text.encode(), 1.0) is None:
+            answers.put(text.encode(), "unsat", 1.0)
+    assert [answers.get(text.encode(), 1.0) for text in "abc"] == ["unsat", None, "unsat"]
 
 
 def test_without_time_no_solver_is_asked(asked):

@@ -14,6 +14,7 @@ from typing import Any
 from reports.store import FORMAT, Folder, StoreError
 from strategies.generation import OPS
 from verify.campaign import findings, op_names
+from verify.campaign.effects import Effects
 from verify.campaign.rounds import Decided, Round
 from verify.campaign.routing import standard_pipelines
 from verify.campaign.tally import Tally
@@ -120,7 +121,7 @@ class Campaign:
             size=size,
             known=self.tally.causes,
             weights=weights,
-            rates=self.tally.effects.rates(),
+            effects=Effects(self.tally.effects.counts),  # A copy: the round may run much later.
             seen=self.tally.seen.sketch(),
         )
 

@@ -4,14 +4,15 @@ import gc
 import random
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
 from strategies.generation import Case, generate
 from verify.campaign.causes import Cause, discounted
-from verify.campaign.routing import Rates, effect, route
+from verify.campaign.effects import Effects, effect
+from verify.campaign.routing import focus, route
 from verify.campaign.seen import digest, probably_in
 from verify.campaign.triage import Triage, with_passes
 from verify.decide.judge import decide_all
@@ -22,6 +23,7 @@ from verify.decide.settings import Rewriter, Settings
 from verify.tools.mlir_opt import Tool
 
 _ONE_REPEAT_IN, _LEAST_REPEATS = 20, 20
+_ONE_FOCUSED_IN = 7
 _COLLECT_EVERY = 7
 _GRACE_SECONDS = 0.5  # For deciding programs that are lowered already.
 
@@ -52,8 +54,8 @@ class Round:
     number: int = 0
     size: int = 0
     known: tuple[Cause, ...] = ()
-    weights: Mapping[str, float] | None = None
-    rates: Rates = field(default_factory=dict, repr=False)
+    weights: Mapping[str, float] = field(default_factory=dict)
+    effects: Effects = field(default_factory=lambda: Effects({}), repr=False)
     seen: bytes = field(default=b"", repr=False)
     part: range | None = None
 
@@ -62,10 +64,10 @@ class Round:
             return []
         if self.number % _COLLECT_EVERY == 0:
             gc.collect()  # The command collects seldom, and old garbage would pile up.
-        draw = random.Random(f"{self.seed}:{self.number}")
-        cases = self._cases(draw)
+        routed = self._routed(random.Random(f"{self.seed}:{self.number}"))
+        cases = list(routed)
         batches = defaultdict(list)
-        for number, passes in enumerate(self._pipelines(cases, draw)):
+        for number, passes in enumerate(routed.values()):
             if self.part is None or number in self.part:
                 batches[passes].append(number)
         results: dict[int, Result] = {}
@@ -92,24 +94,34 @@ class Round:
         middle = len(part) // 2
         return [replace(self, part=half) for half in (part[:middle], part[middle:])] * (middle > 0)
 
-    def _cases(self, draw: random.Random) -> list[Case]:
+    def _routed(self, draw: random.Random) -> dict[Case, str]:
+        """The programs, with the passes for each."""
+        tool = self.rewriter
+        if not isinstance(tool, Tool) or tool.passes is not None:
+            return dict.fromkeys(self._cases(self.size, self.weights, draw), passes_of(tool))
+        focused: dict[Case, str] = {}
+        if not self.ops and (chosen := focus(tool, self.effects, draw)):
+            flag, favoured = chosen
+            weights = {op: weight * self.weights.get(op, 1) for op, weight in favoured.items()}
+            focused = dict.fromkeys(self._cases(self.size // _ONE_FOCUSED_IN, weights, draw), flag)
+        cases = self._cases(self.size - len(focused), self.weights, draw)
+        return (
+            dict(zip(cases, route(cases, tool, self.number, self.effects, draw), strict=True))
+            | focused
+        )
+
+    def _cases(self, size: int, weights: Mapping[str, float], draw: random.Random) -> list[Case]:
         """New programs, and a few that were seen before, which mostly meet other passes now."""
         drawn = generate(
             draw.getrandbits(64),
-            self.size,
+            size,
             ops=self.ops,
             targets=self.targets,
             version=version_of(self.rewriter),
-            weights=self.weights,
+            weights=weights,
         )
-        repeats = count(-max(self.size // _ONE_REPEAT_IN, _LEAST_REPEATS))
+        repeats = count(-max(size // _ONE_REPEAT_IN, _LEAST_REPEATS))
         return [c for c in drawn if not probably_in(self.seen, digest(c.text)) or next(repeats) < 0]
-
-    def _pipelines(self, cases: Sequence[Case], draw: random.Random) -> list[str]:
-        tool = self.rewriter
-        if isinstance(tool, Tool) and tool.passes is None:
-            return route(cases, tool, self.number, self.rates, draw)
-        return [passes_of(tool)] * len(cases)
 
 
 def _kept(case: Case, result: Result, cause: Cause | None) -> Decided:

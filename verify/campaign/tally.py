@@ -6,9 +6,9 @@ from typing import Any
 
 from verify.campaign import findings
 from verify.campaign.causes import Cause
+from verify.campaign.effects import Effects
 from verify.campaign.findings import Finding
 from verify.campaign.rounds import Decided
-from verify.campaign.routing import Effects
 from verify.campaign.seen import Seen
 
 _PATIENCE = 30  # Failures after which an op that fails on its own is drawn half as often.

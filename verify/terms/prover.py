@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from hashlib import sha256
 from math import inf
 
 from verify.terms import solvers
@@ -26,7 +27,7 @@ _FIRST_SHARE = 0.8  # For a solver that has another one after it.
 _SECONDS_FOR_TWO_SOLVERS = 3.0  # In less, z3 seldom answers what bitwuzla could not.
 _LEAST_SECONDS = 0.005
 _MOST_SECONDS = 1e6  # The solvers count milliseconds in 32 bits.
-_CACHE_BYTES = 32 << 20
+_MAX_ANSWERS = 30_000
 
 
 class OutOfTime(Exception):
@@ -34,24 +35,22 @@ class OutOfTime(Exception):
 
 
 class _Answers:
-    """Recent answers by query text. An "unknown" holds only for the time that it was given."""
+    """Recent answers by query. An "unknown" holds only for the time that it was given."""
 
     def __init__(self) -> None:
-        self._answers: OrderedDict[tuple[str, ...], tuple[Answer, float]] = OrderedDict()
-        self._size = 0
+        self._answers: OrderedDict[bytes, tuple[Answer, float]] = OrderedDict()
 
-    def get(self, key: tuple[str, ...], seconds: float) -> Answer | None:
+    def get(self, key: bytes, seconds: float) -> Answer | None:
         if key not in self._answers:
             return None
         self._answers.move_to_end(key)
         answer, allowed = self._answers[key]
         return None if answer == "unknown" and seconds > 1.5 * allowed else answer
 
-    def put(self, key: tuple[str, ...], answer: Answer, seconds: float) -> None:
-        self._size += 0 if key in self._answers else len(key[0])
+    def put(self, key: bytes, answer: Answer, seconds: float) -> None:
         self._answers[key] = answer, seconds
-        while self._size > _CACHE_BYTES:
-            self._size -= len(self._answers.popitem(last=False)[0][0])
+        if len(self._answers) > _MAX_ANSWERS:
+            self._answers.popitem(last=False)
 
 
 _ANSWERS = _Answers()
@@ -90,7 +89,7 @@ class Prover:
         if _enumeration_cost(condition) <= _FEW_CELLS:
             return _enumerate(condition)
         query, seconds = to_query(condition), share * max(self.time_left, 0)
-        key = query.text, method.__name__, *self.names
+        key = sha256(" ".join((method.__name__, *self.names, query.text)).encode()).digest()
         answer = _ANSWERS.get(key, seconds)
         if answer is None:
             kept, answer = self.time_left - seconds, "unknown"

@@ -1,0 +1,67 @@
+"""What each of a tool's passes has been seen to rewrite."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from strategies.generation import Case
+from verify.campaign.traits import is_filler
+from verify.decide.result import Result
+from verify.tools import pipelines
+
+ANY = "any"
+"""Stands for the whole program, beside the names of its ops and element types."""
+
+_INERT_AFTER = 100  # Tries for each rewrite.
+
+
+def effect(case: Case, result: Result) -> dict[str, bool]:
+    """For each op and element type of the program, whether the passes rewrote it."""
+    source = Counter(case.ops)
+    if pipelines.converted_dialects(result.passes):
+        is_output = result.target_ops or result.is_finding
+        rewritten = set(source).difference(result.left) if is_output else set()
+    else:
+        target = Counter(op for op in result.target_ops if not is_filler(op))
+        changed = {op for op in source if source[op] != target[op]}
+        # Nearly every pass folds, so only other ops show that its own patterns ran.
+        rewritten = (changed or set(source)) if target - source else set()
+        rewritten |= changed if result.passes == pipelines.CANONICALIZE else set()
+    whole = dict.fromkeys((ANY, *case.elements), bool(rewritten))
+    return whole | {op: op in rewritten for op in source}
+
+
+def _kind(passes: str) -> str:
+    """Conversions that differ only in `--canonicalize` lower the same ops."""
+    return "conversion" if pipelines.converted_dialects(passes) and " " in passes else passes
+
+
+class Effects:
+    """`counts` holds, by passes and then by op or element type, the tries and the rewrites."""
+
+    def __init__(self, counts: Mapping[str, Mapping[str, Sequence[int]]]) -> None:
+        self.counts = {passes: dict(each) for passes, each in counts.items()}
+
+    def add(self, passes: str, effect: Mapping[str, bool]) -> None:
+        counts = self.counts.setdefault(_kind(passes), {})
+        for name, rewritten in effect.items():
+            tries, rewrites = counts.get(name, (0, 0))
+            counts[name] = tries + 1, rewrites + rewritten
+
+    def hoped(self, passes: str) -> dict[str, float]:
+        """The share rewritten, where few tries leave hope. Take 1 for what was never tried."""
+        counts = self.counts.get(_kind(passes), {})
+        return {name: (rewrites + 1) / (tries + 1) for name, (tries, rewrites) in counts.items()}
+
+    def shown(self, passes: str) -> dict[str, float]:
+        """The share rewritten, where few tries leave doubt."""
+        counts = self.counts.get(_kind(passes), {})
+        return {name: rewrites / (tries + 1) for name, (tries, rewrites) in counts.items()}
+
+    def inert(self) -> set[str]:
+        """What has often been tried, and hardly ever rewritten."""
+        tried, rewritten = Counter[str](), Counter[str]()
+        for each in self.counts.values():
+            for name, (tries, rewrites) in each.items():
+                tried[name] += tries
+                rewritten[name] += rewrites
+        return {name for name in tried if tried[name] > _INERT_AFTER * (rewritten[name] + 1)}
