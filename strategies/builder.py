@@ -170,8 +170,9 @@ class Builder:
         return operands
 
     def position(self, size: int, type: Type = INDEX) -> Value:
-        """An operand that is in range when it is a constant."""
-        return self.operand(type, tuple(map(str, range(max(size, 1)))))
+        """An operand that, as a constant, is seldom out of range: then only a crash can show."""
+        inside = tuple(map(str, range(max(size, 1))))
+        return self.operand(type, (*inside * (1 + 16 // len(inside)), str(size)))
 
     def results(self, text: str, *types: Type, op: str = "", helper: str = "") -> list[Value]:
         if not all(map(self._admits, types)):

@@ -21,7 +21,7 @@ FLOATS = (
     *("max", "min", "tiny", "below-half", "2147483648"),
 )
 IDENTITIES = ("0", "0", "1", "-1")
-DIVISORS = tuple(name for name in INTEGERS if name != "0")
+DIVISORS = (*(name for name in INTEGERS if name != "0"), "0")  # A folder must survive a zero.
 SHIFTS = ("0", "1", "1", "2", "3", "4", "7", "8", "16", "width-1", "width-1")
 
 _FRACTION_BITS = {"f16": 10, "bf16": 7, "f32": 23, "f64": 52}
@@ -58,7 +58,7 @@ def number(name: str, element: str) -> str:
 def _usable(names: Sequence[str], element: str) -> Sequence[str]:
     """Without the names whose value, in so narrow a type, defeats the purpose of their list."""
     if names is DIVISORS:
-        return [name for name in names if _integer(name, width(element))]
+        return [name for name in names if name == "0" or _integer(name, width(element))]
     if names is SHIFTS:
         return [name for name in names if not name.isdigit() or int(name) < width(element)]
     return names

@@ -62,7 +62,7 @@ _RESHAPING = {
         "extract_strided_slice",
     )
 }
-_RESHAPING_SHARE = 0.14
+_RESHAPING_SHARE, _RESHAPING_OPS = 0.18, 4
 
 
 def _rows(*lengths: int) -> tuple[Shape, ...]:
@@ -147,18 +147,21 @@ class Pool:
         return Swarm(ops, [self.lowerable] * 7 + [self.awkward])
 
     def _reshaping_swarm(self, random: Random) -> Swarm:
-        """Two such ops on small n-D vectors: folders look through each pair of them."""
+        """A few such ops on small n-D vectors: folders look through each pair of them."""
         shapes = random.choices(
             [shape for shape in (*_rows(1, 2, 3), *GRIDS) if prod(shape.dims) <= 6], k=6
         )
         elements = random.choices(_ELEMENTS, k=1)
         scope = replace(self.awkward, elements=elements, shapes=shapes, wider=self.awkward)
-        return Swarm(random.sample(self._reshaping, 2), [replace(scope, constants=0, poison=False)])
+        return Swarm(
+            random.sample(self._reshaping, _RESHAPING_OPS),
+            [replace(scope, constants=0, poison=False)],
+        )
 
     def swarm(self, random: Random) -> Swarm:
         if (
             len(self.ops) > FEW_OPS
-            and len(self._reshaping) > 2
+            and len(self._reshaping) >= _RESHAPING_OPS
             and random.random() < _RESHAPING_SHARE
         ):
             return self._reshaping_swarm(random)

@@ -16,7 +16,7 @@ from verify.tools import pipelines
 class Cause:
     """What a failure is put down to.
 
-    Wrong values and crashes go by the ops of the smallest program, invalid output by the rule
+    It goes by the ops of the smallest program, but a conversion's invalid output by the rule
     that it breaks. Some faults show in nearly every op, as where a type is emulated, so those go
     by the trait that the program `needs` instead.
     """
@@ -48,8 +48,8 @@ class Cause:
         if self.needs:
             blame = "" if emulates(self.needs) else self.blame
             return replace(self, blame=blame, ops=(), rule="", needs=self.needs[:1])
-        if not self.rule:
-            return self
+        if not self.rule or (self.blame and "to-spirv" not in self.blame):
+            return replace(self, rule="")
         # Each dialect's conversion can break the same rule in its own way.
         own = (name for name in self._dialects if self.blame == f"convert-{name}-to-spirv")
         return replace(self, ops=tuple(own))

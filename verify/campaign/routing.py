@@ -11,7 +11,7 @@ from verify.tools.mlir_opt import Tool
 from verify.tools.pipelines import CANONICALIZE
 
 _CONVERTED = 0.6  # Of the programs whose ops are all lowered.
-_CANONICALIZED = 0.4  # Its weight beside another pass, which has at most 1.
+_CANONICALIZED = 0.5  # At least, of the rest.
 _LEAST = 0.08  # A pass that has never rewritten an op may yet do so.
 _ASIDE = 0.002  # The weight of the ops that a pass in focus has not rewritten.
 _PROGRAMS_PER_REWRITE = 120  # Each pass in a round costs a start of the tool.
@@ -59,7 +59,8 @@ def route(
             return conversion
         fitting = [flag for flag in chosen if any(flag in takes[_dialect(op)] for op in case.ops)]
         promises = [_promise(case, hoped[flag]) for flag in fitting]
-        return draw.choices([CANONICALIZE, *fitting], [_CANONICALIZED, *promises])[0]
+        others = min(sum(promises), 1) * (1 - _CANONICALIZED)
+        return draw.choices(fitting, promises)[0] if draw.random() < others else CANONICALIZE
 
     return list(map(passes, cases))
 

@@ -88,7 +88,7 @@ class Tally:
         for finding in self.findings.values():
             cause = Cause.from_key(finding["cause"])
             ops = {op.partition("<")[0] for op in cause.ops}
-            if len(ops) == 1 and not cause.rule:
+            if len(ops) == 1 and cause.verdict != "invalid":
                 failures[ops.pop()] += finding["count"]
         failing = {op: max(1 / (1 + n / _PATIENCE), _LEAST_WEIGHT) for op, n in failures.items()}
         return failing | dict.fromkeys(self.effects.inert(), _LEAST_WEIGHT)

@@ -8,7 +8,7 @@ import numpy as np
 
 from verify.decide.oracle_model import Prediction
 from verify.ir.program import Operation
-from verify.ir.types import F64, I64, FloatType, Type
+from verify.ir.types import F64, I1, I64, FloatType, Type
 from verify.terms.kernels import Column, decode
 from verify.tools.jobs import LAVAPIPE, RUNNER
 
@@ -146,6 +146,12 @@ EXCUSES = (
         _lowest_index,
     ),
     Excuse(RUNNER, "math.fpowi", "it multiplies repeatedly, and rounds each time", slack=2**-16),
+    Excuse(
+        RUNNER,
+        "math.fpowi math.ipowi",
+        "its loop shifts an i1 exponent by its whole width, and may never end",
+        lambda op, prediction: I1 in prediction.argument_types,
+    ),
     Excuse(
         RUNNER,
         "vector.reduction",

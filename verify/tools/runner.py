@@ -109,7 +109,7 @@ def _run(programs: Sequence[_Program]) -> Sequence[Rows] | str:
         path = Path(folder, "program.mlir")
         path.write_text("\n".join(_linked(programs)))
         flags = ["--entry-point-result=void", *(f"--shared-libs={each}" for each in libraries)]
-        done = run([runner, str(path), "--O0", *flags], data, 120)
+        done = run([runner, str(path), "--O0", *flags], data, 20 + len(programs) / 2)
     if done.status != 0:
         trapped = done.status == -signal.SIGFPE
         return TRAPPED if trapped else f"{RUNNER} failed: {failure(done)}"
