@@ -15,7 +15,6 @@ import tempfile
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
-from functools import cache
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -59,9 +58,14 @@ def typical(*command: object, times: int = 5) -> Run:
     return sorted(run(*command) for _ in range(times))[times // 2]
 
 
-@cache
-def bare_rate() -> float:
-    return 1 / median(run(TOOL).seconds for _ in range(40))
+def bare_starts() -> list[float]:
+    return [run(TOOL).seconds for _ in range(20)]
+
+
+def beside_bare_starts(work: Callable[[], Run]) -> tuple[Run, float]:
+    """Also the seconds of a bare start, just before and after: a shared machine's speed drifts."""
+    before, done, after = bare_starts(), work(), bare_starts()
+    return done, median(before + after)
 
 
 def decided(counts: dict[str, int]) -> int:
@@ -74,7 +78,12 @@ def fuzzed(done: Run, before: dict[str, int] | None = None) -> tuple[float, str]
     counts = {name: n - (before or {}).get(name, 0) for name, n in document["counts"].items()}
     rate, share = decided(counts) / done.seconds, counts["proved"] / decided(counts)
     ops = document["coverage"]["mean_ops"]
-    return rate, f"{rate:.0f}/s, {ops} ops each, {share:.1%} proved, {done.megabytes:.0f} MB"
+    by_passes = {name: decided(each) for name, each in document["coverage"]["pipelines"].items()}
+    converted = sum(n for name, n in by_passes.items() if "to-spirv" in name) / sum(
+        by_passes.values()
+    )
+    what = f"{ops} ops each, {share:.1%} proved, {converted:.0%} from conversions"
+    return rate, f"{rate:.0f}/s, {what}, {done.megabytes:.0f} MB"
 
 
 def fuzz(*flags: object, cores: int = 1) -> Run:
@@ -82,8 +91,9 @@ def fuzz(*flags: object, cores: int = 1) -> Run:
 
 
 def founding(scratch: Path) -> Iterator[Figure]:
-    rate, detail = fuzzed(fuzz("--ops", ",".join(FOUNDING), "--time", 30))
-    yield Figure("fuzz of splats and slices / bare starts", rate / bare_rate(), ">= 15", detail)
+    done, bare = beside_bare_starts(lambda: fuzz("--ops", ",".join(FOUNDING), "--time", 60))
+    rate, detail = fuzzed(done)
+    yield Figure("fuzz of splats and slices / bare starts", rate * bare, ">= 15", detail)
     drawing = (
         "import hypothesis as h, strategies, time\n"
         "texts = set()\n"
@@ -103,21 +113,23 @@ def all_ops(scratch: Path) -> Iterator[Figure]:
     if not stored.exists():
         fuzz("--time", 300, "--jobs", 2, "--out", stored, cores=2)
     before = json.loads((stored / "results.json").read_text())["counts"]
-    rates = []
-    for jobs in (1, 2):
+
+    def resumed(jobs: int) -> Run:
         copy = shutil.copytree(stored, scratch / f"resumed-{jobs}")
-        rates.append(fuzzed(fuzz("--time", 60, "--jobs", jobs, "--out", copy, cores=jobs), before))
-    (one, detail), (two, both) = rates
-    yield Figure("fuzz of all ops, resumed / bare starts", one / bare_rate(), ">= 4", detail)
+        return fuzz("--time", 60, "--jobs", jobs, "--out", copy, cores=jobs)
+
+    alone, bare = beside_bare_starts(lambda: resumed(1))
+    (one, detail), (two, both) = fuzzed(alone, before), fuzzed(resumed(2), before)
+    yield Figure("fuzz of all ops, resumed / bare starts", one * bare, ">= 4", detail)
     yield Figure("--jobs 2 / --jobs 1", two / one, ">= 1.7", both)
 
 
 def sweep(scratch: Path) -> Iterator[Figure]:
-    done = run(LANEWISE, "sweep", "vector.extract_strided_slice", "--json")
-    rate = sum(done.document["counts"].values()) / done.seconds
-    yield Figure(
-        "sweep of slices, built in / bare starts", rate / bare_rate(), ">= 50", f"{rate:.0f}/s"
+    done, bare = beside_bare_starts(
+        lambda: run(LANEWISE, "sweep", "vector.extract_strided_slice", "--json")
     )
+    rate = sum(done.document["counts"].values()) / done.seconds
+    yield Figure("sweep of slices, built in / bare starts", rate * bare, ">= 50", f"{rate:.0f}/s")
 
 
 def function(name: str, ops: int, type: str, swapped: bool) -> str:
@@ -151,8 +163,9 @@ def pairs(scratch: Path) -> Iterator[Figure]:
     lowered = [text for text in sources if verify.check(text).ok][:500]
     for number, source in enumerate(lowered):
         paths = pair(folder, str(number), lambda low, s=source: verify.lower(s) if low else s)
-    rate = len(lowered) / checked(folder).seconds
-    yield Figure("check of 500 pairs / bare starts", rate / bare_rate(), ">= 20", f"{rate:.0f}/s")
+    done, bare = beside_bare_starts(lambda: checked(folder))
+    rate = len(lowered) / done.seconds
+    yield Figure("check of 500 pairs / bare starts", rate * bare, ">= 20", f"{rate:.0f}/s")
     one, imports = (
         checked(*paths, times=15),
         typical(sys.executable, "-c", "import numpy, z3", times=15),
@@ -196,7 +209,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--campaign", type=Path)
     arguments = parser.parse_args()
-    print(f"one bare start of {TOOL}: {1000 / bare_rate():.0f} ms")
+    print(f"one bare start of {TOOL}: {1000 * median(bare_starts()):.0f} ms")
     with tempfile.TemporaryDirectory() as folder:
         if arguments.campaign:
             shutil.copytree(arguments.campaign, Path(folder, "campaign"))

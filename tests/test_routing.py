@@ -60,3 +60,9 @@ def test_a_round_is_focused_only_on_a_pass_that_has_rewritten_something():
     assert focus(tool, learned(EXPAND, {"any": False, "math.absf": False}), Random(0)) is None
     flag, weights = focus(tool, learned(EXPAND, {"any": True, "math.ceil": True}), Random(0))
     assert (flag, max(weights, key=weights.get)) == (EXPAND, "math.ceil")
+
+
+def test_an_op_that_is_only_written_as_another_is_not_rewritten():
+    [case] = generate(0, 1, ops=["vector.splat"])
+    result = Result("proved", passes="--cse", target_ops=("vector.broadcast", "func.return"))
+    assert not effect(case, result)["vector.splat"]

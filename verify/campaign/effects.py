@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from strategies.generation import Case
 from verify.campaign.traits import is_filler
 from verify.decide.result import Result
+from verify.dialects.table import standard_table
 from verify.tools import pipelines
 
 ANY = "any"
@@ -16,18 +18,19 @@ _INERT_AFTER = 100  # Tries for each rewrite.
 
 def effect(case: Case, result: Result) -> dict[str, bool]:
     """For each op and element type of the program, whether the passes rewrote it."""
-    source = Counter(case.ops)
+    written = partial(standard_table().written, version=case.recipe.version)
+    source = Counter(map(written, case.ops))
     if pipelines.converted_dialects(result.passes):
         is_output = result.target_ops or result.is_finding
-        rewritten = set(source).difference(result.left) if is_output else set()
+        rewritten = set(source).difference(map(written, result.left)) if is_output else set()
     else:
-        target = Counter(op for op in result.target_ops if not is_filler(op))
+        target = Counter(written(op) for op in result.target_ops if not is_filler(op))
         changed = {op for op in source if source[op] != target[op]}
         # Nearly every pass folds, so only other ops show that its own patterns ran.
         rewritten = (changed or set(source)) if target - source else set()
         rewritten |= changed if result.passes == pipelines.CANONICALIZE else set()
     whole = dict.fromkeys((ANY, *case.elements), bool(rewritten))
-    return whole | {op: op in rewritten for op in source}
+    return whole | {op: written(op) in rewritten for op in case.ops}
 
 
 def _kind(passes: str) -> str:

@@ -72,7 +72,5 @@ def _left_over(ops: list[Operation], converted: set[str], version: int) -> list[
 
 
 def _dialect_in(version: int, name: str) -> str:
-    entry = standard_table().ops.get(name)
-    spellings = entry.spellings if entry else ()
-    written = next((s.name for s in spellings if s.since <= version <= s.until), name)
+    written = standard_table().written(name, version)
     return written.partition(".")[0] if "." in written else "std"

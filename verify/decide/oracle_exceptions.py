@@ -92,6 +92,12 @@ EXCUSES = (
     ),
     Excuse(
         LAVAPIPE,
+        "spirv.GL.Sinh spirv.GL.Cosh",
+        "the exponential overflows before it is halved, in f16 from 11.1",
+        _beyond(11),
+    ),
+    Excuse(
+        LAVAPIPE,
         "spirv.GL.Asinh spirv.GL.Acosh",
         "the operand is squared, which overflows",
         _beyond(128),

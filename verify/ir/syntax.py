@@ -175,6 +175,11 @@ class OpTable(Generic[Entry]):
         """For the few ops that restrict it."""
         return {name: op.operands_from for name, op in self.ops.items() if op.operands_from}
 
+    def written(self, name: str, version: int) -> str:
+        """The name that an op has in a version's text. Some are written as another op."""
+        spellings = self.ops[name].spellings if name in self.ops else ()
+        return next((s.name for s in spellings if s.since <= version <= s.until), name)
+
     def create(
         self, name: str, operands: Iterable[Value], results: Iterable[Type], **attributes: Any
     ) -> Operation:
