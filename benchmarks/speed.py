@@ -166,14 +166,13 @@ def pairs(scratch: Path) -> Iterator[Figure]:
     done, bare = beside_bare_starts(lambda: checked(folder))
     rate = len(lowered) / done.seconds
     yield Figure("check of 500 pairs / bare starts", rate * bare, ">= 20", f"{rate:.0f}/s")
-    one, imports = (
-        checked(*paths, times=15),
-        typical(sys.executable, "-c", "import numpy, z3", times=15),
-    )
-    detail = f"{one.seconds * 1000:.0f} ms"
-    yield Figure(
-        "check of one pair / importing numpy, z3", one.seconds / imports.seconds, "<= 1.5", detail
-    )
+    turns = [
+        (checked(*paths, times=1).seconds, run(sys.executable, "-c", "import numpy, z3").seconds)
+        for _ in range(25)
+    ]
+    one, imports = map(median, zip(*turns, strict=True))
+    detail = f"{one * 1000:.0f} ms"
+    yield Figure("check of one pair / importing numpy, z3", one / imports, "<= 1.5", detail)
 
 
 def scaling(scratch: Path) -> Iterator[Figure]:
@@ -213,6 +212,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if arguments.campaign:
             shutil.copytree(arguments.campaign, Path(folder, "campaign"))
+        os.chdir(folder)  # Away from any project's defaults.
         for name in arguments.names or BENCHMARKS:
             for figure in BENCHMARKS[name](Path(folder)):
                 print("{:44}{:7.2f}  target {:8}{}".format(*figure), flush=True)

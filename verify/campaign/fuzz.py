@@ -18,14 +18,11 @@ from verify.campaign.effects import Effects
 from verify.campaign.rounds import Decided, Round
 from verify.campaign.routing import standard_pipelines
 from verify.campaign.tally import Tally
-from verify.campaign.workers import Submit, WorkerDied
+from verify.campaign.workers import Progress, Submit, WorkerDied
 from verify.decide.rewriters import name_of, version_of
 from verify.decide.settings import Rewriter, Settings
 from verify.dialects.table import standard_table
 from verify.tools.mlir_opt import Tool
-
-Progress = Callable[[int, int | None, int], None]
-"""Takes the programs done, their total if it is known, and the number of findings."""
 
 _SAVE_SECONDS = 2.0
 _MAX_BARREN_ROUNDS = 24  # With nothing new for so long, the ops have no more programs.

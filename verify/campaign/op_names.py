@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from strategies.generation import OPS
+from strategies.ops.catalogue import OPS
 from verify.dialects.table import standard_table
 
 

@@ -9,8 +9,7 @@ from typing import Any
 from strategies.enumeration import Point, space
 from verify.campaign import findings, op_names
 from verify.campaign.causes import Cause, discounted
-from verify.campaign.fuzz import Progress
-from verify.campaign.workers import Submit, WorkerDied
+from verify.campaign.workers import Progress, Submit, WorkerDied
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.program import Program

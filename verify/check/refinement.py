@@ -11,7 +11,6 @@ from verify.check.assumptions import ASSUMPTIONS
 from verify.check.pair import Pair, Reading, Runs
 from verify.check.search import NoProof, Refutation, Search, find_trivial
 from verify.check.unmodelled import suggestion, unmodelled
-from verify.check.witness import describe
 from verify.dialects.definition import OpDef
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
@@ -176,6 +175,8 @@ class _Trial:
         search, found = self._search(reading)
         runs, table = search.runs, self.pair.table
         if isinstance(found, Refutation):
+            from verify.check.witness import describe  # Late, for a quick start.
+
             return _Attempt(
                 "refuted", "", runs, lambda: describe(search.smallest(found), runs, table)
             )

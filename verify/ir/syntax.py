@@ -23,7 +23,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from verify.ir.attributes import Attribute, spell
-from verify.ir.errors import IllTyped, require
+from verify.ir.errors import IllTyped
 from verify.ir.program import Operation, Value
 from verify.ir.read_attributes import AttributeReader
 from verify.ir.types import Type
@@ -121,7 +121,8 @@ class OpSyntax:
     def with_defaults(self, attributes: Mapping[str, Any]) -> dict[str, Any]:
         full = {attr.name: attributes.get(attr.name, attr.default) for attr in self.attributes}
         for name, value in full.items():
-            require(value is not REQUIRED, f"needs the attribute '{name}'")
+            if value is REQUIRED:
+                raise IllTyped(f"needs the attribute '{name}'")
         return full
 
     def check_operand_count(self, count: int) -> None:

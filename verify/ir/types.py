@@ -195,13 +195,10 @@ def lane_count(type: Type) -> int:
 
 def lane_types(type: Type) -> tuple[Type, ...]:
     """The type of each scalar in a value of a static type, in row-major order."""
-    match type:
-        case VectorType(shape, element) | TensorType(shape, element):
-            return lane_types(element) * prod(shape)
-        case ArrayType(length, element):
-            return lane_types(element) * length
-        case StructType(members):
-            return tuple(lane for member in members for lane in lane_types(member))
-        case ComplexType(element):
-            return (element, element)
-    return (type,)
+    if isinstance(type, _SHAPED):
+        return lane_types(type.element) * prod(type.shape)
+    if isinstance(type, ArrayType):
+        return lane_types(type.element) * type.length
+    if isinstance(type, StructType):
+        return tuple(lane for member in type.members for lane in lane_types(member))
+    return (type.element, type.element) if isinstance(type, ComplexType) else (type,)

@@ -144,7 +144,7 @@ class Builder:
 
     def composite_extract(self, vector: Value, position: int) -> Value:
         """One lane. A scalar is its own only lane."""
-        return self.lanes(vector)[position]
+        return self._chosen_lanes([vector], [position])[0]
 
     def vector_shuffle(
         self, first: Value, second: Value, components: Iterable[SupportsInt]
@@ -154,18 +154,11 @@ class Builder:
         type = vector_of(len(chosen), scalar_of(first.type))
         if all(map(self._is_legal_vector, (first.type, second.type, type))):
             return self.create("VectorShuffle", (first, second), type, components=chosen)
-        lanes = [*self.lanes(first), *self.lanes(second)]
-        return self.gather(type, [lanes[component] for component in chosen])
+        return self.gather(type, self._chosen_lanes([first, second], chosen))
 
     def lanes(self, value: Value) -> list[Value]:
         """Every scalar in a value, in row-major order. Those that go unused cost nothing."""
-        return [
-            self._extract(part, lane, part.type.element)
-            if isinstance(part.type, VectorType)
-            else part
-            for part in self.parts(value)
-            for lane in range(lane_count(part.type))
-        ]
+        return self._chosen_lanes([value], range(lane_count(value.type)))
 
     def gather(self, type: Type, scalars: Iterable[Value]) -> Value:
         """The inverse of `lanes`. It shuffles where a piece draws on at most two vectors."""
@@ -204,6 +197,16 @@ class Builder:
             whole = Value(type)
         self._parts[whole] = parts
         return whole
+
+    def _chosen_lanes(self, values: Sequence[Value], numbers: Iterable[int]) -> list[Value]:
+        parts = (part for value in values for part in self.parts(value))
+        places = [(part, lane) for part in parts for lane in range(lane_count(part.type))]
+        return [
+            self._extract(part, lane, part.type.element)
+            if isinstance(part.type, VectorType)
+            else part
+            for part, lane in map(places.__getitem__, numbers)
+        ]
 
     def _part_types(self, type: Type) -> list[Type]:
         if not isinstance(type, ArrayType):

@@ -1,6 +1,5 @@
 """Lowering a function, op by op."""
 
-from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -35,7 +34,7 @@ def lower_function(
     parameters = tuple(piece for argument in arguments for piece in emit.pieces(argument))
     if len(parameters) > MAX_PARAMETERS:
         raise Declined(f"a function takes at most {MAX_PARAMETERS} parameters")
-    driver = _Driver(emit, ChainMap(dict(patterns or {}), dict(standard_patterns())))
+    driver = _Driver(emit, {**standard_patterns(), **patterns} if patterns else standard_patterns())
     results = [piece for value in driver.inline(placed, arguments) for piece in emit.pieces(value)]
     terminator = ("spirv.Return", "spirv.ReturnValue", "func.return")[min(len(results), 2)]
     return Function(

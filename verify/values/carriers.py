@@ -74,9 +74,9 @@ def listed_count(type: Type) -> int:
     """The lanes of a type whose values are to be listed one by one."""
     if isinstance(type, TensorType) and not type.is_static:
         raise IllTyped(f"{type} has no fixed number of lanes")
-    if lane_count(type) > 16 * MAX_LANES:
+    if (count := lane_count(type)) > 16 * MAX_LANES:
         raise Unsupported(f"listing the lanes of {type}")
-    return lane_count(type)
+    return count
 
 
 def flatten(value: Lanes | Tensor, type: Type) -> Lanes:
@@ -97,9 +97,11 @@ def unflatten(m: Machine, lanes: Lanes, types: Sequence[Type]) -> list[Lanes | T
 
 
 def scalar_types(types: Sequence[Type]) -> tuple[Type, ...]:
+    scalars: list[Type] = []
     for type in types:
         listed_count(type)
-    return tuple(scalar for type in types for scalar in lane_types(type))
+        scalars += lane_types(type)
+    return tuple(scalars)
 
 
 def are_halves(whole: Sequence[Type], halves: Sequence[Type]) -> bool:
