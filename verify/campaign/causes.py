@@ -1,10 +1,9 @@
 """Grouping failures by cause, under ids that hold across runs and seeds."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 
+from verify.campaign.findings import stable_id
 from verify.campaign.traits import emulates, is_filler, traits
 from verify.decide.program import Program
 from verify.decide.result import Result
@@ -83,15 +82,12 @@ class Cause:
         words = self.needs[0].split() if self.needs else ops
         return stable_id("-".join(list(dict.fromkeys(words))[:2]) or self.verdict, self.key)
 
-    def title(self, example: "Cause") -> str:
+    @property
+    def title(self) -> str:
         if self.needs:
             return self.needs[0]
-        return " + ".join(example.ops).replace("<max", "<min/max")
-
-
-def stable_id(stem: str, key: object) -> str:
-    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)[:40].strip("-")
-    return f"{safe}-{sha256(ascii(key).encode()).hexdigest()[:6]}"
+        assert self.example
+        return " + ".join(Cause.of(self.example).ops).replace("<max", "<min/max")
 
 
 def _short(label: str) -> str:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from verify.campaign.causes import stable_id
-from verify.campaign.findings import command
+from verify.campaign.findings import command, stable_id
 from verify.decide.inputs import load, unreadable
 from verify.decide.pairs import check_pair
 from verify.decide.result import Result

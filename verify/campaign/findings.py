@@ -4,24 +4,31 @@ import json
 import re
 import shlex
 from collections.abc import Iterable
-from typing import Any
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any
 
 from reports.store import Folder
-from verify.campaign.causes import Cause
 from verify.check.assumptions import ASSUMPTIONS
 from verify.decide.result import FINDINGS, Result
 from verify.decide.settings import Settings
 
+if TYPE_CHECKING:
+    from verify.campaign.causes import Cause
+
 Finding = dict[str, Any]
 
 
-def entry(cause: Cause) -> Finding:
+def stable_id(stem: str, key: object) -> str:
+    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)[:40].strip("-")
+    return f"{safe}-{sha256(ascii(key).encode()).hexdigest()[:6]}"
+
+
+def entry(cause: "Cause") -> Finding:
     assert cause.example
     example = cause.example.as_json()
     kept = {name: value for name, value in example.items() if name not in ("file", "function")}
-    title = cause.title(Cause.of(cause.example))
     blank = {"target": "", "passes": "", "blame": "", "count": 0}
-    return {"id": cause.id, "title": title, **blank, **kept, "cause": cause.key}
+    return {"id": cause.id, "title": cause.title, **blank, **kept, "cause": cause.key}
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:

@@ -1,8 +1,7 @@
 """One interpreter for every dialect."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from verify.dialects.definition import OpDef
 from verify.ir.errors import IllTyped, Unsupported
@@ -19,8 +18,7 @@ MAX_STEPS = 1_000_000
 _MOVES_PER_STEP = 16
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+class Run(NamedTuple):
     """`values` holds every SSA value of the function itself, and `calls` the runs of callees."""
 
     function: Function

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from verify.check import index_fits, signature
 from verify.check.assumptions import ASSUMPTIONS
@@ -18,8 +19,7 @@ from verify.values.licences import Licences
 from verify.values.machine import Machine
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """One way to read a pair. See `Machine` for the fields, and `Licences` for `loose`."""
 
     assumed: frozenset[str]
@@ -29,8 +29,7 @@ class Reading:
     loose: bool = False
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(NamedTuple):
     """`given` holds wherever the source is defined and keeps the assumptions."""
 
     reading: Reading

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from verify.check.interpreter import Run
 from verify.check.signature import Link
@@ -15,16 +15,14 @@ from verify.values.machine import Event, Machine
 from verify.values.tensors import Index, Tensor
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Defined:
+class Defined(NamedTuple):
     """Is the target free of this undefined behaviour?"""
 
     wrong: Term
     event: Event
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class SameSizes:
+class SameSizes(NamedTuple):
     """Does a tensor result have the source's sizes?"""
 
     wrong: Term

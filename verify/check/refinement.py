@@ -4,8 +4,8 @@ import gc
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from verify.check.assumptions import ASSUMPTIONS
 from verify.check.pair import Pair, Reading, Runs
@@ -95,8 +95,7 @@ def _is_comparable(placed: Placed) -> bool:
     return bool(function.body and function.result_types) and not any(map(opaque_part, types))
 
 
-@dataclass(frozen=True)
-class _Attempt:
+class _Attempt(NamedTuple):
     """The outcome in one reading. Few refutations are shown, so a witness is made on demand."""
 
     verdict: str
@@ -145,8 +144,7 @@ def _lenient_readings(pair: Pair, plain: Runs) -> Iterator[Reading]:
         yield Reading(assumed, "zero", widened, fits)
 
 
-@dataclass(frozen=True)
-class _Trial:
+class _Trial(NamedTuple):
     """With `needs_a_lane`, a source that is all poison is vacuous, though anything refines it."""
 
     pair: Pair
@@ -204,7 +202,7 @@ class _Trial:
         """A target that may round in more ways than the source is never proved."""
         granted = runs.target.machine.licences.granted
         try:
-            if not granted or not self._search(replace(runs.reading, loose=True))[1]:
+            if not granted or not self._search(runs.reading._replace(loose=True))[1]:
                 return ""
         except Exhausted:
             return "time ran out before other roundings were tried"

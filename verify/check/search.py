@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from verify.check.claims import Choice, Claim, distinct_claims
 from verify.check.elements import may_share_a_choice
@@ -21,22 +22,19 @@ _MAX_ROUNDS = 12  # Of finding an input that fails, and then a choice that match
 _MAX_REVERTED = 64  # Choices that are put back to their guess.
 
 
-@dataclass(frozen=True)
-class Counterexample:
+class Counterexample(NamedTuple):
     """`inputs` includes the choices of both sides."""
 
     question: Question
     inputs: Assignment
 
 
-@dataclass(frozen=True)
-class Refutation:
+class Refutation(NamedTuple):
     claim: Claim
     inputs: Assignment
 
 
-@dataclass(frozen=True)
-class NoProof:
+class NoProof(NamedTuple):
     reason: str
 
 

@@ -3,7 +3,7 @@
 bitwuzla has no dependable bf16, so a bf16 is written as the f32 of the same value.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from verify.ir.types import BF16, F32, FloatType
 from verify.terms.floats import result_format
@@ -25,8 +25,7 @@ View = str | FloatType
 """A term is written as a Bool, as bits or as a float, whichever its user needs."""
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     """`variables[n]` is called `vn` in the text."""
 
     text: str

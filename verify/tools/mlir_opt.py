@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from verify.ir.syntax import NEWEST
 from verify.tools import diagnostics, pipelines, process
@@ -28,8 +29,7 @@ _SPLIT = "--split-input-file"
 _UNVERIFIED = "--verify-each=false"
 
 
-@dataclass(frozen=True)
-class Lowered:
+class Lowered(NamedTuple):
     """The output, or why there is none: `error`, `declined`, `invalid` or `crash`."""
 
     text: str = ""

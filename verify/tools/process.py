@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _WEEK = 7 * 24 * 3600  # A much longer wait overflows the system's timers.
 
@@ -16,8 +16,7 @@ class ToolError(Exception):
     """A program that is missing or unusable. That is wrong usage, never a finding."""
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(NamedTuple):
     """`status` is None when the program hung, and negative when a signal ended it."""
 
     status: int | None
