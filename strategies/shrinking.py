@@ -1,7 +1,7 @@
 """Shrinking against a compiler, where each question costs a process: ask many things at once.
 
-Hypothesis's shrinker asks one question at a time and cannot be started from a given example,
-so a campaign shrinks the recorded choices here. Under `@given` it shrinks the bytes itself.
+Hypothesis's shrinker asks one question at a time, so a campaign shrinks the recorded choices
+here. Under `@given` it shrinks the bytes itself.
 """
 
 from collections.abc import Callable, Iterable, Iterator

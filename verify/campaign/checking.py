@@ -1,11 +1,12 @@
 """`check` on a file, a pair or a folder, gathered into one document."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from verify.campaign.findings import command, stable_id
+from verify.campaign.report import Progress
 from verify.decide.inputs import load, unreadable
 from verify.decide.pairs import check_pair
 from verify.decide.result import Result
@@ -24,7 +25,7 @@ def check(
     target: Input | None,
     rewriter: Rewriter | None,
     settings: Settings,
-    progress: Callable[[int, int | None, int], None],
+    progress: Progress,
 ) -> dict[str, Any]:
     """No `rewriter` means the built-in one."""
     entries, findings = [], []

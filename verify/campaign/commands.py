@@ -11,7 +11,7 @@ from reports import baseline
 from reports.store import FORMAT, Folder
 from strategies.environments import target_env
 from verify.campaign import findings
-from verify.campaign.report import Report
+from verify.campaign.report import Progress, Report
 from verify.check.assumptions import ASSUMPTIONS
 from verify.check.refinement import Options
 from verify.decide.settings import Rewriter, Settings
@@ -41,7 +41,7 @@ class Job:
     explain: bool = True
     baseline: PathLike | None = None
     out: PathLike | None = None
-    progress: Callable[[int, int | None, int], None] = lambda done, total, findings: None
+    progress: Progress = lambda done, total, findings: None
 
     def settings(self, timeout: float = TIMEOUT, *, minimal: bool = True) -> Settings:
         """Raises `ValueError` or `ToolError` for an option that cannot be met."""

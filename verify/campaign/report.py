@@ -1,9 +1,13 @@
 """The outcome of a command, as the Python API returns it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from reports.render import render
+
+Progress = Callable[[int, int | None, int], None]
+"""Takes the programs done, their total if it is known, and the number of findings."""
 
 
 @dataclass(frozen=True, repr=False)

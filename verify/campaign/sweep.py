@@ -9,7 +9,8 @@ from typing import Any
 from strategies.enumeration import Point, space
 from verify.campaign import findings, op_names
 from verify.campaign.causes import Cause, discounted
-from verify.campaign.workers import Progress, Submit, WorkerDied
+from verify.campaign.report import Progress
+from verify.campaign.workers import Submit, WorkerDied
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.program import Program

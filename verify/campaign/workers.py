@@ -14,9 +14,6 @@ from typing import Any
 
 from verify.tools.process import ToolError
 
-Progress = Callable[[int, int | None, int], None]
-"""Takes the programs done, their total if it is known, and the number of findings."""
-
 Submit = Callable[[Callable[[], Any]], Callable[[], Any]]
 """Takes a picklable job. Gives a function that waits for its value, or raises `WorkerDied`."""
 
