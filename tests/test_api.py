@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from commands import EXAMPLES, ROOT, function, run
 from helpers import mlir_opt
@@ -97,3 +99,15 @@ def test_the_docs_list_the_public_names():
         for name in package.__all__:
             assert getattr(package, name)
             assert f"`{name}" in text, name
+
+
+def test_a_property_test_raises_no_warning():
+    script = (
+        "import hypothesis as h, strategies, verify\n"
+        "@h.settings(max_examples=5, deadline=None, database=None, derandomize=True)\n"
+        "@h.given(strategies.programs(ops=['splat']))\n"
+        "def test(program): verify.assert_preserves(program)\n"
+        "test()"
+    )
+    done = run(sys.executable, "-W", "error", "-c", script)
+    assert (done.returncode, done.stderr) == (0, "")

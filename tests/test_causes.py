@@ -17,6 +17,9 @@ SHUFFLE = (
     "vector<2xi64>, vector<2xi64> -> vector<2xi64>|"
     "vector.shuffle %a, %b [0, 2] : vector<2xi64>, vector<2xi64>"
 )
+ONE = "vector<1xindex>"
+ONE_LANE = f"{ONE}, {ONE} -> {ONE}|arith.{{}} %a, %b : {ONE}".format
+WIDEN = "i32, i32 -> i33|arith.{} %a : i32 to i33".format
 CAST = "index, index -> i{0}|index.casts %a : index to i{0}".format
 
 
@@ -36,6 +39,8 @@ def group(version, passes, program):
     [
         (15, "--arith-unsigned-when-equivalent", MAXSI, DIVSI),
         (13, None, FMA, SHUFFLE),
+        (13, None, ONE_LANE("andi"), ONE_LANE("shrui")),
+        (14, None, WIDEN("extsi"), WIDEN("extui")),
         (22, None, CAST(2), CAST(24)),
     ],
 )

@@ -15,7 +15,7 @@ from verify.tools import pipelines
 class Cause:
     """What a failure is put down to.
 
-    It goes by the ops of the smallest program, but a conversion's invalid output by the rule
+    It goes by the ops of the smallest program, but invalid output mostly by the rule
     that it breaks. Some faults show in nearly every op, as where a type is emulated, so those go
     by the trait that the program `needs` instead.
     """
@@ -47,7 +47,10 @@ class Cause:
         if self.needs:
             blame = "" if emulates(self.needs) else self.blame
             return replace(self, blame=blame, ops=(), rule="", needs=self.needs[:1])
-        if not self.rule or (self.blame and "to-spirv" not in self.blame):
+        converts = not self.blame or "to-spirv" in self.blame
+        # Where another pass needs several ops, it mostly hands them all to one faulty folder.
+        by_ops = len(self.ops) == 1 or self.blame == pipelines.pass_name(pipelines.CANONICALIZE)
+        if not self.rule or (by_ops and not converts):
             return replace(self, rule="")
         # Each dialect's conversion can break the same rule in its own way.
         own = (name for name in self._dialects if self.blame == f"convert-{name}-to-spirv")

@@ -21,6 +21,7 @@ from verify.ir.types import (
 )
 from verify.tools import pipelines
 
+_LACKING = "types that the target lacks"
 _UNCONVERTED = "unconverted ops on converted types"
 
 _CAPABILITY = {I8: "Int8", I16: "Int16", I64: "Int64", F16: "Float16", F64: "Float64"}
@@ -36,7 +37,10 @@ def is_filler(name: str) -> bool:
 def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
     passes = failure.blame or failure.passes
     if failure.verdict == "crash":
-        return {trait for op in ops for trait in _odd_shapes(op)}
+        lacking = "to-spirv" in passes and any(_emulations(op, env) for op in ops)
+        return {trait for op in ops for trait in _odd_shapes(op)} | (
+            {_LACKING} if lacking else set()
+        )
     if failure.verdict == "invalid":
         converts = re.search(r"convert-\w+-to-spirv", passes)
         return {_UNCONVERTED} if converts and _SOURCE_OP.match(failure.reason) else set()
@@ -54,12 +58,15 @@ def emulates(needs: Sequence[str]) -> bool:
 def _odd_shapes(op: Operation) -> Iterator[str]:
     types = [value.type for value in op.operands + op.results]
     shapes = [type.shape for type in types if isinstance(type, VectorType)]
-    if is_filler(op.name):
-        if op.results and shapes == [(1,)]:
-            yield "one-lane constants"
-    elif () in shapes:
+    if () in shapes and not is_filler(op.name):
         yield "0-D vectors"
-    elif op.dialect in ("arith", "math") and isinstance(types[-1], TensorType):
+    elif (1,) in shapes and op.dialect != "vector" and op.results:
+        yield "one-lane vectors outside vector ops"
+    elif (
+        op.dialect in ("arith", "math")
+        and not is_filler(op.name)
+        and isinstance(types[-1], TensorType)
+    ):
         yield "tensor arithmetic"
 
 

@@ -1,6 +1,7 @@
 """A position in text, and the tokens that can be taken there."""
 
 import re
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -17,6 +18,7 @@ _BLANK = re.compile(r"\s*+(?://[^\n]*+\s*+)*+")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
 _BRACKET = re.compile(rf"{SKIPPED}|->|[<>]=|[()\[\]{{}}<>]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_SHALLOW, _FRAMES_PER_LEVEL = 32, 10
 _MAX_DEPTH = MAX_NESTING + 8  # What is nested stands in a module, a function and an op.
 _MAX_REMEMBERED = 20_000
 
@@ -181,4 +183,7 @@ class Cursor:
     def reach(self, depth: int) -> None:
         if depth > _MAX_DEPTH:
             raise NestingError(self.source, self.at, f"nesting is past the limit of {MAX_NESTING}")
+        if depth > _SHALLOW:  # Not sooner: Hypothesis warns if a test changes the limit.
+            frames = 1000 + _FRAMES_PER_LEVEL * MAX_NESTING
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), frames))
         self.deepest = max(self.deepest, depth)

@@ -1,14 +1,13 @@
 """Reading a file: its aliases, its modules, and what stands in them."""
 
 import re
-import sys
 from dataclasses import replace
 from difflib import get_close_matches
 
 from verify.ir.attributes import Attribute
 from verify.ir.boundaries import FUNCTION_KINDS, MODULE_KINDS, holds_function, skip_statement
 from verify.ir.cursor import STRING, WORD
-from verify.ir.errors import MAX_FILE_BYTES, MAX_NESTING, Source, too_large
+from verify.ir.errors import MAX_FILE_BYTES, Source, too_large
 from verify.ir.function_rules import Item, checked_together, stand_in
 from verify.ir.program import Function, Module
 from verify.ir.read_functions import FunctionReader
@@ -22,7 +21,6 @@ _SIGNATURE = re.compile(rf"\s*+(?:\w++\s++)?@(?:[\w$.]++|{STRING.pattern})\s*+\(
 _BODY = re.compile(r"\{\s*+[%^]|[rR]eturn")
 _ATTRIBUTES_LINE = re.compile(r"\{.{0,2000}\}(?= \{\n)")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
-_FRAMES_PER_LEVEL = 10
 
 _known_attributes: dict[str, dict[str, Attribute]] = {}
 
@@ -34,7 +32,6 @@ def read(source: Source | str, table: OpTable[OpSyntax]) -> Module:
         raise too_large(source.name)
     if "\r" in source.text:  # It ends a comment, as a line feed does.
         source = replace(source, text=_LONE_RETURN.sub("\n", source.text))
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + _FRAMES_PER_LEVEL * MAX_NESTING))
     return _FileReader(source, table).file()
 
 
