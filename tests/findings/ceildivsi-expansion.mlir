@@ -1,5 +1,5 @@
 // RUN: mlir-opt %s --arith-expand
-// The expansion of `ceildivsi` negates the lowest value.
+// The expansion of `ceildivsi` negates the lowest value, and its unselected quotient can overflow.
 // refuted in 13 with --std-expand
 // refuted in 14, 15, 16, 19
 

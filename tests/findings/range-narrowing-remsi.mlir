@@ -1,5 +1,5 @@
 // RUN: mlir-opt %s --arith-int-range-narrowing=int-bitwidths-supported=8,16,32
-// A signed op is narrowed to a width that its operands fit only as unsigned.
+// A signed op is narrowed to a width that its operands fit only as unsigned, and the reverse.
 // refuted in 22
 
 func.func @f(%a: i32) -> i32 {
