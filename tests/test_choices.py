@@ -118,6 +118,19 @@ EXP = "%r = math.exp %a"
 E = "%o = arith.constant 1.0; %y = math.exp %o;"
 TANH = ("%o = arith.constant 1.0; %t = arith.addf %a, %a; %e = math.exp %t; %d = arith.addf %e, %o;"
         "%two = arith.constant 2.0; %q = arith.divf %two, %d; %r = arith.subf %o, %q")
+EXP2 = "%y = math.exp2 %a;"
+BY_EXP = "%l = arith.constant 0.693147182; %x = arith.mulf %a, %l; %y = math.exp %x;"
+MAGNIFYING = [
+    "%r = math.tan %y",
+    "%s = math.tan %y; %t = math.tan %s; %r = math.tan %t",
+    "%r = math.sin %y",
+    "%r = arith.remf %b, %y",
+    "%r = arith.remf %y, %b",
+    "%d = arith.subf %y, %b; %q = arith.divf %b, %d; %r = math.atan %q",
+    "%f = math.floor %y; %r = arith.subf %y, %f",
+    "%i = arith.fptosi %y : T to i64; %t = arith.trunci %i : i64 to i1;"
+    "%r = arith.uitofp %t : i1 to T",
+]
 FUNCTIONS = [
     ("proved", F, EXP, "%r = spirv.GL.Exp %a"),
     ("refuted", F, EXP, "%r = math.exp2 %a"),
@@ -137,6 +150,10 @@ FUNCTIONS = [
      "%l = arith.constant 0.693147182; %x = arith.mulf %a, %l; %r = math.exp %x"),
     ("tested", F, "%t = arith.constant 2.0; %r = math.powf %a, %t", "%r = arith.mulf %a, %a"),
     ("refuted", FF, "%r = math.powf %a, %b", "%r = spirv.GL.Pow %a, %b"),
+    # A pole, a period or a step magnifies a difference in rounding without bound.
+    *(("tested", f"{t}, {t} -> {t}", EXP2 + use, BY_EXP + use)
+      for t in ("f16", "f32") for use in MAGNIFYING),
+    *(("refuted", FF, EXP2 + use, "%y = math.exp %a;" + use) for use in MAGNIFYING),
 ]
 
 L, LONGER, BYTES = "tensor<2000xf32>", "tensor<4000xf32>", "tensor<2000xi8>"

@@ -97,3 +97,12 @@ def test_a_crash_among_many_modules_costs_only_its_own():
     fatal = (ROOT / "tests" / "findings" / "addui-extended-poison.mlir").read_text()
     replies = verify.Tool(mlir_opt(), "--canonicalize").try_all([fine, fine, fatal, fine])
     assert [bool(text) for text, _ in replies] == [True, True, False, True]
+
+
+def test_output_that_only_an_old_version_takes_is_no_finding():
+    text = """func.func @f(%a: tensor<?xi32>, %b: tensor<?xi32>) -> tensor<?xi32> {
+      %n = arith.constant 1 : index
+      %r = tensor.insert_slice %a into %b[0] [%n] [1] : tensor<?xi32> into tensor<?xi32>
+      return %r : tensor<?xi32>
+    }"""
+    assert verdicts(text, verify.Tool(mlir_opt(13), "--canonicalize")) == ["unsupported"]

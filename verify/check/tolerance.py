@@ -4,7 +4,7 @@ Where a value is approximate (a function such as `exp`, or an op under fast-math
 nudged both ways. A difference counts only if it survives every nudge and exceeds the tolerance.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -20,6 +20,9 @@ TOLERANCE = {BF16: 2.0**-4, F16: 2.0**-7, F32: 2.0**-14, F64: 2.0**-20}
 
 _NUDGES = 8  # In pairs of opposite directions. One more changes only the last bit.
 _COMPARISONS = ("feq", "flt", "fsame")
+_STEPS = ("fround", "fto")
+_PERIODIC = ("sin", "cos", "tan", "fmod")
+_NEARLY_STRAIGHT = 1 / 8  # Radians, over which a sine bends by less than the tolerance of f16.
 
 
 def _nudged(
@@ -49,20 +52,42 @@ def beyond_rounding(
     """The rows on which `failure` holds however the `rough` terms are rounded."""
     lane = question if isinstance(question, SameLane) else None
     sides = [*lane.source[:2], *lane.target[:2]] if lane else [question.wrong]
-    comparisons = [x for x in walk(sides) if x.op in _COMPARISONS and x.args[0] is not x.args[1]]
-    roots = list({failure, *sides, *(arg for each in comparisons for arg in each.args)})
+    uneven = list(filter(_is_uneven, walk(sides)))
+    roots = list({failure, *sides, *uneven, *(arg for each in uneven for arg in each.args)})
     runs = [_nudged(roots, inputs, rough, pattern) for pattern in range(_NUDGES + 1)]
     runs.append(evaluate(roots, inputs))
     values = dict(zip(roots, map(np.array, zip(*runs, strict=True)), strict=True))
     stable: Column = (values[failure] != 0).all(axis=0)
     with np.errstate(all="ignore"):
-        for each in comparisons:
-            stable &= ~_may_meet(values[each.args[0]], values[each.args[1]], each.params[0])
+        for each in uneven:
+            stable &= ~_may_jump(each, values)
         if not lane:
             return stable
         ours, theirs = values[lane.source.bits], values[lane.target.bits]
         differ = _floats_differ(ours, theirs, lane.format) if lane.format else _apart(ours, theirs)
     return stable & (differ | (values[lane.target.poison] != 0).all(axis=0))
+
+
+def _is_uneven(term: Term) -> bool:
+    """Whether its results at the nudged operands need not bound those at the operands between."""
+    if term.op in _COMPARISONS:
+        return term.args[0] is not term.args[1]
+    return term.op in (*_STEPS, "fdiv") or (term.op == "fapply" and term.params[1] in _PERIODIC)
+
+
+def _may_jump(term: Term, values: Mapping[Term, Column]) -> Column:
+    """Whether the nudges take an uneven term across a step, a pole or much of a period."""
+    if term.op in _COMPARISONS:
+        return _may_meet(values[term.args[0]], values[term.args[1]], term.params[0])
+    if term.op in _STEPS:
+        return _varies(values[term])
+    first, last = (decode(values[term.args[n]], term.params[0]) for n in (0, -1))
+    if term.op == "fdiv":
+        return _varies(np.signbit(last))
+    if term.params[1] == "fmod":
+        return _varies(np.nan_to_num(np.trunc(first / last)))
+    at_pole = _varies(np.cos(first) < 0) & (term.params[1] == "tan")
+    return at_pole | (np.ptp(first, axis=0) > _NEARLY_STRAIGHT)
 
 
 def _varies(runs: Column) -> Column:

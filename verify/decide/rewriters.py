@@ -172,9 +172,11 @@ def _read_output(program: Program, output: Lowered, rewriter: Rewriter) -> Lower
             if placed.function.error:
                 raise placed.function.error
     except ReadError as error:
+        # A tool is the judge of its own version's MLIR, but it takes some ill-typed SPIR-V.
+        is_spirv = converts(rewriter) or "spirv" in error.cause
         readable = isinstance(error, LimitError) or (
             isinstance(rewriter, Tool)
-            and not isinstance(error, TypingError)
+            and not (isinstance(error, TypingError) and is_spirv)
             and rewriter.accepts(output.text)
         )
         if readable:
