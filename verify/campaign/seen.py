@@ -4,9 +4,14 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 import numpy as np
+from numpy.typing import NDArray
+
+Hashes = NDArray[np.uint64]
 
 _HASH = np.dtype("<u8")
 _SKETCH_BITS = 2**23
+_SKETCHED = 2**20  # More would fill the sketch, and the programs that recur most come early.
+_MAX_RECENT = 2**16  # They are kept apart, since an insertion copies a whole array.
 
 
 def digest(text: str) -> int:
@@ -18,26 +23,38 @@ def probably_in(sketch: bytes, hash: int) -> bool:
     return bool(sketch) and bool(sketch[byte] >> bit & 1)
 
 
+def _among(ordered: Hashes, asked: Hashes) -> NDArray[np.bool_]:
+    return np.searchsorted(ordered, asked, "left") < np.searchsorted(ordered, asked, "right")
+
+
+def _merged(ordered: Hashes, more: Hashes) -> Hashes:
+    return np.insert(ordered, np.searchsorted(ordered, more), more)
+
+
 class Seen:
     """`unsaved` holds the hashes that follow the first `saved_bytes` of the stored ones."""
 
     def __init__(self, stored: bytes) -> None:
-        self._sorted = np.empty(0, _HASH)
+        hashes = np.frombuffer(stored, _HASH, len(stored) // 8)
+        self._older, self._recent = np.sort(hashes), np.empty(0, _HASH)
         self._sketch = np.zeros(_SKETCH_BITS // 8, np.uint8)
-        self.unsaved = b""
-        self.add(np.frombuffer(stored[: len(stored) // 8 * 8], _HASH).tolist())
-        self.saved_bytes, self.unsaved = len(self.unsaved), b""
+        self._mark(hashes[:_SKETCHED])
+        self.saved_bytes, self.unsaved = hashes.nbytes, b""
 
     def holds(self, hashes: Sequence[int]) -> list[bool]:
         asked = np.array(hashes, _HASH)
-        first, last = (np.searchsorted(self._sorted, asked, side) for side in ("left", "right"))
-        return (first < last).tolist()
+        return (_among(self._older, asked) | _among(self._recent, asked)).tolist()
 
     def add(self, hashes: Sequence[int]) -> None:
-        new = np.sort(np.array(hashes, _HASH))
-        self._sorted = np.insert(self._sorted, np.searchsorted(self._sorted, new), new)
-        np.bitwise_or.at(self._sketch, new % _SKETCH_BITS // 8, (1 << new % 8).astype(np.uint8))
+        new = np.array(hashes, _HASH)
+        self._mark(new[: max(_SKETCHED - len(self._older) - len(self._recent), 0)])
+        self._recent = _merged(self._recent, np.sort(new))
+        if len(self._recent) > _MAX_RECENT:
+            self._older, self._recent = _merged(self._older, self._recent), np.empty(0, _HASH)
         self.unsaved += new.tobytes()
+
+    def _mark(self, new: Hashes) -> None:
+        np.bitwise_or.at(self._sketch, new % _SKETCH_BITS // 8, (1 << new % 8).astype(np.uint8))
 
     def sketch(self) -> bytes:
         """A summary of fixed size, for `probably_in`."""
