@@ -50,6 +50,12 @@ def test_one_fault_in_two_programs_is_one_group(version, passes, one, other):
     assert first.essence().explains(second, second.example.passes)
 
 
+def test_casts_from_and_to_booleans_are_two_groups():
+    cast = "{0}, {0} -> {1}|arith.index_cast %a : {0} to {1}".format
+    first, second = group(22, None, cast("index", "i1")), group(22, None, cast("i1", "index"))
+    assert not first.essence().explains(second, second.example.passes)
+
+
 def test_one_rule_broken_in_two_dialects_is_two_groups():
     first, second = group(22, None, CAST(1)), group(22, None, "i1, i1 -> i1|arith.muli %a, %b : i1")
     assert first.rule == second.rule

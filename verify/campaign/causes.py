@@ -8,6 +8,7 @@ from verify.campaign.traits import emulates, is_filler, traits
 from verify.decide.program import Program
 from verify.decide.result import Result
 from verify.ir.program import Operation
+from verify.ir.types import I1, element_of
 from verify.tools import pipelines
 
 
@@ -32,7 +33,7 @@ class Cause:
         """`ops`, `rule` and `needs` are all filled in. `essence` keeps what counts."""
         placed = Program.read(failure.source).placed
         ops = [op for each in placed.modules[0].functions() for op in each.function.body]
-        counts = Counter(_label(op) for op in ops if not is_filler(op.name))
+        counts = Counter(_label(op, failure) for op in ops if not is_filler(op.name))
         labels = sorted(name for name, count in counts.items() for _ in range(min(count, 2)))
         return Cause(
             failure.verdict,
@@ -97,9 +98,16 @@ def _short(label: str) -> str:
     return label.partition("<")[0].rpartition(".")[2]
 
 
-def _label(op: Operation) -> str:
-    """A minimum shares its code with its maximum, and a fault that `add` shows, any kind may."""
+def _label(op: Operation, failure: Result) -> str:
+    """The op, and the kind of it where that has code of its own.
+
+    A minimum shares its code with its maximum, and a fault that `add` shows, any kind may.
+    Conversions have a pattern for each cast from or to booleans.
+    """
     kind = op.attributes.get("kind")
+    if "to-spirv" in failure.passes and len(op.operands) == len(op.results) == 1:
+        ends = tuple(element_of(value.type) == I1 for value in op.operands + op.results)
+        kind = {(True, False): "from i1", (False, True): "to i1"}.get(ends, kind)
     return (f"{op.name}<{kind}>" if kind not in (None, "add") else op.name).replace("<min", "<max")
 
 

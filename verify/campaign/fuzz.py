@@ -27,6 +27,7 @@ from verify.tools.mlir_opt import Tool
 
 _SAVE_SECONDS = 2.0
 _MAX_BARREN_ROUNDS = 24  # With nothing new for so long, the ops have no more programs.
+_COPIES = 4  # The rounds under way share so many copies of what is learned, each over 1 MB.
 _MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 640, 1600
 
 
@@ -88,7 +89,10 @@ class Campaign:
         self._save()
         try:
             while tally.counts.total() < limit and barren < _MAX_BARREN_ROUNDS:
-                while len(pending) < min(4 + tally.rounds // 16, 256) and time.time() < deadline:
+                ahead = min(4 + tally.rounds // 16, 256)
+                if not pending or tally.rounds % (ahead // _COPIES) == 0:
+                    template = self._informed(template)
+                while len(pending) < ahead and time.time() < deadline:
                     round = self._plan(template, tally.rounds + len(pending), examples)
                     pending.append((round, submit(round)))
                 if not pending:
@@ -112,16 +116,14 @@ class Campaign:
         size = min(
             largest // 8 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
         )
-        weights = dict.fromkeys(OPS - op_names.available(self.version), 0.0) | self.tally.weights()
-        return replace(
-            template,
-            number=number,
-            size=size,
-            known=self.tally.causes,
-            weights=weights,
-            effects=Effects(self.tally.effects.counts),  # A copy: the round may run much later.
-            seen=self.tally.seen.sketch(),
-        )
+        return replace(template, number=number, size=size, known=self.tally.causes)
+
+    def _informed(self, template: Round) -> Round:
+        """With copies of what the campaign has learned, as a round may run much later."""
+        tally = self.tally
+        weights = dict.fromkeys(OPS - op_names.available(self.version), 0.0) | tally.weights()
+        effects = Effects(tally.effects.counts)
+        return replace(template, weights=weights, effects=effects, seen=tally.seen.sketch())
 
     def _survive(self, round: Round, wait: Callable[[], Any], submit: Submit) -> list[Decided]:
         """If a worker dies twice on a round, halve it until only the fatal program is lost."""
