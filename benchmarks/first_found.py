@@ -38,7 +38,7 @@ def bugs() -> Iterator[tuple[str, Cause]]:
 
 def first_seen(folder: Path, seed: int, seconds: float) -> dict[Cause, float]:
     if not folder.exists():
-        verify.fuzz(TOOL, seconds=seconds, seed=seed, jobs=2, out=folder)
+        verify.fuzz(TOOL, seconds=seconds, seed=seed, out=folder)
     findings = json.loads((folder / "results.json").read_text())["findings"]
     return {Cause.from_key(each["cause"]): each["first_seen"]["seconds"] for each in findings}
 
@@ -47,7 +47,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the campaigns are kept")
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--time", type=float, default=600, help="seconds for each campaign")
+    parser.add_argument("--time", type=float, default=480, help="seconds for each campaign")
     arguments = parser.parse_args()
     campaigns = [
         first_seen(arguments.folder / f"seed-{seed}", seed, arguments.time)

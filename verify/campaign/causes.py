@@ -106,8 +106,8 @@ def _label(op: Operation, failure: Result) -> str:
     """
     kind = op.attributes.get("kind")
     if "to-spirv" in failure.passes and len(op.operands) == len(op.results) == 1:
-        ends = tuple(element_of(value.type) == I1 for value in op.operands + op.results)
-        kind = {(True, False): "from i1", (False, True): "to i1"}.get(ends, kind)
+        before, after = (element_of(value.type) == I1 for value in op.operands + op.results)
+        kind = kind if before == after else "from i1" if before else "to i1"
     return (f"{op.name}<{kind}>" if kind not in (None, "add") else op.name).replace("<min", "<max")
 
 
