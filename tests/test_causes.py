@@ -1,9 +1,12 @@
 """Failures with one cause share a group, and those with two do not."""
 
+import math
+
 import pytest
 from helpers import mlir_opt
 
 from verify.campaign.causes import Cause
+from verify.campaign.triage import Triage
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
@@ -60,3 +63,18 @@ def test_one_rule_broken_in_two_dialects_is_two_groups():
     first, second = group(22, None, CAST(1)), group(22, None, "i1, i1 -> i1|arith.muli %a, %b : i1")
     assert first.rule == second.rule
     assert not first.essence().explains(second, second.example.passes)
+
+
+def test_a_bad_fold_is_put_down_to_canonicalize_whichever_rule_it_breaks():
+    text = """func.func @f(%a: vector<2x1xi32>, %b: vector<2x2xi32>) -> vector<1x2xi32> {
+      %i = vector.insert_strided_slice %a, %b {offsets = [0, 0], strides = [1, 1]}
+        : vector<2x1xi32> into vector<2x2xi32>
+      %r = vector.extract_strided_slice %i {offsets = [0], sizes = [1], strides = [1]}
+        : vector<2x2xi32> to vector<1x2xi32>
+      return %r : vector<1x2xi32>
+    }"""
+    other = Tool(mlir_opt(), "--test-fold-arith-extf-into-vector-contract-patterns")
+    [failure] = decide_all([Program.read(text)], other, Settings())
+    triage = Triage(Tool(mlir_opt()), Settings(), [], math.inf)
+    [plainer] = triage._with_plainer_passes({0: failure}).values()
+    assert (plainer.passes, plainer.rule != failure.rule) == ("--canonicalize", True)

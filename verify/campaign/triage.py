@@ -92,7 +92,10 @@ class Triage:
                 if number not in plainest and rank < len(plainer):
                     batches[plainer[rank]][number] = failures[number]
             for passes, batch in batches.items():
-                plainest |= recurring(batch, replace(tool, passes=passes), self.settings)
+                # More folds may follow a bad one, so that the verifier names another rule.
+                folds = passes == pipelines.CANONICALIZE
+                other = replace(tool, passes=passes)
+                plainest |= recurring(batch, other, self.settings, any_rule=folds)
         return plainest
 
     def _investigate(self, case: Case, failure: Result) -> Cause:

@@ -44,11 +44,18 @@ def _by(findings: Findings, passes: Callable[[Result], str]) -> dict[str, Findin
     return groups
 
 
-def recurring(findings: Findings, tool: Tool, settings: Settings) -> Findings:
+def recurring(
+    findings: Findings, tool: Tool, settings: Settings, *, any_rule: bool = False
+) -> Findings:
     """The findings that show with this tool and its passes too, as they show there."""
     programs = [Program.read(finding.source) for finding in findings.values()]
     again = zip(findings, decide_all(programs, tool, quick(settings)), strict=True)
-    return {number: result for number, result in again if result.fails_like(findings[number])}
+    return {
+        number: result
+        for number, result in again
+        if result.verdict == findings[number].verdict
+        and (any_rule or result.rule == findings[number].rule)
+    }
 
 
 def with_fewer_conversions(findings: Findings, tool: Tool, settings: Settings) -> Findings:

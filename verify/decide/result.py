@@ -56,9 +56,6 @@ class Result:
         kinds = re.findall(r"^tensor|^!sp\w+.array|index|b?f\d+|i\d+", got)
         return f"a wrong type: {_ODD_WIDTH.sub('an odd width', ''.join(kinds[:1]))}"
 
-    def fails_like(self, other: "Result") -> bool:
-        return (self.verdict, self.rule) == (other.verdict, other.rule)
-
     def as_json(self) -> dict[str, Any]:
         always = ("file", "function", "verdict", "reason", "assumptions", "witness")
         return {
