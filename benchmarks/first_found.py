@@ -14,6 +14,7 @@ from statistics import median
 
 import verify
 from verify.campaign.causes import Cause
+from verify.campaign.triage import Triage
 from verify.decide.explain import explain
 from verify.decide.files import rewriters_for
 from verify.decide.inputs import load
@@ -27,13 +28,15 @@ REPRODUCERS = Path(__file__).parents[1] / "tests" / "findings"
 
 
 def bugs() -> Iterator[tuple[str, Cause]]:
+    triage = Triage(TOOL, Settings(), [], inf)
     for path in sorted(REPRODUCERS.glob("*.mlir")):
         source = load(path)
         if any(line.startswith(FINDINGS, 3) and " 22" in line for line in source.text.split("\n")):
             [tool] = rewriters_for(source, TOOL)
-            results = list(decide_all([Program.read(source.text)], tool, Settings()))
-            if results[0].is_finding:  # One that needs `--strict` is not.
-                yield path.stem, Cause.of(explain(results, tool, Settings())[0])
+            [result] = decide_all([Program.read(source.text)], tool, Settings())
+            if result.is_finding:  # One that needs `--strict` is not.
+                result = triage.with_plainer_passes({0: result}).get(0, result)
+                yield path.stem, Cause.of(explain([result], tool, Settings())[0])
 
 
 def first_seen(folder: Path, seed: int, seconds: float) -> dict[Cause, float]:

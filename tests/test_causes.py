@@ -76,5 +76,5 @@ def test_a_bad_fold_is_put_down_to_canonicalize_whichever_rule_it_breaks():
     other = Tool(mlir_opt(), "--test-fold-arith-extf-into-vector-contract-patterns")
     [failure] = decide_all([Program.read(text)], other, Settings())
     triage = Triage(Tool(mlir_opt()), Settings(), [], math.inf)
-    [plainer] = triage._with_plainer_passes({0: failure}).values()
+    [plainer] = triage.with_plainer_passes({0: failure}).values()
     assert (plainer.passes, plainer.rule != failure.rule) == ("--canonicalize", True)

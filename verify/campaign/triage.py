@@ -42,7 +42,7 @@ class Triage:
         unshrunk = {number: Cause.of(result) for number, (_, result) in failures.items()}
         results = {number: result for number, (_, result) in failures.items()}
         new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
-        plainer = self._with_plainer_passes(new)
+        plainer = self.with_plainer_passes(new)
         results |= plainer
         unshrunk |= {number: Cause.of(result) for number, result in plainer.items()}
 
@@ -77,7 +77,7 @@ class Triage:
         tool = self.rewriter
         return tool if isinstance(tool, Tool) and tool.passes is None else None
 
-    def _with_plainer_passes(self, failures: Findings) -> Findings:
+    def with_plainer_passes(self, failures: Findings) -> Findings:
         """Most passes fold, so a folder's fault shows in all of them. Name the plainest."""
         if not (tool := self._rotating):
             return {}
@@ -111,7 +111,7 @@ class Triage:
         hangs = failure.obstacle == "hung"  # Each try would cost the whole time limit.
         smallest = failure if hangs else results[shrink(case, failing, *effort).text]
         smallest = self._on_full_target(smallest)
-        smallest = self._with_plainer_passes({0: smallest}).get(0, smallest)
+        smallest = self.with_plainer_passes({0: smallest}).get(0, smallest)
         if tool := self._rotating:
             smallest = with_fewer_conversions({0: smallest}, tool, self.settings).get(0, smallest)
         return Cause.of(explain([smallest], self.rewriter, self.settings)[0]).essence()
