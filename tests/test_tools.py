@@ -106,3 +106,12 @@ def test_output_that_only_an_old_version_takes_is_no_finding():
       return %r : tensor<?xi32>
     }"""
     assert verdicts(text, verify.Tool(mlir_opt(13), "--canonicalize")) == ["unsupported"]
+
+
+def test_a_reduction_that_overflows_only_in_another_order_is_no_finding():
+    text = """func.func @f(%a: vector<2xf32>, %b: f32) -> f32 {
+      %r = vector.reduction <add>, %a, %b fastmath<ninf> : vector<2xf32> into f32
+      return %r : f32
+    }"""
+    tool = verify.Tool(mlir_opt(), "--test-vector-break-down-reduction-patterns")
+    assert verdicts(text, tool, timeout=2) == ["tested"]

@@ -79,17 +79,18 @@ def in_any_order(m: Machine, op: str, operands: Sequence[Float]) -> Float:
     result = reduce(Float.__add__ if op == "fadd" else Float.__mul__, operands)
     if leaves.total() <= 2:
         return result
-    freedoms = ORDER | m.op.attributes.get("fastmath", ORDER) & ROUNDING_FLAGS
+    flags = m.op.attributes.get("fastmath", ORDER)
+    freedoms = ORDER | flags & ROUNDING_FLAGS
     theirs = _trees(m.rival, op).over(leaves, type, freedoms) if m.rival else None
     if theirs is not None:
         result = Float(theirs, type, computed=True)
     m.licences.grant(result.value, freedoms, len(operands))
-    m.licences.doubt(partial(_order_matters, op, operands), result.value)
+    m.licences.doubt(partial(_order_matters, op, operands, "ninf" in flags), result.value)
     return result
 
 
-def _order_matters(op: str, operands: Sequence[Float]) -> Term:
-    """It does not where no step rounds, or the result is NaN anyway."""
+def _order_matters(op: str, operands: Sequence[Float], overflow_shows: bool) -> Term:
+    """It does not where no step rounds, or the result is NaN whatever the steps give."""
     count, type = len(operands), operands[0].type
     if op == "fadd":
         limit = 2.0 ** (type.fraction + 1) // count
@@ -98,4 +99,5 @@ def _order_matters(op: str, operands: Sequence[Float]) -> Term:
         factors = (0.0, 1.0, 2.0) if count < 2 ** (type.width - type.fraction - 2) else (0.0, 1.0)
         exact = [any_of(abs(x).eq(factor) for factor in factors) for x in operands]
     harmless = (each | x.is_infinite for each, x in zip(exact, operands, strict=True))
-    return ~(all_of(harmless) | any_of(x.is_nan for x in operands))
+    hidden = any_of(x.is_nan for x in operands if not overflow_shows)
+    return ~(all_of(harmless) | hidden)
