@@ -37,10 +37,10 @@ def is_filler(name: str) -> bool:
 def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
     passes = failure.blame or failure.passes
     if failure.verdict == "crash":
-        lacking = "to-spirv" in passes and any(_emulations(op, env) for op in ops)
-        return {trait for op in ops for trait in _odd_shapes(op)} | (
-            {_LACKING} if lacking else set()
-        )
+        needs = {trait for op in ops for trait in _odd_shapes(op)}
+        if "to-spirv" in passes and any(_emulations(op, env) for op in ops):
+            needs.add(_LACKING)
+        return needs
     if failure.verdict == "invalid":
         converts = re.search(r"convert-\w+-to-spirv", passes)
         return {_UNCONVERTED} if converts and _SOURCE_OP.match(failure.reason) else set()

@@ -1,15 +1,23 @@
 """From the failures of a round to causes: simplify the passes, shrink, blame."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 from zlib import crc32
 
 from strategies.generation import Case, shrink
 from verify.campaign.causes import Cause, discounted
 from verify.campaign.traits import emulates
-from verify.decide.explain import Findings, explain, quick, recurring, with_fewer_conversions
+from verify.decide.explain import (
+    Findings,
+    by_passes,
+    explain,
+    quick,
+    recurring,
+    with_fewer_conversions,
+)
 from verify.decide.judge import decide_all
 from verify.decide.program import Program
 from verify.decide.result import FINDINGS, Result
@@ -81,17 +89,17 @@ class Triage:
         """Most passes fold, so a folder's fault shows in all of them. Name the plainest."""
         if not (tool := self._rotating):
             return {}
-        options = {
-            number: pipelines.plainer(result.passes, tool.version, tool.pass_names)
-            for number, result in failures.items()
-        }
+
+        def plainer(failure: Result, rank: int) -> str:
+            options = pipelines.plainer(failure.passes, tool.version, tool.pass_names)
+            return options[rank] if rank < len(options) else ""
+
         plainest: Findings = {}
-        for rank in range(max(map(len, options.values()), default=0)):
-            batches: dict[str, Findings] = defaultdict(dict)
-            for number, plainer in options.items():
-                if number not in plainest and rank < len(plainer):
-                    batches[plainer[rank]][number] = failures[number]
-            for passes, batch in batches.items():
+        for rank in count():
+            pending = {n: f for n, f in failures.items() if n not in plainest and plainer(f, rank)}
+            if not pending:
+                break
+            for passes, batch in by_passes(pending, partial(plainer, rank=rank)).items():
                 # More folds may follow a bad one, so that the verifier names another rule.
                 folds = passes == pipelines.CANONICALIZE
                 other = replace(tool, passes=passes)

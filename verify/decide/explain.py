@@ -24,20 +24,20 @@ def explain(results: Sequence[Result], rewriter: Rewriter, settings: Settings) -
     if isinstance(rewriter, Tool) and settings.explain:
         findings = {number: result for number, result in enumerate(results) if result.is_finding}
         focused = findings | with_fewer_conversions(findings, rewriter, settings)
-        for passes, group in _by(focused, lambda finding: finding.passes).items():
+        for passes, group in by_passes(focused, lambda finding: finding.passes).items():
             blamed = _blame(group, replace(rewriter, passes=passes), settings)
             for number, name in blamed.items():
                 ours = _reference(results[number], settings)
                 explained[number] = replace(results[number], blame=name, reference=ours)
         silent = {n: f for n, f in findings.items() if f.verdict == "invalid" and not f.target}
-        for passes, group in _by(silent, lambda finding: finding.passes).items():
+        for passes, group in by_passes(silent, lambda finding: finding.passes).items():
             tool, sources = replace(rewriter, passes=passes), [f.source for f in group.values()]
             for number, text in zip(group, tool.unverified_output(sources), strict=True):
                 explained[number] = replace(explained[number], target=text)
     return [_confirmed(result) if settings.confirm else result for result in explained]
 
 
-def _by(findings: Findings, passes: Callable[[Result], str]) -> dict[str, Findings]:
+def by_passes(findings: Findings, passes: Callable[[Result], str]) -> dict[str, Findings]:
     groups: dict[str, Findings] = defaultdict(dict)
     for number, finding in findings.items():
         groups[passes(finding)][number] = finding
@@ -67,7 +67,7 @@ def with_fewer_conversions(findings: Findings, tool: Tool, settings: Settings) -
         return pipelines.without_idle_conversions(finding.passes, dialects)
 
     shown: Findings = {}
-    for passes, group in _by(findings, fewer).items():
+    for passes, group in by_passes(findings, fewer).items():
         changed = {number: result for number, result in group.items() if result.passes != passes}
         shown |= recurring(changed, replace(tool, passes=passes), settings)
     return shown

@@ -6,7 +6,7 @@ One failure empties a module's output, so whatever is not lowered here is tried 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from verify.decide.program import Program
 from verify.dialects.table import standard_table
@@ -105,9 +105,9 @@ def _groups(programs: Sequence[Program], tool: Tool) -> list[_Group]:
             except Unspellable:
                 continue
             modules.setdefault(key, Module((), top.attributes))
-    return [
-        _Group(modules[key], dict(items[start : start + _PER_MODULE]), tool.version)
-        for key, printed in functions.items()
-        for items in [list(printed.items())]
-        for start in range(0, len(items), _PER_MODULE)
-    ]
+    groups = []
+    for key, module in modules.items():
+        printed = iter(functions[key].items())
+        while some := dict(islice(printed, _PER_MODULE)):
+            groups.append(_Group(module, some, tool.version))
+    return groups
