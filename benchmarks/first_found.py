@@ -13,15 +13,15 @@ from pathlib import Path
 from statistics import median
 
 import verify
-from verify.campaign.causes import Cause
-from verify.campaign.triage import Triage
+from verify.campaign.triage.causes import Cause
+from verify.campaign.triage.triaging import Triage
+from verify.commands.files import rewriters_for
+from verify.commands.inputs import load
 from verify.decide.explain import explain
-from verify.decide.files import rewriters_for
-from verify.decide.inputs import load
 from verify.decide.judge import decide_all
-from verify.decide.program import Program
 from verify.decide.result import FINDINGS
 from verify.decide.settings import Settings
+from verify.rewriters.program import Program
 
 TOOL = verify.Tool("mlir-opt-22")
 REPRODUCERS = Path(__file__).parents[1] / "tests" / "findings"

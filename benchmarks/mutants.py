@@ -18,9 +18,7 @@ from rich.progress import track
 from strategies.enumeration import space
 from strategies.generation import OPS, generate
 from verify import Builder, BuiltIn, Declined, pattern
-from verify.check.refinement import Options
 from verify.decide.judge import decide_all
-from verify.decide.program import Program
 from verify.decide.settings import Settings
 from verify.dialects.table import standard_table
 from verify.ir.attributes import Constant, storage_width
@@ -30,6 +28,8 @@ from verify.lowering.driver import lower_function
 from verify.lowering.pattern import Pattern
 from verify.lowering.patterns import standard_patterns
 from verify.lowering.type_converter import scalar_of
+from verify.refinement.refines import Options
+from verify.rewriters.program import Program
 
 # Any other assumption would excuse a mutant of a guard that the rewriter sets out to provide.
 NEEDED = frozenset({"excess-precision", "fused-fma", "math-domain"})

@@ -7,11 +7,12 @@ import argparse
 import sys
 from collections import Counter
 
-from verify.decide.confirm import require_oracles
-from verify.decide.oracle import survey
-from verify.decide.oracle_exceptions import EXCUSES, WITHOUT_ORACLE
-from verify.decide.oracle_trials import trials
+from oracles.comparison import survey
+from oracles.exceptions import EXCUSES, WITHOUT_ORACLE
+from oracles.trials import trials
+
 from verify.dialects.table import standard_table
+from verify.execution.confirm import require_oracles
 from verify.terms.samples import ROWS
 from verify.tools.process import ToolError
 

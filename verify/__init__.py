@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from verify.api import fuzz, lower, run, sweep
     from verify.assertions import assert_all_preserve, assert_preserves
-    from verify.campaign.report import Report
-    from verify.decide.execute import UndefinedBehaviour
-    from verify.decide.rewriters import BuiltIn
+    from verify.commands.report import Report
+    from verify.execution.execute import UndefinedBehaviour
     from verify.ir.errors import ReadError, Unsupported
     from verify.lowering.builder import Builder
     from verify.lowering.driver import Declined
     from verify.lowering.pattern import pattern
-    from verify.tools.mlir_opt import Tool
+    from verify.rewriters.lowering import BuiltIn
+    from verify.tools.mlir_opt.tool import Tool
     from verify.tools.process import ToolError
-
-    from verify.api import check  # isort: skip
 
 __all__ = [
     "Builder",
@@ -43,18 +41,14 @@ _HOMES = {
     **dict.fromkeys(("assert_all_preserve", "assert_preserves"), "assertions"),
     **dict.fromkeys(("ReadError", "Unsupported"), "ir.errors"),
     "Builder": "lowering.builder",
-    "BuiltIn": "decide.rewriters",
+    "BuiltIn": "rewriters.lowering",
     "Declined": "lowering.driver",
-    "Report": "campaign.report",
-    "Tool": "tools.mlir_opt",
+    "Report": "commands.report",
+    "Tool": "tools.mlir_opt.tool",
     "ToolError": "tools.process",
-    "UndefinedBehaviour": "decide.execute",
+    "UndefinedBehaviour": "execution.execute",
     "pattern": "lowering.pattern",
 }
-
-# `check` is also a subpackage, which would take the function's name when it is first imported.
-import_module("verify.check")
-globals().pop("check")
 
 
 def __getattr__(name: str) -> Any:

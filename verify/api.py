@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from verify.campaign.commands import Job, PathLike
-from verify.campaign.report import Report
-from verify.decide.execute import execute
-from verify.decide.inputs import function_named, load
-from verify.decide.lower import lower_file
-from verify.decide.rewriters import BuiltIn
+from verify.commands.inputs import function_named, load
+from verify.commands.job import Job, PathLike
+from verify.commands.lower import lower_file
+from verify.commands.report import Report
 from verify.decide.settings import Rewriter
+from verify.execution.execute import execute
 from verify.ir.errors import Source
 from verify.lowering.driver import Declined
-from verify.tools.mlir_opt import Tool
+from verify.rewriters.lowering import BuiltIn
+from verify.tools.mlir_opt.tool import Tool
 
 Text = str | os.PathLike[str]
 """A `str` is MLIR text. A `Path` is a file, or for `check` a folder."""

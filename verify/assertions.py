@@ -14,14 +14,14 @@ from hypothesis.strategies import SearchStrategy
 
 from reports.store import FORMAT
 from verify.api import Flags
-from verify.campaign.commands import FUZZ_TIMEOUT, Job
-from verify.campaign.report import Report
+from verify.commands.job import FUZZ_TIMEOUT, Job
+from verify.commands.report import Report
 from verify.decide.judge import decide_all
-from verify.decide.program import Program
 from verify.decide.result import Result
-from verify.decide.rewriters import BuiltIn
 from verify.decide.settings import Rewriter
 from verify.ir.errors import Source
+from verify.rewriters.lowering import BuiltIn
+from verify.rewriters.program import Program
 
 
 def assert_preserves(

@@ -1,1 +1,1 @@
-"""Many programs: fuzzing, sweeps, shrinking and triage."""
+"""A fuzzing campaign: its rounds, their guidance and the workers."""

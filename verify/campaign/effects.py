@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from strategies.generation import Case
-from verify.campaign.traits import is_filler
+from verify.campaign.triage.traits import is_filler
 from verify.decide.result import Result
 from verify.dialects.table import standard_table
-from verify.tools import pipelines
+from verify.tools.mlir_opt import pipelines
 
 ANY = "any"
 """Stands for the whole program, beside the names of its ops and element types."""

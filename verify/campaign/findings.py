@@ -8,12 +8,12 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from reports.store import Folder
-from verify.check.assumptions import ASSUMPTIONS
 from verify.decide.result import FINDINGS, Result
 from verify.decide.settings import Settings
+from verify.refinement.assumptions import ASSUMPTIONS
 
 if TYPE_CHECKING:
-    from verify.campaign.causes import Cause
+    from verify.campaign.triage.causes import Cause
 
 Finding = dict[str, Any]
 

@@ -15,15 +15,15 @@ from reports.store import FORMAT, Folder, StoreError
 from strategies.generation import OPS
 from verify.campaign import findings, op_names
 from verify.campaign.effects import Effects
-from verify.campaign.report import Progress
+from verify.campaign.progress import Progress
 from verify.campaign.rounds import Decided, Round
 from verify.campaign.routing import standard_pipelines
 from verify.campaign.tally import Tally
 from verify.campaign.workers import Submit, WorkerDied
-from verify.decide.rewriters import name_of, version_of
 from verify.decide.settings import Rewriter, Settings
 from verify.dialects.table import standard_table
-from verify.tools.mlir_opt import Tool
+from verify.rewriters.lowering import name_of, version_of
+from verify.tools.mlir_opt.tool import Tool
 
 _SAVE_SECONDS = 2.0
 _MAX_BARREN_ROUNDS = 24  # With nothing new for so long, the ops have no more programs.

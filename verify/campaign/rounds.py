@@ -10,17 +10,17 @@ from itertools import count
 from typing import NamedTuple
 
 from strategies.generation import Case, generate
-from verify.campaign.causes import Cause, discounted
 from verify.campaign.effects import Effects, effect
 from verify.campaign.routing import focus, route
 from verify.campaign.seen import digest, probably_in
-from verify.campaign.triage import Triage, with_passes
+from verify.campaign.triage.causes import Cause, discounted
+from verify.campaign.triage.triaging import Triage, with_passes
 from verify.decide.judge import decide_all
-from verify.decide.program import Program
 from verify.decide.result import Result
-from verify.decide.rewriters import passes_of, version_of
 from verify.decide.settings import Rewriter, Settings
-from verify.tools.mlir_opt import Tool
+from verify.rewriters.lowering import passes_of, version_of
+from verify.rewriters.program import Program
+from verify.tools.mlir_opt.tool import Tool
 
 _ONE_REPEAT_IN, _LEAST_REPEATS = 20, 20
 _ONE_FOCUSED_IN = 7

@@ -6,9 +6,9 @@ from random import Random
 
 from strategies.generation import OPS, Case
 from verify.campaign.effects import ANY, Effects
-from verify.tools import pipelines
-from verify.tools.mlir_opt import Tool
-from verify.tools.pipelines import CANONICALIZE
+from verify.tools.mlir_opt import pipelines
+from verify.tools.mlir_opt.pipelines import CANONICALIZE
+from verify.tools.mlir_opt.tool import Tool
 
 _CONVERTED = 0.6  # Of the programs whose ops are all lowered.
 _CANONICALIZED = 0.5  # At least, of the rest.

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from verify.campaign import findings
-from verify.campaign.causes import Cause
 from verify.campaign.effects import Effects
 from verify.campaign.findings import Finding
 from verify.campaign.rounds import Decided
 from verify.campaign.seen import Seen
+from verify.campaign.triage.causes import Cause
 
 _PATIENCE = 30  # Failures after which an op that fails on its own is drawn half as often.
 _LEAST_WEIGHT = 0.25

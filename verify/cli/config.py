@@ -65,7 +65,7 @@ def _setting(key: str, value: Any, root: Path) -> tuple[str, Any]:
         return key, value
     words = [value] if isinstance(value, str) else value
     if key == "assumptions":  # Those to keep.
-        from verify.check.assumptions import ASSUMPTIONS
+        from verify.refinement.assumptions import ASSUMPTIONS
 
         return "no-assume", sorted(ASSUMPTIONS.keys() ^ set(words))
     return key, " ".join(words) if key == "passes" else words

@@ -15,9 +15,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
-    from verify.decide.inputs import load
-    from verify.decide.lower import lower_file
-    from verify.decide.rewriters import BuiltIn
+    from verify.commands.inputs import load
+    from verify.commands.lower import lower_file
+    from verify.rewriters.lowering import BuiltIn
 
     tool = options.tool(arguments)
     source = load(arguments.source, tool)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING, TypeVar
 
-from verify.check.assumptions import ASSUMPTIONS
+from verify.refinement.assumptions import ASSUMPTIONS
 
 if TYPE_CHECKING:
-    from verify.tools.mlir_opt import Tool
+    from verify.tools.mlir_opt.tool import Tool
 
 _MIN_TOOL_SECONDS = 2.0  # On a busy machine, a shorter wait would call a slow start a hang.
 
@@ -73,7 +73,7 @@ def tool(arguments: Namespace) -> "Tool | None":
         if arguments.passes is not None:
             raise ValueError("--passes needs --tool; the built-in rewriter has no passes")
         return None
-    from verify.tools.mlir_opt import Tool
+    from verify.tools.mlir_opt.tool import Tool
 
     named = Tool(arguments.tool, arguments.passes)
     if seconds := getattr(arguments, "timeout", None):

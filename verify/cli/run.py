@@ -30,8 +30,8 @@ def _as_json(value: Any) -> Any:
 
 def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
-    from verify.decide.execute import UndefinedBehaviour, execute
-    from verify.decide.inputs import function_named, load
+    from verify.commands.inputs import function_named, load
+    from verify.execution.execute import UndefinedBehaviour, execute
     from verify.ir.errors import Unsupported
 
     try:

@@ -11,13 +11,13 @@ from verify.cli import options
 from verify.cli.progress import progress
 
 if TYPE_CHECKING:
-    from verify.campaign.commands import Job
-    from verify.campaign.report import Report
+    from verify.commands.job import Job
+    from verify.commands.report import Report
 
 
 def decide(arguments: Namespace, work: "Callable[[Job], Report]") -> int:
     from reports import baseline
-    from verify.campaign.commands import Job
+    from verify.commands.job import Job
 
     writes = arguments.write_baseline is not None
     known = arguments.write_baseline or arguments.baseline

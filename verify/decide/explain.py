@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from verify.decide.judge import decide_all
-from verify.decide.program import Program
 from verify.decide.result import Result
-from verify.decide.rewriters import BuiltIn, lower_all
 from verify.decide.settings import Rewriter, Settings
 from verify.decide.verdicts import confirmed
-from verify.tools import pipelines
-from verify.tools.mlir_opt import Tool
+from verify.rewriters.lowering import BuiltIn, lower_all
+from verify.rewriters.program import Program
+from verify.tools.mlir_opt import pipelines
+from verify.tools.mlir_opt.tool import Tool
 
 _QUICK_SECONDS = 1.0
 

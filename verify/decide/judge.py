@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from verify.check.refinement import Options, refines, without_model
-from verify.check.unmodelled import unmodelled
-from verify.decide.program import Program
 from verify.decide.result import Result
-from verify.decide.rewriters import Lowering, converts, lower_all, name_of, passes_of, version_of
 from verify.decide.settings import Rewriter, Settings
 from verify.decide.verdicts import validated, verdict_of
 from verify.dialects.table import standard_table
 from verify.ir.program import Operation
-from verify.tools import pipelines
+from verify.refinement.refines import Options, refines, without_model
+from verify.rewriters.lowering import Lowering, converts, lower_all, name_of, passes_of, version_of
+from verify.rewriters.program import Program
+from verify.semantics.unmodelled import unmodelled
+from verify.tools.mlir_opt import pipelines
 
 
 def decide_all(

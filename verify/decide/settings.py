@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from verify.check.refinement import Options
+from verify.refinement.refines import Options
 
 Rewriter = Callable[[str], str]
 """Any callable from MLIR text to MLIR text."""

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from strategies.environments import target_env
-from verify.check.refinement import Outcome, refines
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.dialects.table import standard_table
 from verify.ir.errors import LimitError
 from verify.ir.program import Placed
-from verify.ir.syntax import NEWEST
+from verify.ir.text.syntax import NEWEST
+from verify.refinement.refines import Outcome, refines
 
 
 def verdict_of(outcome: Outcome) -> Result:
@@ -29,7 +29,7 @@ def validated(
     result: Result, source: Placed, target: Placed, settings: Settings, version: int
 ) -> Result:
     """`invalid` if spirv-val rejects the target, and no worse finding stands."""
-    from verify.tools.spirv_val import validate
+    from verify.tools.spirv_val.validation import validate
 
     if result.is_finding:
         return result
@@ -42,6 +42,6 @@ def validated(
 
 def confirmed(refuted: Result, source: Placed, target: Placed) -> Result:
     """With what running its witness showed."""
-    from verify.decide.confirm import confirm
+    from verify.execution.confirm import confirm
 
     return replace(refuted, confirmation=confirm(source, target, refuted.witness, standard_table()))

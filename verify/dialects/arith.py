@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from verify.dialects import float_rules, integer_rules
-from verify.dialects.definition import Dialect, Form
 from verify.dialects.forms import (
     FASTMATH,
     cast,
@@ -27,18 +26,19 @@ from verify.dialects.integer_rules import (
     wraps,
     zero_extend,
 )
-from verify.ir.attr_kinds import Case, Elements, Flags, Switch
 from verify.ir.attributes import storage_width
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.syntax import Spelling
+from verify.ir.text.attr_kinds import Case, Elements, Flags, Switch
+from verify.ir.text.syntax import Spelling
 from verify.ir.types import I1, INDEX, IntType, Type, element_of, with_element
+from verify.semantics import carriers
+from verify.semantics.definition import Dialect, Form
+from verify.semantics.lanes import Lane, Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned, lanewise, poison_if
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, Term, any_of
-from verify.values import carriers
-from verify.values.lanes import Lane, Lanes
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned, lanewise, poison_if
 
 dialect = Dialect(renamed=lambda name: [(name.removeprefix("arith."), 13)])
 op, elementwise = dialect.op, dialect.elementwise

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from verify.dialects.definition import Dialect, Form
-from verify.ir.attr_kinds import Callee
 from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Operation
-from verify.ir.syntax import ANY_COUNT, Attr, Spelling
+from verify.ir.text.attr_kinds import Callee
+from verify.ir.text.syntax import ANY_COUNT, Attr, Spelling
 from verify.ir.types import PointerType, TensorType
-from verify.values import carriers
-from verify.values.machine import Machine
-from verify.values.tensors import Tensor
+from verify.semantics import carriers
+from verify.semantics.definition import Dialect, Form
+from verify.semantics.machine import Machine
+from verify.semantics.tensors import Tensor
 
 dialect = Dialect()
 op = dialect.op

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from verify.dialects import arith
-from verify.dialects.definition import Dialect, Form
 from verify.dialects.forms import FASTMATH, is_float, require_same
 from verify.ir.attributes import Attribute, Constant, spell
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
-from verify.ir.syntax import Attr
+from verify.ir.text.syntax import Attr
 from verify.ir.types import ComplexType, FloatType, IntType, Type
-from verify.values.lanes import Lanes
-from verify.values.machine import Machine
-from verify.values.scalars import combine
+from verify.semantics.definition import Dialect, Form
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import combine
 
 dialect = Dialect()
 

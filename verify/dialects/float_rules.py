@@ -5,10 +5,10 @@ from dataclasses import replace
 from math import nan
 
 from verify.ir.types import FloatType, element_of
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, INPUT_BITS, TRUE, Term, const
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned, poison_if
 
 Comparison = Callable[[Float, Float], Term]
 

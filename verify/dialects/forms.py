@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from verify.dialects.definition import Form
-from verify.ir.attr_kinds import Flags
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
+from verify.ir.text.attr_kinds import Flags
 from verify.ir.types import (
     I1,
     INDEX,
@@ -16,7 +15,8 @@ from verify.ir.types import (
     element_of,
     with_element,
 )
-from verify.values.machine import Machine
+from verify.semantics.definition import Form
+from verify.semantics.machine import Machine
 
 Kind = Callable[[Type], bool]
 

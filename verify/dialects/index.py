@@ -7,17 +7,17 @@ from typing import Any
 
 from verify.dialects import arith
 from verify.dialects import integer_rules as rules
-from verify.dialects.definition import Dialect, Form
 from verify.dialects.forms import require_same
-from verify.ir.attr_kinds import Case, Elements
 from verify.ir.attributes import Constant
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.read_attributes import AttributeReader
+from verify.ir.text.attr_kinds import Case, Elements
+from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.types import I1, INDEX, IntType, Type
+from verify.semantics.definition import Dialect, Form
+from verify.semantics.lanes import Lane, Lanes
+from verify.semantics.machine import Machine
 from verify.terms.term import Term
-from verify.values.lanes import Lane, Lanes
-from verify.values.machine import Machine
 
 dialect = Dialect()
 op, elementwise = partial(dialect.op, since=16), partial(dialect.elementwise, since=16)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import reduce
 
 from verify.dialects.forms import result_width
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.term import FALSE, TRUE, Term, ite
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned, poison_if
 
 Binary = Callable[[Term, Term], Term]
 

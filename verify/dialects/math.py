@@ -7,7 +7,6 @@ from math import inf
 from typing import Any
 
 from verify.dialects import float_rules, integer_rules
-from verify.dialects.definition import Dialect, Form
 from verify.dialects.forms import (
     FASTMATH,
     is_float,
@@ -19,10 +18,11 @@ from verify.dialects.forms import (
 )
 from verify.ir.program import Operation
 from verify.ir.types import I1, element_of, with_element
+from verify.semantics.definition import Dialect, Form
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, Term, ite
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned, poison_if
 
 dialect = Dialect()
 elementwise = dialect.elementwise

@@ -3,8 +3,8 @@
 from functools import cache
 
 from verify.dialects import arith, builtin, complex, index, math, spirv, tensor, vector
-from verify.dialects.definition import OpDef
-from verify.ir.syntax import OpTable
+from verify.ir.text.syntax import OpTable
+from verify.semantics.definition import OpDef
 
 _DIALECTS = (arith, builtin, complex, index, math, spirv, tensor, vector)
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any, NamedTuple
 
-from verify.dialects.definition import Dialect, Form
 from verify.dialects.forms import require_same
-from verify.ir.attr_kinds import Mixed
 from verify.ir.attributes import Attribute
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.syntax import ANY_COUNT, Spelling
+from verify.ir.text.attr_kinds import Mixed
+from verify.ir.text.syntax import ANY_COUNT, Spelling
 from verify.ir.types import (
     DYNAMIC,
     INDEX,
@@ -23,10 +22,11 @@ from verify.ir.types import (
     element_of,
     shape_of,
 )
+from verify.semantics.definition import Dialect, Form
+from verify.semantics.lanes import Lane, Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.tensors import Index, Tensor
 from verify.terms.term import Term, all_of, any_of, ite
-from verify.values.lanes import Lane, Lanes
-from verify.values.machine import Machine
-from verify.values.tensors import Index, Tensor
 
 dialect = Dialect()
 op = dialect.op

@@ -9,7 +9,7 @@ from typing import Any
 
 from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import ReadError
-from verify.ir.symbols import symbol_defined
+from verify.ir.text.symbols import symbol_defined
 from verify.ir.types import Type
 
 TARGET_ENV = "spirv.target_env"

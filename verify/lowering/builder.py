@@ -7,7 +7,7 @@ from typing import Any, SupportsInt
 
 from verify.ir.attributes import Constant, float_bits, storage_width
 from verify.ir.program import Operation, Value
-from verify.ir.syntax import OpSyntax, OpTable
+from verify.ir.text.syntax import OpSyntax, OpTable
 from verify.ir.types import (
     I1,
     I32,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from verify.ir.errors import IllTyped
 from verify.ir.program import Function, Operation, Placed, Value
-from verify.ir.syntax import OpSyntax, OpTable
+from verify.ir.text.syntax import OpSyntax, OpTable
 from verify.lowering.builder import Builder
 from verify.lowering.pattern import Pattern
 from verify.lowering.patterns import standard_patterns

@@ -1,1 +1,1 @@
-"""Hash-consed bit-vector and float terms, and the back ends that evaluate and solve them."""
+"""Hash-consed terms, their simplifier, and their evaluation by numpy."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from verify.tools.mlir_opt.replies import MARKER
 from verify.tools.process import Finished
-from verify.tools.replies import MARKER
 
 _BATCH = 128
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from verify.ir.program import Function, Operation, Placed, Value
-from verify.ir.syntax import OpSyntax, OpTable
+from verify.ir.text.syntax import OpSyntax, OpTable
 
 
 def renumbered(placed: Placed) -> list[Function]:

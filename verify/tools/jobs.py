@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported
 from verify.ir.program import Placed
-from verify.ir.syntax import NEWEST
+from verify.ir.text.syntax import NEWEST
 from verify.ir.types import (
     INDEX,
     FloatType,

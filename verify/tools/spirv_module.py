@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from verify.ir.program import Function, Module, Operation, Value
-from verify.ir.syntax import NEWEST, OLDEST, OpSyntax, OpTable
+from verify.ir.text.syntax import NEWEST, OLDEST, OpSyntax, OpTable
 from verify.tools.batches import failure, in_batches, joined
 from verify.tools.process import find, run
 

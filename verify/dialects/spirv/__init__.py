@@ -1,6 +1,5 @@
 """The `spirv` dialect, which up to version 15 is spelled `spv`."""
 
-from verify.dialects.definition import Dialect
 from verify.dialects.spirv import (
     bits,
     calls,
@@ -15,6 +14,7 @@ from verify.dialects.spirv import (
     logic,
     memory,
 )
+from verify.semantics.definition import Dialect
 
 _PARTS = (
     *(constants, calls, composites, memory),

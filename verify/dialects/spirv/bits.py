@@ -2,7 +2,6 @@
 
 from functools import partial, reduce
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import operand_list, require_kind, require_same
 from verify.dialects.integer_rules import population, shift, shift_wraps
 from verify.dialects.spirv.forms import (
@@ -16,9 +15,10 @@ from verify.dialects.spirv.integers import BINARY, UNARY, decorated, unless_wrap
 from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.types import shape_of
+from verify.semantics.definition import Form
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.term import Term, concat, ite
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned, poison_if
 
 dialect = new_dialect()
 elementwise = dialect.elementwise

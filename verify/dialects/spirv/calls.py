@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from verify.dialects import builtin
-from verify.dialects.definition import Form
 from verify.dialects.spirv.forms import new_dialect, spirv_types
+from verify.semantics.definition import Form
 
 dialect = new_dialect()
 op = dialect.op

@@ -3,7 +3,6 @@
 from functools import partial
 
 from verify.dialects import float_rules, integer_rules
-from verify.dialects.definition import Form
 from verify.dialects.forms import Kind, is_float, require_kind, result_format, result_width
 from verify.dialects.spirv.forms import cast, checked, is_integer, is_number, new_dialect
 from verify.dialects.spirv.integers import overflow_if
@@ -11,12 +10,13 @@ from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.types import PointerType, element_of, lane_count
+from verify.semantics import carriers
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned
 from verify.terms.floats import Float
 from verify.terms.term import Term
-from verify.values import carriers
-from verify.values.lanes import Lanes
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned
 
 dialect = new_dialect()
 elementwise = dialect.elementwise

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.forms import (
     checked,
@@ -13,10 +12,10 @@ from verify.dialects.spirv.forms import (
     require_scalar_integers,
     require_vector,
 )
-from verify.ir.attr_kinds import Integers
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.syntax import ANY_COUNT
+from verify.ir.text.attr_kinds import Integers
+from verify.ir.text.syntax import ANY_COUNT
 from verify.ir.types import (
     PointerType,
     StructType,
@@ -26,10 +25,11 @@ from verify.ir.types import (
     lane_count,
     nested_types,
 )
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes, parts
+from verify.semantics.machine import Machine
+from verify.semantics.pointers import replace_part
 from verify.terms.term import Term
-from verify.values.lanes import Lanes, parts
-from verify.values.machine import Machine
-from verify.values.pointers import replace_part
 
 dialect = new_dialect()
 op = dialect.op

@@ -4,14 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from verify.dialects import arith
-from verify.dialects.definition import Form
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.forms import checked, new_dialect, part_type, spirv_types
-from verify.ir.attr_kinds import Elements
 from verify.ir.attributes import Attribute, Constant
 from verify.ir.errors import MAX_LANES, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.syntax import Spelling
+from verify.ir.text.attr_kinds import Elements
+from verify.ir.text.syntax import Spelling
 from verify.ir.types import (
     ArrayType,
     StructType,
@@ -21,8 +20,9 @@ from verify.ir.types import (
     lane_count,
     nested_types,
 )
-from verify.values.lanes import Lanes
-from verify.values.machine import Machine
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
 
 dialect = new_dialect()
 

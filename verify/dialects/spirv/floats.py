@@ -3,15 +3,15 @@
 from functools import reduce
 
 from verify.dialects import forms
-from verify.dialects.definition import Form
 from verify.dialects.forms import require_kind, require_same
 from verify.dialects.spirv.forms import checked, is_float, new_dialect, require_vector, same_type
 from verify.ir.program import Operation
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.ordering import in_any_order
+from verify.semantics.scalars import Poisoned, combine, poison_if
 from verify.terms.floats import Float
-from verify.values.lanes import Lanes
-from verify.values.machine import Machine
-from verify.values.ordering import in_any_order
-from verify.values.scalars import Poisoned, combine, poison_if
 
 dialect = new_dialect()
 elementwise = dialect.elementwise

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from verify.dialects import forms
-from verify.dialects.definition import Dialect, Form, Names
 from verify.dialects.forms import Kind
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
@@ -22,6 +21,7 @@ from verify.ir.types import (
     VectorType,
     nested_types,
 )
+from verify.semantics.definition import Dialect, Form, Names
 
 VECTOR_LENGTHS = (2, 3, 4, 8, 16)
 INTEGER_WIDTHS = (8, 16, 32, 64)

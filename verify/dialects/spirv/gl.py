@@ -6,12 +6,12 @@ from math import nan
 from verify.dialects import float_rules, integer_rules
 from verify.dialects.spirv import floats, integers
 from verify.dialects.spirv.forms import is_integer, new_dialect, same_type
-from verify.ir.syntax import OLDEST
+from verify.ir.text.syntax import OLDEST
 from verify.ir.types import F16, F32, I32, Type
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, Term, ite
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned, poison_if
 
 dialect = new_dialect()
 elementwise = dialect.elementwise

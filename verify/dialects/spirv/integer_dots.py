@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import Any
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import operand_list, require_kind, require_same
 from verify.dialects.spirv.forms import checked, is_integer, new_dialect, require_scalar_integers
-from verify.ir.attr_kinds import Case
 from verify.ir.attributes import storage_width
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.read_attributes import AttributeReader
+from verify.ir.text.attr_kinds import Case
+from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.types import VectorType, element_of, lane_count
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned, combine, poison_if
 from verify.terms.term import Term, any_of, ite
-from verify.values.lanes import Lanes
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned, combine, poison_if
 
 dialect = new_dialect()
 

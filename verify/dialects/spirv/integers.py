@@ -5,17 +5,17 @@ from dataclasses import replace
 from functools import partial
 
 from verify.dialects import integer_rules
-from verify.dialects.definition import Form
 from verify.dialects.forms import require_kind, require_same
 from verify.dialects.integer_rules import Binary, full_product, wraps
 from verify.dialects.spirv.forms import checked, is_integer, new_dialect, same_type
-from verify.ir.attr_kinds import Switch
 from verify.ir.program import Operation
+from verify.ir.text.attr_kinds import Switch
 from verify.ir.types import StructType, element_of
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import Poisoned, Rule, apply, lanewise, poison_if
 from verify.terms.term import FALSE, Term, any_of, ite
-from verify.values.lanes import Lanes
-from verify.values.machine import Machine
-from verify.values.scalars import Poisoned, Rule, apply, lanewise, poison_if
 
 dialect = new_dialect()
 elementwise = dialect.elementwise

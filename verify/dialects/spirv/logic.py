@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from verify.dialects import arith, float_rules, integer_rules
-from verify.dialects.definition import Form
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.forms import (
     checked,
@@ -18,9 +17,10 @@ from verify.dialects.spirv.forms import (
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.types import I1, ArrayType, PointerType, StructType, with_element
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
 from verify.terms.term import Term
-from verify.values.lanes import Lanes
-from verify.values.machine import Machine
 
 dialect = new_dialect()
 elementwise = dialect.elementwise

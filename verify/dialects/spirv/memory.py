@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.composites import position_in
 from verify.dialects.spirv.forms import (
@@ -16,13 +15,14 @@ from verify.dialects.spirv.forms import (
 from verify.ir.attributes import Attribute, Constant, Opaque
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.read_attributes import AttributeReader
-from verify.ir.syntax import ANY_COUNT, Attr, Spelling
+from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.text.syntax import ANY_COUNT, Attr, Spelling
 from verify.ir.types import I32, PointerType, StructType, Type, lane_count
-from verify.values.carriers import listed_count
-from verify.values.lanes import Lanes
-from verify.values.machine import Machine
-from verify.values.pointers import Pointer, Step, Variable
+from verify.semantics.carriers import listed_count
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.pointers import Pointer, Step, Variable
 
 dialect = new_dialect()
 op = dialect.op

@@ -1,7 +1,7 @@
 """The `vector` dialect."""
 
-from verify.dialects.definition import Dialect
 from verify.dialects.vector import contractions, masks, moves, positions, reductions, slices
+from verify.semantics.definition import Dialect
 
 _PARTS = (moves, positions, slices, masks, reductions, contractions)
 

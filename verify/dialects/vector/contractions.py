@@ -7,7 +7,6 @@ from math import prod
 
 import numpy as np
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import is_float, is_integer, require_same, same_type
 from verify.dialects.vector.forms import (
     FLAT,
@@ -24,12 +23,13 @@ from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.types import FloatType, IndexType, IntType, Type, VectorType, element_of, shape_of
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lane, Lanes, gather, grid, parts
+from verify.semantics.licences import ORDER
+from verify.semantics.machine import Machine
+from verify.semantics.scalars import apply, combine
 from verify.terms.floats import Float
 from verify.terms.term import Term, all_of
-from verify.values.lanes import Lane, Lanes, gather, grid, parts
-from verify.values.licences import ORDER
-from verify.values.machine import Machine
-from verify.values.scalars import apply, combine
 
 dialect = ChangingDialect()
 op = dialect.op

@@ -6,12 +6,12 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from verify.dialects.definition import Dialect, F, Form
-from verify.ir.attr_kinds import Mixed
 from verify.ir.errors import IllTyped
 from verify.ir.program import Operation
-from verify.ir.syntax import ANY_COUNT, NEWEST, OLDEST, Spelling
+from verify.ir.text.attr_kinds import Mixed
+from verify.ir.text.syntax import ANY_COUNT, NEWEST, OLDEST, Spelling
 from verify.ir.types import Type, VectorType
+from verify.semantics.definition import Dialect, F, Form
 
 Feature = Callable[[Operation], bool]
 

@@ -11,15 +11,15 @@ from verify.dialects.forms import is_float
 from verify.ir.attributes import Attribute, Opaque, spell
 from verify.ir.errors import IllTyped, Unspellable, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.read_attributes import AttributeReader
-from verify.ir.syntax import Attr
+from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.text.syntax import Attr
 from verify.ir.types import IntType, Type, element_of
+from verify.semantics.lanes import Lane
+from verify.semantics.machine import Machine
+from verify.semantics.ordering import in_any_order
+from verify.semantics.scalars import Poisoned, Rule, combine, poison_if
 from verify.terms.floats import Float
 from verify.terms.term import any_of
-from verify.values.lanes import Lane
-from verify.values.machine import Machine
-from verify.values.ordering import in_any_order
-from verify.values.scalars import Poisoned, Rule, combine, poison_if
 
 ARITHMETIC: dict[str, Rule] = {"add": lambda m, a, b: a + b, "mul": lambda m, a, b: a * b}
 _ON_INTEGERS: dict[str, Rule] = {

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from itertools import product
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import require_same
 from verify.dialects.vector.forms import FLAT, ChangingDialect, has_zero_rank, vector
-from verify.ir.attr_kinds import Integers
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.syntax import ANY_COUNT
+from verify.ir.text.attr_kinds import Integers
+from verify.ir.text.syntax import ANY_COUNT
 from verify.ir.types import I1, INDEX, lane_count, shape_of
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lane, Lanes
+from verify.semantics.machine import Machine
 from verify.terms.term import all_of, any_of
-from verify.values.lanes import Lane, Lanes
-from verify.values.machine import Machine
 
 dialect = ChangingDialect()
 op = dialect.op

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import require_same
 from verify.dialects.vector.forms import (
     RANKED,
@@ -14,15 +13,16 @@ from verify.dialects.vector.forms import (
     require_result,
     vector,
 )
-from verify.ir.attr_kinds import Integers
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.syntax import ANY_COUNT, Spelling
+from verify.ir.text.attr_kinds import Integers
+from verify.ir.text.syntax import ANY_COUNT, Spelling
 from verify.ir.types import INDEX, Type, VectorType, element_of, lane_count, shape_of
-from verify.values import carriers
-from verify.values.lanes import Lanes, gather, grid, parts
-from verify.values.machine import Machine
+from verify.semantics import carriers
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes, gather, grid, parts
+from verify.semantics.machine import Machine
 
 dialect = ChangingDialect()
 op = dialect.op

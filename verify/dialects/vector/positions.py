@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import is_integer, require_same
 from verify.dialects.vector.forms import (
     AT_MOST_FLAT,
@@ -14,11 +13,12 @@ from verify.dialects.vector.forms import (
 )
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.syntax import ANY_COUNT, Spelling
+from verify.ir.text.syntax import ANY_COUNT, Spelling
 from verify.ir.types import DYNAMIC, INDEX, Type, VectorType, element_of, shape_of
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes, parts
+from verify.semantics.machine import Machine
 from verify.terms.term import FALSE, Term, any_of
-from verify.values.lanes import Lanes, parts
-from verify.values.machine import Machine
 
 dialect = ChangingDialect()
 op = dialect.op

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from verify.dialects.definition import Form
 from verify.dialects.forms import FASTMATH, require_same
 from verify.dialects.vector.forms import (
     AT_MOST_FLAT,
@@ -16,12 +15,13 @@ from verify.dialects.vector.forms import (
     vector_or_scalar,
 )
 from verify.dialects.vector.kinds import Kind, combined, require_fitting_kind, rounds
-from verify.ir.attr_kinds import Integers
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation
+from verify.ir.text.attr_kinds import Integers
 from verify.ir.types import lane_count, shape_of
-from verify.values.lanes import Lanes, gather, grid, parts
-from verify.values.machine import Machine
+from verify.semantics.definition import Form
+from verify.semantics.lanes import Lanes, gather, grid, parts
+from verify.semantics.machine import Machine
 
 dialect = ChangingDialect()
 op = dialect.op

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verify.dialects.definition import Dialect, Form
 from verify.dialects.forms import require_same
 from verify.dialects.vector.forms import RANKED, require_result, vector
-from verify.ir.attr_kinds import Integers
 from verify.ir.errors import require
 from verify.ir.program import Operation
+from verify.ir.text.attr_kinds import Integers
 from verify.ir.types import VectorType, shape_of
-from verify.values.lanes import Lanes, gather, grid
-from verify.values.machine import Machine
+from verify.semantics.definition import Dialect, Form
+from verify.semantics.lanes import Lanes, gather, grid
+from verify.semantics.machine import Machine
 
 dialect = Dialect()
 

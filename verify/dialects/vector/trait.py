@@ -12,8 +12,8 @@ from typing import Any
 from verify.dialects.vector.kinds import Kind
 from verify.ir.attributes import Attribute, Opaque, spell
 from verify.ir.errors import IllTyped, Unsupported, require
-from verify.ir.read_attributes import AttributeReader
-from verify.ir.syntax import Attr
+from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.text.syntax import Attr
 
 _KEYS = ("indexing_maps", "iterator_types", "kind")
 _MAP = re.compile(r"\(([\w$.,]*)\)(?:\[\])?->\(([\w$.,]*)\)")

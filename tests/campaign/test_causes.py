@@ -1,0 +1,80 @@
+"""Failures with one cause share a group, and those with two do not."""
+
+import math
+
+import pytest
+from support.helpers import mlir_opt
+
+from verify.campaign.triage.causes import Cause
+from verify.campaign.triage.triaging import Triage
+from verify.decide.explain import explain
+from verify.decide.judge import decide_all
+from verify.decide.settings import Settings
+from verify.rewriters.program import Program
+from verify.tools.mlir_opt.tool import Tool
+
+V = "vector<2xi32>"
+MAXSI, DIVSI = (f"{V}, {V} -> {V}|arith.{op} %a, %b : {V}" for op in ("maxsi", "divsi"))
+FMA = "vector<2xf64>, vector<2xf64> -> vector<2xf64>|vector.fma %a, %b, %b : vector<2xf64>"
+SHUFFLE = (
+    "vector<2xi64>, vector<2xi64> -> vector<2xi64>|"
+    "vector.shuffle %a, %b [0, 2] : vector<2xi64>, vector<2xi64>"
+)
+ONE = "vector<1xindex>"
+ONE_LANE = f"{ONE}, {ONE} -> {ONE}|arith.{{}} %a, %b : {ONE}".format
+WIDEN = "i32, i32 -> i33|arith.{} %a : i32 to i33".format
+CAST = "index, index -> i{0}|index.casts %a : index to i{0}".format
+
+
+def group(version, passes, program):
+    signature, op = program.split("|")
+    arguments, result = signature.split(" -> ")
+    a, b = arguments.split(", ")
+    text = f"func.func @f(%a: {a}, %b: {b}) -> {result} {{\n%r = {op}\nreturn %r : {result}\n}}"
+    tool = Tool(mlir_opt(version), passes)
+    [failure] = explain(list(decide_all([Program.read(text)], tool, Settings())), tool, Settings())
+    assert failure.is_finding, failure.reason
+    return Cause.of(failure)
+
+
+@pytest.mark.parametrize(
+    ("version", "passes", "one", "other"),
+    [
+        (15, "--arith-unsigned-when-equivalent", MAXSI, DIVSI),
+        (13, None, FMA, SHUFFLE),
+        (13, None, ONE_LANE("andi"), ONE_LANE("shrui")),
+        (14, None, WIDEN("extsi"), WIDEN("extui")),
+        (22, None, CAST(2), CAST(24)),
+    ],
+)
+def test_one_fault_in_two_programs_is_one_group(version, passes, one, other):
+    first, second = group(version, passes, one), group(version, passes, other)
+    assert first.essence().id == second.essence().id
+    assert first.essence().explains(second, second.example.passes)
+
+
+def test_casts_from_and_to_booleans_are_two_groups():
+    cast = "{0}, {0} -> {1}|arith.index_cast %a : {0} to {1}".format
+    first, second = group(22, None, cast("index", "i1")), group(22, None, cast("i1", "index"))
+    assert not first.essence().explains(second, second.example.passes)
+
+
+def test_one_rule_broken_in_two_dialects_is_two_groups():
+    first, second = group(22, None, CAST(1)), group(22, None, "i1, i1 -> i1|arith.muli %a, %b : i1")
+    assert first.rule == second.rule
+    assert not first.essence().explains(second, second.example.passes)
+
+
+def test_a_bad_fold_is_put_down_to_canonicalize_whichever_rule_it_breaks():
+    text = """func.func @f(%a: vector<2x1xi32>, %b: vector<2x2xi32>) -> vector<1x2xi32> {
+      %i = vector.insert_strided_slice %a, %b {offsets = [0, 0], strides = [1, 1]}
+        : vector<2x1xi32> into vector<2x2xi32>
+      %r = vector.extract_strided_slice %i {offsets = [0], sizes = [1], strides = [1]}
+        : vector<2x2xi32> to vector<1x2xi32>
+      return %r : vector<1x2xi32>
+    }"""
+    other = Tool(mlir_opt(), "--test-fold-arith-extf-into-vector-contract-patterns")
+    [failure] = decide_all([Program.read(text)], other, Settings())
+    triage = Triage(Tool(mlir_opt()), Settings(), [], math.inf)
+    [plainer] = triage.with_plainer_passes({0: failure}).values()
+    assert (plainer.passes, plainer.rule != failure.rule) == ("--canonicalize", True)

@@ -1,0 +1,68 @@
+"""What a campaign learns from the compiler's output, and where it then sends its programs."""
+
+from collections import Counter
+from random import Random
+
+from support.helpers import mlir_opt
+
+import verify
+from strategies.generation import generate
+from verify.campaign.effects import Effects, effect
+from verify.campaign.routing import focus, route
+from verify.decide.result import Result
+from verify.tools.mlir_opt.pipelines import full_conversion
+
+CONVERSION, EXPAND = full_conversion(22), "--math-expand-ops"
+
+
+def learned(passes, rewritten):
+    effects = Effects({})
+    for _ in range(200):
+        effects.add(passes, rewritten)
+    return effects
+
+
+def sent_to(passes, op, effects):
+    cases, tool = generate(0, 100, ops=[op]), verify.Tool(mlir_opt())
+    rounds = (route(cases, tool, 0, effects, Random(seed)) for seed in range(30))
+    return Counter(each for routed in rounds for each in routed)[passes]
+
+
+def test_an_op_that_conversions_leave_is_still_converted_but_seldom():
+    effects = learned(CONVERSION, {"tensor.splat": False, "arith.addi": True})
+    assert (
+        0
+        < 5 * sent_to(CONVERSION, "tensor.splat", effects)
+        < sent_to(CONVERSION, "arith.addi", effects)
+    )
+    assert effects.inert() == {"tensor.splat"}
+
+
+def test_a_pass_gets_more_of_the_ops_that_it_rewrites():
+    effects = learned(EXPAND, {"math.ceil": True, "math.absf": False})
+    assert 0 < 3 * sent_to(EXPAND, "math.absf", effects) < sent_to(EXPAND, "math.ceil", effects)
+
+
+def test_folding_counts_as_a_rewrite_only_for_canonicalize():
+    case = next(c for c in generate(0, 30, ops=["math.ceil"]) if len(c.ops) == 1)
+
+    def rewritten(passes, *ops):
+        return effect(case, Result("proved", passes=passes, target_ops=ops))["math.ceil"]
+
+    assert rewritten("--canonicalize", "arith.constant", "func.return")
+    assert not rewritten(EXPAND, "arith.constant", "func.return")
+    assert not rewritten(EXPAND, "math.ceil", "func.return")
+    assert rewritten(EXPAND, "arith.fptosi", "arith.sitofp", "func.return")
+
+
+def test_a_round_is_focused_only_on_a_pass_that_has_rewritten_something():
+    tool = verify.Tool(mlir_opt())
+    assert focus(tool, learned(EXPAND, {"any": False, "math.absf": False}), Random(0)) is None
+    flag, weights = focus(tool, learned(EXPAND, {"any": True, "math.ceil": True}), Random(0))
+    assert (flag, max(weights, key=weights.get)) == (EXPAND, "math.ceil")
+
+
+def test_an_op_that_is_only_written_as_another_is_not_rewritten():
+    [case] = generate(0, 1, ops=["vector.splat"])
+    result = Result("proved", passes="--cse", target_ops=("vector.broadcast", "func.return"))
+    assert not effect(case, result)["vector.splat"]

@@ -1,0 +1,82 @@
+"""A seeded part of benchmarks/oracles.py, and that a wrong meaning would not pass it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from oracles.comparison import Trial, survey
+from oracles.exceptions import EXCUSES, STAND_INS, WITHOUT_ORACLE
+from oracles.trials import trials
+from support.helpers import first_function, installed
+
+from verify.dialects.table import standard_table
+from verify.ir.text.syntax import OpTable
+from verify.tools.jobs import Job
+from verify.tools.runner import running as runner
+from verify.tools.vulkan import running as vulkan
+
+TABLE = standard_table()
+
+
+@pytest.fixture(autouse=True)
+def programs():
+    installed("mlir-runner-22")
+    installed("spirv-val", "apt-get install spirv-tools mesa-vulkan-drivers libvulkan1")
+
+
+def test_meanings_agree_with_the_oracles():
+    records = survey(trials(TABLE, TABLE.ops, seed=0, count=1), TABLE, rows=96)
+    assert [text for record in records.values() for text in record.disagreements] == []
+    # One program for each op may be one that an oracle lacks, so this is below the full figure.
+    assert sum(record.agrees for record in records.values()) >= 0.9 * len(records)
+    assert not any(records[name].agrees for name in WITHOUT_ORACLE)
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong"),
+    [
+        ("arith.shrsi", "arith.shrui"),
+        ("arith.maximumf", "arith.maxnumf"),
+        ("math.round", "math.roundeven"),
+        ("math.exp", "math.exp2"),
+        ("spirv.FOrdLessThan", "spirv.FUnordLessThan"),
+        ("spirv.GL.Sin", "spirv.GL.Tan"),
+        ("spirv.CL.s_max", "spirv.CL.u_max"),
+    ],
+)
+def test_a_wrong_meaning_disagrees(name, wrong):
+    planted = replace(TABLE.ops[name], meaning=TABLE.ops[wrong].meaning)
+    table = OpTable.of([*TABLE.ops.values(), planted])
+    assert survey(trials(table, [name], 0, 4), table, rows=256)[name].disagreements
+
+
+def binary(op, type):
+    return first_function(
+        f"func.func @f(%a: {type}, %b: {type}) -> {type} {{"
+        f"  %r = {op} %a, %b : {type}\n return %r : {type} }}"
+    )
+
+
+def test_inputs_with_undefined_behaviour_are_not_run():
+    record = survey([Trial("arith.divsi", binary("arith.divsi", "i32"))], TABLE, 1024)
+    assert record["arith.divsi"].agrees
+
+
+def test_a_job_that_fails_costs_only_itself():
+    divide, add = binary("arith.divui", "i32"), binary("arith.addi", "i128")
+    jobs = [Job(divide, [[7, 2], [9, 3]]), Job(divide, [[1, 0]]), Job(add, [[2**100, 1]])]
+    assert runner.execute(jobs, TABLE) == [[[3], [3]], runner.TRAPPED, [[2**100 + 1]]]
+
+
+def test_a_shader_that_is_refused_costs_only_itself():
+    wide, narrow = (binary("spirv.ISub", f"vector<{n}xi8>") for n in (8, 2))
+    refused, ran = vulkan.execute([Job(wide, [[0] * 16]), Job(narrow, [[5, 0, 3, 1]])], TABLE)
+    assert "not valid for Vulkan" in refused
+    assert ran == [[2, 255]]
+
+
+def test_the_manual_names_every_exception():
+    manual = (Path(__file__).parents[2] / "docs" / "trust.md").read_text()
+    named = {name for excuse in EXCUSES for name in excuse.ops.split()} | WITHOUT_ORACLE.keys()
+    assert named | STAND_INS.keys() <= TABLE.ops.keys()
+    assert [name for name in named if f"`{name}`" not in manual] == []

@@ -1,0 +1,1 @@
+"""Comparing the meaning of each op with real execution."""

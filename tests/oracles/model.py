@@ -1,0 +1,147 @@
+"""What our meanings allow a function to return, and whether an execution is among that."""
+
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+import numpy as np
+
+from verify.ir.program import Placed
+from verify.ir.text.syntax import OpTable
+from verify.ir.types import BF16, F16, F32, F64, FloatType, Type
+from verify.refinement.signature import Argument
+from verify.refinement.witness import show
+from verify.semantics import carriers
+from verify.semantics.definition import OpDef
+from verify.semantics.interpreter import interpret
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
+from verify.terms.kernels import Column, column, decode
+from verify.terms.numpy_backend import Columns, evaluate
+from verify.terms.samples import ROWS, sample
+from verify.terms.term import Term, any_of, is_inexact, walk
+from verify.tools.jobs import Rows, lanes_of, width_of
+
+TOLERANCE = {BF16: 2.0**-6, F16: 2.0**-9, F32: 2.0**-20, F64: 2.0**-46}
+"""Relative and absolute, for functions such as `exp` and for ops that may round otherwise."""
+
+_ASSUMED = frozenset({"overflow-is-poison", "core-remainder", "reduction-order"})
+"""Those that leave more inputs to compare. The others only excuse a lowering."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Columns hold one row for each input on which the function has no undefined behaviour."""
+
+    index_width: int
+    argument_types: list[Type]
+    arguments: list[Column]
+    result_types: list[Type]
+    results: Lanes
+    allowed: list[list[Column]]  # The result lanes, under each way of choosing that is tried.
+    defined: list[Column]
+    rough: bool
+
+    @property
+    def inputs(self) -> Rows:
+        lanes = [lane.tolist() for lane in self.arguments]
+        return [[lane[row] for lane in lanes] for row in range(len(self.defined[0]))]
+
+    def without(self, rows: Column | bool) -> "Prediction":
+        kept = np.broadcast_to(np.logical_not(rows), self.defined[0].shape)
+        arguments, defined, *allowed = (
+            [lane[kept] for lane in lanes]
+            for lanes in (self.arguments, self.defined, *self.allowed)
+        )
+        return replace(self, arguments=arguments, defined=defined, allowed=allowed)
+
+    def compare(self, outputs: Rows, slack: float) -> tuple[int, str]:
+        """How many lanes were compared, and the first difference. `slack` widens the tolerance."""
+        compared = 0
+        for number, (lane, type) in enumerate(zip(self.results, self.result_types, strict=True)):
+            width = lane.bits.width
+            actual = column([row[number] for row in outputs], width)
+            options = [each[number] for each in self.allowed]
+            matches = (self._matches(option, actual, type, slack) for option in options)
+            counted = self.defined[number]
+            wrong = counted & ~np.logical_or.reduce(list(matches))
+            if wrong.any():
+                row = int(wrong.argmax())
+                ours, theirs = (_shown(x[row], width, type) for x in (options[0], actual))
+                place = f"lane {number} for ({self._arguments_at(row)})"
+                return compared, f"{place} is {theirs}, not {ours} ({wrong.sum()} inputs differ)"
+            compared += int(counted.sum())
+        return compared, ""
+
+    def _matches(self, ours: Column, theirs: Column, type: Type, slack: float) -> Column:
+        if not isinstance(type, FloatType):
+            return np.asarray(ours == theirs, bool)
+        with np.errstate(all="ignore"):
+            a, b = decode(ours, type), decode(theirs, type)
+            same = (ours == theirs) | np.isnan(a) & np.isnan(b)
+            margin = (
+                max(slack, 2.0 ** (4 - type.fraction)) if slack else TOLERANCE[type] * self.rough
+            )
+            return same | np.isclose(a, b, margin, margin) if margin else same
+
+    def _arguments_at(self, row: int) -> str:
+        pairs = zip(self.arguments, self.argument_types, strict=True)
+        return ", ".join(
+            _shown(x[row], width_of(type, self.index_width), type) for x, type in pairs
+        )
+
+
+def _shown(bits: int, width: int, type: Type) -> str:
+    return show(int(bits), width, type)["value"]
+
+
+def predict(placed: Placed, table: OpTable[OpDef], index_width: int, rows: int) -> Prediction:
+    """Raises `Unsupported`, also for a signature whose lanes cannot be listed."""
+    function = placed.function
+    types = [value.type for value in function.arguments]
+    argument_types, result_types = lanes_of(types), lanes_of(function.result_types)
+    m = Machine(index_width, _ASSUMED)
+    arguments = [Argument(f"arg{n}", type, m).lanes for n, type in enumerate(types)]
+    lanes = tuple(lane for argument in arguments for lane in argument)
+    run = interpret(placed, carriers.unflatten(m, lanes, types), m, table)
+    parts = map(carriers.flatten, run.results, function.result_types)
+    results = tuple(lane for part in parts for lane in part)
+
+    # Lanes that meet in an op are neighbours here, and so get every pair of edge values.
+    neighbours = [lane.bits for group in zip_longest(*arguments) for lane in group if lane]
+    samples = dict(sample(neighbours, 1))
+    excluded = any_of([*(event.condition for event in m.undefined_behaviour), *m.doubts])
+    kept = np.flatnonzero(evaluate([excluded], samples)[0] == 0)
+    kept = kept[np.sort(np.random.default_rng(ROWS).permutation(len(kept))[:rows])]
+    inputs = {variable: values[kept] for variable, values in samples.items()}
+
+    def columns(roots: list[Term], chosen: Columns) -> list[Column]:
+        return [each[: len(kept)] for each in evaluate(roots, {**inputs, **chosen})]
+
+    bits = [lane.bits for lane in results]
+    choices = [c for c in m.choices if not c.params[0].startswith("nan:")]  # All NaNs are equal.
+    poison = columns([lane.poison for lane in results], {})
+    return Prediction(
+        index_width,
+        argument_types,
+        [inputs[lane.bits] for lane in lanes],
+        result_types,
+        results,
+        [columns(bits, chosen) for chosen in _ways_to_choose(choices, len(kept))],
+        [(p == 0) & (not lane.undefined) for p, lane in zip(poison, results, strict=True)],
+        bool(m.licences) or any(map(is_inexact, walk(bits))),
+    )
+
+
+def _ways_to_choose(choices: list[Term], rows: int) -> list[Columns]:
+    """All zeros, all ones, and random ones. A lane depends on few choices, so these cover it."""
+    if not choices:
+        return [{}]
+    tosses = np.random.default_rng(ROWS).integers(0, 2, (30, len(choices))).tolist()
+    ways = dict.fromkeys(map(tuple, [[0] * len(choices), [1] * len(choices), *tosses]))
+    return [
+        {
+            c: column([-bit % 2**c.width] * rows, c.width)
+            for c, bit in zip(choices, way, strict=True)
+        }
+        for way in ways
+    ]

@@ -1,0 +1,1 @@
+"""From failures to causes: reducing, blaming and grouping."""

@@ -1,0 +1,121 @@
+"""Grouping failures by cause, under ids that hold across runs and seeds."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from verify.campaign.findings import stable_id
+from verify.campaign.triage.traits import emulates, is_filler, traits
+from verify.decide.result import Result
+from verify.ir.program import Operation
+from verify.ir.types import I1, element_of
+from verify.rewriters.program import Program
+from verify.tools.mlir_opt import pipelines
+
+
+@dataclass(frozen=True)
+class Cause:
+    """What a failure is put down to.
+
+    It goes by the ops of the smallest program, but invalid output mostly by the rule
+    that it breaks. Some faults show in nearly every op, as where a type is emulated, so those go
+    by the trait that the program `needs` instead.
+    """
+
+    verdict: str
+    blame: str = ""
+    ops: tuple[str, ...] = ()
+    rule: str = ""
+    needs: tuple[str, ...] = ()
+    example: Result | None = field(default=None, compare=False)
+
+    @staticmethod
+    def of(failure: Result) -> "Cause":
+        """`ops`, `rule` and `needs` are all filled in. `essence` keeps what counts."""
+        placed = Program.read(failure.source).placed
+        ops = [op for each in placed.modules[0].functions() for op in each.function.body]
+        counts = Counter(_label(op, failure) for op in ops if not is_filler(op.name))
+        labels = sorted(name for name, count in counts.items() for _ in range(min(count, 2)))
+        return Cause(
+            failure.verdict,
+            pipelines.pass_name(failure.blame),
+            tuple(labels or sorted({op.name for op in ops[:-1]})),
+            failure.rule,
+            tuple(sorted(traits(failure, ops, placed.target_env or ""))),
+            failure,
+        )
+
+    def essence(self) -> "Cause":
+        if self.needs:
+            blame = "" if emulates(self.needs) else self.blame
+            return replace(self, blame=blame, ops=(), rule="", needs=self.needs[:1])
+        converts = not self.blame or "to-spirv" in self.blame
+        # Where another pass needs several ops, it mostly hands them all to one faulty folder.
+        by_ops = len(self.ops) == 1 or self.blame == pipelines.pass_name(pipelines.CANONICALIZE)
+        if not self.rule or (by_ops and not converts):
+            return replace(self, rule="")
+        # Each dialect's conversion can break the same rule in its own way.
+        own = (name for name in self._dialects if self.blame == f"convert-{name}-to-spirv")
+        return replace(self, ops=tuple(own))
+
+    @property
+    def _dialects(self) -> set[str]:
+        return {op.partition(".")[0] for op in self.ops}
+
+    def explains(self, other: "Cause", passes: str) -> bool:
+        """Whether `other`, a failure that is not shrunk, holds all that this cause needs."""
+        kindless = (op.partition("<")[0] for op in other.ops if "<" in op)
+        return (
+            self.verdict == other.verdict
+            and self.rule in ("", other.rule)
+            and self.blame in passes
+            and Counter(self.ops) <= Counter([*other.ops, *kindless, *other._dialects])
+            and set(self.needs) <= set(other.needs)
+        )
+
+    @property
+    def key(self) -> list[object]:
+        return [self.verdict, self.blame, list(self.ops), self.rule, list(self.needs)]
+
+    @staticmethod
+    def from_key(key: list[object]) -> "Cause":
+        return Cause(*(tuple(part) if isinstance(part, list) else part for part in key))  # type: ignore[arg-type]
+
+    @property
+    def id(self) -> str:
+        ops = [] if self.rule else [_short(op) for op in self.ops]
+        words = self.needs[0].split() if self.needs else ops
+        return stable_id("-".join(list(dict.fromkeys(words))[:2]) or self.verdict, self.key)
+
+    @property
+    def title(self) -> str:
+        if self.needs:
+            return self.needs[0]
+        assert self.example
+        return " + ".join(Cause.of(self.example).ops).replace("<max", "<min/max")
+
+
+def _short(label: str) -> str:
+    return label.partition("<")[0].rpartition(".")[2]
+
+
+def _label(op: Operation, failure: Result) -> str:
+    """The op, and the kind of it where that has code of its own.
+
+    A minimum shares its code with its maximum, and a fault that `add` shows, any kind may.
+    Conversions have a pattern for each cast from or to booleans.
+    """
+    kind = op.attributes.get("kind")
+    if "to-spirv" in failure.passes and len(op.operands) == len(op.results) == 1:
+        before, after = (element_of(value.type) == I1 for value in op.operands + op.results)
+        kind = kind if before == after else "from i1" if before else "to i1"
+    return (f"{op.name}<{kind}>" if kind not in (None, "add") else op.name).replace("<min", "<max")
+
+
+def discounted(result: Result) -> Result:
+    """A campaign does not report a wrong value where an op on an emulated type was left.
+
+    That op sits between casts, and no compiler has yet chosen what their high bits will be.
+    """
+    if result.verdict == "refuted" and result.left and emulates(Cause.of(result).needs):
+        return replace(result, verdict="declined", reason=f"left {', '.join(result.left)}")
+    return result

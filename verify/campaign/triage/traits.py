@@ -1,0 +1,87 @@
+"""What a failing program has that, whatever its ops, is a cause of its own."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from verify.decide.result import Result
+from verify.ir.program import Operation
+from verify.ir.types import (
+    BF16,
+    F16,
+    F64,
+    I8,
+    I16,
+    I64,
+    FloatType,
+    IntType,
+    TensorType,
+    Type,
+    VectorType,
+    nested_types,
+)
+from verify.tools.mlir_opt import pipelines
+
+_LACKING = "types that the target lacks"
+_UNCONVERTED = "unconverted ops on converted types"
+
+_CAPABILITY = {I8: "Int8", I16: "Int16", I64: "Int64", F16: "Float16", F64: "Float64"}
+_NATIVE_WIDTHS = (1, 32)
+_FILLER = ("constant", "Constant", "return", "Return", "ReturnValue")
+_SOURCE_OP = re.compile(r"'(?!spv\.|spirv\.|\w+\.(?:return|call)')[\w.]+' op ")
+
+
+def is_filler(name: str) -> bool:
+    return name.rpartition(".")[2] in _FILLER
+
+
+def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
+    passes = failure.blame or failure.passes
+    if failure.verdict == "crash":
+        needs = {trait for op in ops for trait in _odd_shapes(op)}
+        if "to-spirv" in passes and any(_emulations(op, env) for op in ops):
+            needs.add(_LACKING)
+        return needs
+    if failure.verdict == "invalid":
+        converts = re.search(r"convert-\w+-to-spirv", passes)
+        return {_UNCONVERTED} if converts and _SOURCE_OP.match(failure.reason) else set()
+    if any(name in passes for name in pipelines.BY_RANGE):
+        return {f"misjudged range ({failure.witness['kind']})"}
+    if "to-spirv" in passes or not passes:
+        return {trait for op in ops if not is_filler(op.name) for trait in _emulations(op, env)}
+    return set()
+
+
+def emulates(needs: Sequence[str]) -> bool:
+    return any(trait.startswith("emulated") for trait in needs)
+
+
+def _odd_shapes(op: Operation) -> Iterator[str]:
+    types = [value.type for value in op.operands + op.results]
+    shapes = [type.shape for type in types if isinstance(type, VectorType)]
+    if () in shapes and not is_filler(op.name):
+        yield "0-D vectors"
+    elif (1,) in shapes and op.dialect != "vector" and op.results:
+        yield "one-lane vectors outside vector ops"
+    elif (
+        op.dialect in ("arith", "math")
+        and not is_filler(op.name)
+        and isinstance(types[-1], TensorType)
+    ):
+        yield "tensor arithmetic"
+
+
+def _emulations(op: Operation, env: str) -> set[str]:
+    types = {part for value in op.operands + op.results for part in nested_types(value.type)}
+    place = "in arith" if op.dialect == "arith" else "outside arith"
+    return {f"emulated {kind} {place}" for type in types if (kind := _emulation(type, env))}
+
+
+def _emulation(type: Type, env: str) -> str:
+    if not isinstance(type, IntType | FloatType) or type.width in _NATIVE_WIDTHS:
+        return ""
+    capability = _CAPABILITY.get(IntType(type.width) if isinstance(type, IntType) else type)
+    if capability and re.search(rf"\b{capability}\b", env):
+        return ""
+    if isinstance(type, FloatType):
+        return "half floats" if type in (F16, BF16) else "wide floats"
+    return "narrow integers" if type.width < 32 else "wide integers"

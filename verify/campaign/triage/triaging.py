@@ -1,0 +1,143 @@
+"""From the failures of a round to causes: simplify the passes, shrink, blame."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from zlib import crc32
+
+from strategies.generation import Case, shrink
+from verify.campaign.triage.causes import Cause, discounted
+from verify.campaign.triage.traits import emulates
+from verify.decide.explain import (
+    Findings,
+    by_passes,
+    explain,
+    quick,
+    recurring,
+    with_fewer_conversions,
+)
+from verify.decide.judge import decide_all
+from verify.decide.result import FINDINGS, Result
+from verify.decide.settings import Rewriter, Settings
+from verify.rewriters.lowering import version_of
+from verify.rewriters.program import Program
+from verify.tools.mlir_opt import pipelines
+from verify.tools.mlir_opt.tool import Tool
+
+_EFFORT, _EFFORT_ON_A_CRASH = (10, 64), (6, 12)  # Calls, and programs in each.
+_SPECIAL_TYPES = ("tensor<", "index", "vector<1x")
+_SECOND_LOOKS = 64
+"""One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
+
+
+def with_passes(rewriter: Rewriter, passes: str) -> Rewriter:
+    return replace(rewriter, passes=passes) if isinstance(rewriter, Tool) else rewriter
+
+
+@dataclass
+class Triage:
+    """`known` grows by the causes that are found here. `deadline` is a time of day."""
+
+    rewriter: Rewriter
+    settings: Settings
+    known: list[Cause]
+    deadline: float
+
+    def causes(self, failures: dict[int, tuple[Case, Result]]) -> Iterator[tuple[int, Cause]]:
+        """A cause that was shrunk here carries its example."""
+        unshrunk = {number: Cause.of(result) for number, (_, result) in failures.items()}
+        results = {number: result for number, (_, result) in failures.items()}
+        new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
+        plainer = self.with_plainer_passes(new)
+        results |= plainer
+        unshrunk |= {number: Cause.of(result) for number, result in plainer.items()}
+
+        def urgency(number: int) -> tuple[int, int, int]:
+            """The first failure of a cause becomes its example, so plain ones go first."""
+            result = results[number]
+            special = sum(word in result.source for word in _SPECIAL_TYPES)
+            return FINDINGS.index(result.verdict), special, len(unshrunk[number].ops)
+
+        for number in sorted(failures, key=urgency):
+            case, result = failures[number][0], results[number]
+            known = self._known(unshrunk[number], result)
+            late = time.time() > self.deadline
+            if known and (late or not _deserves_second_look(case, known)):
+                yield number, known
+            elif not (late and self.known):
+                cause = self._investigate(case, result)
+                self.known.append(replace(cause, example=None))
+                yield number, cause
+
+    def _known(self, failure: Cause, result: Result) -> Cause | None:
+        fitting = (cause for cause in self.known if cause.explains(failure, result.passes))
+        return max(fitting, key=lambda cause: len(cause.ops), default=None)
+
+    def _decide(self, texts: Sequence[str], passes: str) -> list[Result]:
+        programs = [Program.read(text) for text in texts]
+        return list(decide_all(programs, with_passes(self.rewriter, passes), quick(self.settings)))
+
+    @property
+    def _rotating(self) -> Tool | None:
+        """The tool, if the passes are ours to choose."""
+        tool = self.rewriter
+        return tool if isinstance(tool, Tool) and tool.passes is None else None
+
+    def with_plainer_passes(self, failures: Findings) -> Findings:
+        """Most passes fold, so a folder's fault shows in all of them. Name the plainest."""
+        if not (tool := self._rotating):
+            return {}
+
+        def plainer(failure: Result, rank: int) -> str:
+            options = pipelines.plainer(failure.passes, tool.version, tool.pass_names)
+            return options[rank] if rank < len(options) else ""
+
+        plainest: Findings = {}
+        for rank in count():
+            pending = {n: f for n, f in failures.items() if n not in plainest and plainer(f, rank)}
+            if not pending:
+                break
+            for passes, batch in by_passes(pending, partial(plainer, rank=rank)).items():
+                # More folds may follow a bad one, so that the verifier names another rule.
+                folds = passes == pipelines.CANONICALIZE
+                other = replace(tool, passes=passes)
+                plainest |= recurring(batch, other, self.settings, any_rule=folds)
+        return plainest
+
+    def _investigate(self, case: Case, failure: Result) -> Cause:
+        first = Cause.of(failure)
+        results = {case.text: failure}
+
+        def failing(cases: list[Case]) -> list[bool]:
+            texts = [each.text for each in cases]
+            results.update(zip(texts, self._decide(texts, failure.passes), strict=True))
+            return [_is_like(results[text], first) for text in texts]
+
+        effort = _EFFORT_ON_A_CRASH if failure.verdict == "crash" else _EFFORT
+        hangs = failure.obstacle == "hung"  # Each try would cost the whole time limit.
+        smallest = failure if hangs else results[shrink(case, failing, *effort).text]
+        smallest = self._on_full_target(smallest)
+        smallest = self.with_plainer_passes({0: smallest}).get(0, smallest)
+        if tool := self._rotating:
+            smallest = with_fewer_conversions({0: smallest}, tool, self.settings).get(0, smallest)
+        return Cause.of(explain([smallest], self.rewriter, self.settings)[0]).essence()
+
+    def _on_full_target(self, failure: Result) -> Result:
+        """If it fails where its types are native too, emulation is not the cause."""
+        if failure.verdict != "refuted" or not emulates(Cause.of(failure).needs):
+            return failure
+        full = Program.read(failure.source).retargeted("shader-full")
+        [result] = self._decide([full.text(version_of(self.rewriter))], failure.passes)
+        return result if result.verdict == failure.verdict else failure
+
+
+def _deserves_second_look(case: Case, known: Cause) -> bool:
+    return bool(known.ops) and not known.rule and crc32(case.text.encode()) % _SECOND_LOOKS == 0
+
+
+def _is_like(result: Result, first: Cause) -> bool:
+    """Shrinking must not slip into a commoner cause."""
+    alike = (discounted(result).verdict, result.rule) == (first.verdict, first.rule)
+    return alike and set(Cause.of(result).needs) <= set(first.needs)

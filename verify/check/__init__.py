@@ -1,1 +1,0 @@
-"""Interpreting two functions, and deciding whether the target refines the source."""

@@ -1,0 +1,98 @@
+"""Deciding every case of one op."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from strategies.enumeration import Point, space
+from verify.campaign import findings, op_names
+from verify.campaign.progress import Progress
+from verify.campaign.triage.causes import Cause, discounted
+from verify.campaign.workers import Submit, WorkerDied
+from verify.decide.explain import explain
+from verify.decide.judge import decide_all
+from verify.decide.result import VERDICTS, Result
+from verify.decide.settings import Rewriter, Settings
+from verify.rewriters.lowering import version_of
+from verify.rewriters.program import Program
+
+_BATCH = 1000
+
+
+def _decide(texts: list[str], rewriter: Rewriter, settings: Settings) -> list[Result | Cause]:
+    """Bare results, with a cause in place of a finding. Only a cause's first keeps its example."""
+    outcomes: list[Result | Cause] = []
+    shown = set()
+    programs = [Program.read(text) for text in texts]
+    for result in map(discounted, decide_all(programs, rewriter, settings)):
+        if result.is_finding:
+            cause = Cause.of(result).essence()
+            outcomes.append(replace(cause, example=None) if cause in shown else cause)
+            shown.add(cause)
+        elif result.verdict == "error":  # Which is no fault of the user's.
+            outcomes.append(Result("unsupported", unsupported=("a case that the tool rejects",)))
+        else:
+            outcomes.append(Result(result.verdict, unsupported=result.unsupported))
+    return outcomes
+
+
+def sweep(
+    op: str,
+    rewriter: Rewriter,
+    settings: Settings,
+    targets: Sequence[str] | None,
+    submit: Submit,
+    progress: Progress,
+) -> dict[str, Any]:
+    names = op_names.resolve([op], version_of(rewriter))
+    spaces = [space(name, targets) for name in names]
+    points = list({point.text: point for each in spaces for point in each.cases()}.values())
+    points.sort(key=lambda point: point.target)  # A batch of one target shares a module.
+    batches = [points[start : start + _BATCH] for start in range(0, len(points), _BATCH)]
+    jobs = [partial(_decide, [p.text for p in batch], rewriter, settings) for batch in batches]
+    waits: deque[Callable[[], Any]] = deque(map(submit, jobs))
+    cells: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    counts, unsupported, causes = Counter[str](), Counter[str](), Counter[Cause]()
+    for batch, job in zip(batches, jobs, strict=True):
+        try:
+            outcomes = waits.popleft()()
+        except WorkerDied:
+            outcomes = submit(job)()
+        for point, outcome in zip(batch, outcomes, strict=True):
+            counts[outcome.verdict] += 1
+            cells[_cell(point)][outcome.verdict] += 1
+            if isinstance(outcome, Cause):
+                causes[outcome] += 1
+            else:
+                unsupported.update(outcome.unsupported)
+        progress(counts.total(), len(points), len(causes))
+    said = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict])
+    return {
+        "counts": dict(counts),
+        "findings": _findings(causes, rewriter, settings),
+        "unsupported": dict(unsupported.most_common()),
+        "sweep": {
+            "op": op,
+            "bound": " ".join(dict.fromkeys(each.bound for each in spaces)),
+            "statement": f"all {len(points):,} cases: {said}",
+            "cells": [
+                {"target": target, "shape": shape, "element": element, "counts": dict(cell)}
+                for (target, shape, element), cell in cells.items()
+            ],
+        },
+    }
+
+
+def _cell(point: Point) -> tuple[str, str, str]:
+    return point.target, point.shape, point.element
+
+
+def _findings(causes: Counter[Cause], rewriter: Rewriter, settings: Settings) -> list[Any]:
+    entries: dict[str, findings.Finding] = {}
+    for cause, count in causes.items():
+        assert cause.example
+        blamed = Cause.of(explain([cause.example], rewriter, settings)[0]).essence()
+        entries.setdefault(blamed.id, findings.entry(blamed))["count"] += count
+    return findings.worst_first(entries.values())

@@ -1,0 +1,1 @@
+"""Running a function on given values, in the interpreter or for real."""

@@ -1,0 +1,68 @@
+"""Where text begins and ends that is not read: a broken function, or an op without a model."""
+
+import re
+
+from verify.ir.text.cursor import SKIPPED, STRING, Cursor
+
+FUNCTION_KINDS = {
+    **dict.fromkeys(("func.func", "func", "builtin.func"), "func.func"),
+    **dict.fromkeys(("spirv.func", "spv.func"), "spirv.func"),
+    "gpu.func": "gpu.func",
+}
+MODULE_KINDS = {
+    **dict.fromkeys(("module", "builtin.module"), "module"),
+    **dict.fromkeys(("spirv.module", "spv.module"), "spirv.module"),
+    "gpu.module": "gpu.module",
+}
+
+_FUNCTION, _MODULE = ("|".join(map(re.escape, kinds)) for kinds in (FUNCTION_KINDS, MODULE_KINDS))
+_FUNCTION_START = rf'(?<![\w$.%@#!^])(?:{_FUNCTION})\s++(?:\w++\s++)?@|"(?:{_FUNCTION})"\s*+\('
+_MODULE_START = rf'(?<![\w$.%@#!^])(?:{_MODULE})\s*+(?:[@{{]|attributes|Logical)|"(?:{_MODULE})"\('
+FUNCTION_START = re.compile(_FUNCTION_START, re.ASCII)
+_ITEM_START = re.compile(f"{_FUNCTION_START}|{_MODULE_START}", re.ASCII)
+
+_NAME = r"%[\w$.-]++(?::\d++)?"
+_NAMES = rf"{_NAME}(?:\s*+,\s*+{_NAME})*+"
+RESULTS = re.compile(rf"{_NAMES}\s*+=", re.ASCII)
+_OP = r'"?[a-z_]\w*+\.[\w.]'
+_TOP_LEVEL = r"[#!][\w$.-]++\s*+=|\{-#"
+_STATEMENT = re.compile(
+    rf'{_NAMES}\s*+=\s*+["a-zA-Z_]|{_TOP_LEVEL}|\^|{_OP}|(?:return|call|br|cond_br)\b', re.ASCII
+)
+_TOKEN = re.compile(rf"{STRING.pattern}?|{_NAMES}|->|[@#!^]?[\w$.-]+|\S")
+_LANDMARK = re.compile(
+    r'(?=[bfgms"/{}\n])'  # The first characters of what follows, to pass over the rest quickly.
+    rf"(?:(?P<item>{_ITEM_START.pattern})|(?P<other>\n[ \t]*+(?={_TOP_LEVEL}|{_OP}))"
+    rf"|{SKIPPED}|[{{}}])",
+    re.ASCII,
+)
+_FUNCTION_INSIDE = re.compile(rf"(?P<function>{_FUNCTION_START})|{SKIPPED}", re.ASCII)
+
+
+def skip_statement(cursor: Cursor) -> None:
+    """Skip an op whose syntax is unknown: up to the next line that starts like an op."""
+    while not (cursor.finished or cursor.sees("}") or cursor.peek(_ITEM_START)):
+        if cursor.starts_line and cursor.peek(_STATEMENT):
+            return
+        if cursor.sees(("(", "[", "{")):
+            cursor.skip_brackets()
+        else:
+            cursor.take(_TOKEN)
+
+
+def end_of_function(text: str, start: int) -> int:
+    """Where the next item begins or the module closes, whether or not the braces balance."""
+    depth, closed = 0, False
+    for found in _LANDMARK.finditer(text, start):
+        if found.start() == start:
+            continue
+        at_top = depth == 0 and (found[0] == "}" or (closed and found.lastgroup == "other"))
+        if at_top or found.lastgroup == "item":
+            return found.start()
+        depth += (found[0] == "{") - (found[0] == "}")
+        closed = closed or found[0] == "}"
+    return len(text)
+
+
+def holds_function(text: str) -> bool:
+    return any(found.lastgroup for found in _FUNCTION_INSIDE.finditer(text))

@@ -1,0 +1,209 @@
+"""Printing modules in the spelling of any version."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from verify.ir.attributes import Attribute, Symbol, spell, spell_entry, spell_name, spell_string
+from verify.ir.errors import Unspellable
+from verify.ir.program import Function, Module, Operation, Value
+from verify.ir.text.cursor import SKIPPED
+from verify.ir.text.syntax import NEWEST, OpSyntax, OpTable, Spelling
+from verify.ir.types import FunctionType, spell_results
+
+_ALIAS_USE = re.compile(r"[#!][\w$.-]+")
+_SPIRV_PREFIX = re.compile(rf"(?P<kept>{SKIPPED})|(?<![\w@%$.])spirv\.")
+
+
+def print_module(
+    module: Module, table: OpTable[OpSyntax], version: int = NEWEST, *, generic: bool = False
+) -> str:
+    """Raises `Unspellable`. With `generic`, the ops inside functions are in generic syntax."""
+    printer = Printer(table, version, generic)
+    bare = not module.attributes and not module.name
+    lines = printer.items(module) if bare else printer.module(module)
+    text = "\n".join([*lines, ""])
+    text = _aliases_used(text, module.aliases) + text
+    return _respell_spirv(text, version)
+
+
+def _aliases_used(text: str, aliases: Mapping[str, str]) -> str:
+    """Their definitions, each after those that it uses."""
+    definitions, seen = [], set()
+    pending = [(name, False) for name in reversed(_ALIAS_USE.findall(text))] if aliases else []
+    while pending:
+        name, is_ready = pending.pop()
+        if is_ready:
+            definitions.append(f"{aliases[name]}\n")
+        elif name in aliases and name not in seen:
+            seen.add(name)
+            pending += [(name, True), *((use, False) for use in _ALIAS_USE.findall(aliases[name]))]
+    return "".join(definitions)
+
+
+def _respell_spirv(text: str, version: int) -> str:
+    if version >= 16:
+        return text
+    if version < 15:
+        text = text.replace("#spirv.resource_limits<>", "{}")
+    return _SPIRV_PREFIX.sub(lambda found: found["kept"] or "spv.", text)
+
+
+class Printer:
+    def __init__(self, table: OpTable[OpSyntax], version: int = NEWEST, generic: bool = False):
+        self.table, self.version, self.generic = table, version, generic
+        self.names: dict[Value, str] = {}
+
+    def items(self, module: Module, indent: str = "") -> Iterator[str]:
+        for item in module.items:
+            if isinstance(item, str):
+                yield indent + item
+            elif isinstance(item, Module):
+                yield from self.module(item, indent)
+            else:
+                yield from self.function(item, indent, module.kind)
+
+    def module(self, module: Module, indent: str = "") -> Iterator[str]:
+        name = str(Symbol(module.name)) if module.name else ""
+        yield indent + _words(module.kind, name, module.header, _attributes(module.attributes), "{")
+        yield from self.items(module, indent + "  ")
+        yield indent + "}"
+
+    def function(self, function: Function, indent: str = "", parent: str = "module") -> list[str]:
+        if function.verbatim is not None:
+            return [indent + function.verbatim]
+        self.name_values(function)
+        attributes = dict(function.attributes)
+        control = attributes.pop("function_control", "None")
+        arguments = [
+            f"{self.names[value]}: {value.type}" if function.body else str(value.type)
+            for value in function.arguments
+        ]
+        results = spell_results(function.result_types)
+        if "arg_attrs" in attributes:
+            arguments = _annotated(arguments, attributes.pop("arg_attrs"))
+        if "res_attrs" in attributes:
+            types = [str(type) for type in function.result_types]
+            results = f"({', '.join(_annotated(types, attributes.pop('res_attrs')))})"
+        head = indent + _words(
+            self._keyword(function.kind, parent),
+            function.visibility,
+            f"@{spell_name(function.name)}({', '.join(arguments)})",
+            f"-> {results}" if function.result_types else "",
+            spell(control) if function.kind == "spirv.func" else "",
+            "kernel" if attributes.pop("gpu.kernel", None) else "",
+            _attributes(attributes),
+        )
+        ops = [f"{indent}  {self.operation(op)}" for op in function.body]
+        return [head + " {", *ops, indent + "}"] if ops else [head]
+
+    def _keyword(self, kind: str, parent: str) -> str:
+        if kind != "func.func" or self.version >= 15:
+            return kind
+        # Version 14 lets the dialect be left out only in an op of that dialect.
+        return "builtin.func" if self.version == 14 and parent != "module" else "func"
+
+    def name_values(self, function: Function) -> None:
+        """Give each value its own name if it has one, and a free number if not."""
+        values = [*function.arguments, *(value for op in function.body for value in op.results)]
+        owners = {value.name: value for value in reversed(values) if _is_name(value.name)}
+        numbers = (name for name in map(str, count()) if name not in owners)
+        self.names = {
+            value: "%" + (value.name if owners.get(value.name) is value else next(numbers))
+            for value in values
+        }
+
+    def operation(self, op: Operation) -> str:
+        """One op of the function whose values were named last."""
+        entry = self.table.ops[op.name]
+        for attr in entry.attributes:
+            if self.version < attr.since and op[attr.name] != attr.default:
+                raise Unspellable(f"{op.name} with '{attr.name}'")
+        results = ", ".join([self.names[result] for result in op.results])
+        for spelling in entry.spellings:
+            if self._fits(spelling, op):
+                generic = self.generic and not spelling.borrowed
+                text = (self._generic if generic else self._custom)(op, entry, spelling)
+                return f"{results} = {text}" if results else text
+        raise Unspellable(op.name)
+
+    def _fits(self, spelling: Spelling, op: Operation) -> bool:
+        return spelling.since <= self.version <= spelling.until and (
+            spelling.when is None or spelling.when(op)
+        )
+
+    def _generic(self, op: Operation, entry: OpSyntax, spelling: Spelling) -> str:
+        name = spelling.name if "." in spelling.name else op.name
+        operands = ", ".join(self.names[operand] for operand in op.operands)
+        segments = []
+        if entry.segments:
+            sizes = ", ".join(map(str, entry.segments(op)))
+            segments = [f"operandSegmentSizes = array<i32: {sizes}>"]
+        dictionary = self._dictionary(op, entry, (), segments)
+        return _words(f"{spell_string(name)}({operands})", dictionary, ":", str(_signature(op)))
+
+    def _custom(self, op: Operation, entry: OpSyntax, spelling: Spelling) -> str:
+        operands = [self.names[operand] for operand in op.operands]
+        rest, results = iter(operands[spelling.fixed_operands :]), iter(op.results)
+        text = f"{spelling.name} "
+        for part in spelling.parts:
+            if part == " ":
+                text += "" if text[-1] == " " else " "
+            elif part[0] != "$":
+                text += part
+            elif attr := entry.attribute_named.get(part[1:]):
+                text += attr.write(op[attr.name], self.version, rest)
+            elif part == "$attrs":
+                text += self._dictionary(op, entry, spelling.parts, [])
+            elif part in ("$R", "$RR"):
+                text += str(next(results).type)
+            elif part == "$R*":
+                text += ", ".join(str(result.type) for result in results)
+            elif part == "$*":
+                text += ", ".join(rest)
+            elif part == "$T*":
+                text += ", ".join(map(str, op.operand_types))
+            elif part == "$F":
+                text += str(_signature(op))
+            elif part[1] == "T":
+                text += str(op.operands[int(part[2:])].type)
+            else:
+                text += operands[int(part[1:])]
+        return text.rstrip()
+
+    def _dictionary(
+        self, op: Operation, entry: OpSyntax, inline: tuple[str, ...], more: list[str]
+    ) -> str:
+        if not (entry.attributes or op.unread or more):
+            return ""
+        entries = [
+            spell_entry(attr.key(self.version), attr.encode(op[attr.name], self.version))
+            for attr in entry.attributes
+            if f"${attr.name}" not in inline and op[attr.name] != attr.default
+        ]
+        entries += [spell_entry(key, spell(value)) for key, value in op.unread.items()] + more
+        return "{" + ", ".join(entries) + "}" if entries else ""
+
+
+def _is_name(name: str) -> bool:
+    return name.isdigit() or (name != "" and not name[0].isdigit())
+
+
+def _annotated(texts: list[str], dictionaries: Attribute) -> list[str]:
+    """Arguments or results with their attributes, unless a rewrite has changed their number."""
+    if not isinstance(dictionaries, tuple) or len(dictionaries) != len(texts):
+        return texts
+    pairs = zip(texts, dictionaries, strict=True)
+    return [f"{text} {spell(entries)}" if entries else text for text, entries in pairs]
+
+
+def _signature(op: Operation) -> FunctionType:
+    return FunctionType(op.operand_types, tuple(result.type for result in op.results))
+
+
+def _attributes(attributes: Mapping[str, Attribute]) -> str:
+    return f"attributes {spell(attributes)}" if attributes else ""
+
+
+def _words(*words: str) -> str:
+    return " ".join(filter(None, words))

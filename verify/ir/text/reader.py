@@ -1,0 +1,137 @@
+"""Reading a file: its aliases, its modules, and what stands in them."""
+
+import re
+from dataclasses import replace
+from difflib import get_close_matches
+
+from verify.ir.attributes import Attribute
+from verify.ir.errors import MAX_FILE_BYTES, Source, too_large
+from verify.ir.program import Function, Module
+from verify.ir.text.boundaries import FUNCTION_KINDS, MODULE_KINDS, holds_function, skip_statement
+from verify.ir.text.cursor import STRING, WORD
+from verify.ir.text.function_rules import Item, checked_together, stand_in
+from verify.ir.text.read_functions import FunctionReader
+from verify.ir.text.read_ops import SSA_NAME
+from verify.ir.text.symbols import symbol_defined
+from verify.ir.text.syntax import OpSyntax, OpTable
+
+_ALIAS = re.compile(r"[#!][\w$.-]++(?=\s*=)", re.ASCII)
+_HEAD = re.compile(rf"{STRING.pattern}|{WORD.pattern}", re.ASCII)
+_SIGNATURE = re.compile(rf"\s*+(?:\w++\s++)?@(?:[\w$.]++|{STRING.pattern})\s*+\(")
+_BODY = re.compile(r"\{\s*+[%^]|[rR]eturn")
+_ATTRIBUTES_LINE = re.compile(r"\{.{0,2000}\}(?= \{\n)")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
+
+_known_attributes: dict[str, dict[str, Attribute]] = {}
+
+
+def read(source: Source | str, table: OpTable[OpSyntax]) -> Module:
+    """Raises `ReadError` for a fault outside any function. One inside is kept in its `error`."""
+    source = Source(source) if isinstance(source, str) else source
+    if len(source.text) > MAX_FILE_BYTES:
+        raise too_large(source.name)
+    if "\r" in source.text:  # It ends a comment, as a line feed does.
+        source = replace(source, text=_LONE_RETURN.sub("\n", source.text))
+    return _FileReader(source, table).file()
+
+
+class _FileReader(FunctionReader):
+    def file(self) -> Module:
+        self._alias_texts: dict[str, str] = {}
+        items = self._items()
+        if not self.finished:
+            raise self.expected("a function or a module")
+        only = items[0] if len(items) == 1 else None
+        module = only if isinstance(only, Module) and only.kind == "module" else Module(items)
+        return replace(module, aliases=self._alias_texts) if self._alias_texts else module
+
+    def _items(self) -> tuple[Item, ...]:
+        items: list[Item] = []
+        names: set[str] = set()
+        while not (self.finished or self.sees("}")):
+            item = self._item()
+            if isinstance(item, Function):
+                if item.name in names and item.error is None:
+                    error = self.fail(f"redefinition of @{item.name}", item.span[0])
+                    item = replace(item, error=error)
+                names.add(item.name)
+            if item is not None:
+                items.append(item)
+        return checked_together(items, self.source)
+
+    def _item(self) -> Item | None:
+        start, head = self.at, (self.peek(_HEAD) or "").strip('"')
+        if head in FUNCTION_KINDS:
+            return self.function(FUNCTION_KINDS[head])
+        if head in MODULE_KINDS:
+            read = self._generic_module if self.sees('"') else self._custom_module
+            return read(MODULE_KINDS[head])
+        if alias := self.take(_ALIAS):
+            self.expect("=")
+            if alias[0] == "!":
+                self.accept_word("type")
+            self.define_alias(alias, self.type if alias[0] == "!" else self.attribute, start)
+            self._alias_texts[alias] = self.text[start : self.end]
+        elif self.sees("{-#"):  # Resources, which only unmodelled attributes refer to.
+            self.skip_brackets()
+        else:
+            return self._other(head)
+        return None
+
+    def _other(self, head: str) -> Function | str:
+        """An op without a model. One that is or holds a function must not pass unseen."""
+        start = self.at
+        if has_signature := _SIGNATURE.match(self.text, start + len(head)):
+            close = get_close_matches(head[:40], FUNCTION_KINDS, 1, 0.8 if "." in head else 0.5)
+            if close:
+                error = self.fail(f"unknown op '{head}' (did you mean {close[0]}?)")
+                return self.broken_function(start, error)
+        if not (self.take(_HEAD) if "." in head else self.take(SSA_NAME)):
+            raise self.expected("a function or a module")
+        skip_statement(self)
+        text = self.text[start : self.end]
+        is_callable = "func" in head or (has_signature and not head.startswith("transform."))
+        if not ((is_callable and _BODY.search(text)) or holds_function(text)):
+            return text
+        body = (stand_in(head or "an op around a function"),)
+        return Function(symbol_defined(text), (), (), body, verbatim=text, span=(start, self.end))
+
+    def _generic_module(self, kind: str) -> Module:
+        attributes = self.generic_head()
+        self.block_arguments()
+        items = self._items()
+        if not self._is_cut_short:
+            attributes |= self.generic_tail()
+        name, header = str(attributes.pop("sym_name", "")), ""
+        if kind == "spirv.module":
+            models = [attributes.pop(key, None) for key in ("addressing_model", "memory_model")]
+            header = " ".join(getattr(model, "body", None) or "" for model in models).strip()
+            header = header or "Logical GLSL450"
+            if vce := attributes.pop("vce_triple", None):
+                header += f" requires {vce}"
+        return Module(items, attributes, kind, name, header)
+
+    def _custom_module(self, kind: str) -> Module:
+        self.take(WORD)
+        name, start = self.symbol() if self.sees("@") else "", self.at
+        while kind != "module" and not (self.sees("{") or self.peek(WORD) == "attributes"):
+            if self.sees(("<", "[")):
+                self.skip_brackets()
+            elif self.sees("#"):
+                self.attribute()
+            else:
+                self.need(WORD, "'{'")
+        header = self.text[start : self.end].replace("#spv.", "#spirv.")
+        attributes = {}
+        if self.accept_word("attributes"):
+            attributes = self.recall(_ATTRIBUTES_LINE, _known_attributes, self.dictionary).copy()
+        self.open("{")
+        items = self._items()
+        if not self._is_cut_short:
+            self.close("}")
+            self.skip_location()
+        return Module(items, attributes, kind, name, header)
+
+    @property
+    def _is_cut_short(self) -> bool:
+        return self.has_lost_track and self.finished

@@ -1,0 +1,55 @@
+"""Recognising a line that was read before, up to the names of its values.
+
+Generated programs and compiler output repeat a few thousand lines. An op's syntax and typing
+rule see only its text and its operands' types, so what they gave once holds again.
+"""
+
+import re
+from typing import NamedTuple
+
+from verify.ir.program import Operation, Value
+from verify.ir.text.cursor import remember
+from verify.ir.text.read_ops import SSA_USE, OpReader
+from verify.ir.types import Type
+
+# A whole line, followed by something that cannot continue an op.
+_LINE = re.compile(
+    r'(?:(%[\w$.-]+) = )?(["a-z].{0,300}+)\n\s*+(?=%[\w$.-]+(?::\d+)? =|\}|return\b|"?[a-z]+\.)',
+    re.ASCII,
+)
+
+
+class _Known(NamedTuple):
+    op: Operation
+    types: list[Type]  # of the operands, in the order of the text
+    order: list[int]  # for each operand of the op, its place in the text
+
+
+class RecallingReader(OpReader):
+    def operation(self) -> Operation:
+        start, line = self.at, _LINE.match(self.text, self.at)
+        if line is None:
+            return super().operation()
+        name, text = line.groups()
+        uses = [value for use in SSA_USE.findall(text) if (value := self.scope.get(use))]
+        key, types = SSA_USE.sub("%", text), [value.type for value in uses]
+        known: _Known | None = self.table.lines_read.get(key)
+        if known and known.types == types and len(types) == key.count("%"):
+            like = known.op
+            if len(like.results) == bool(name):
+                results = (self.define(name, Value(like.type, name[1:]), start),) if name else ()
+                operands = tuple([uses[place] for place in known.order])
+                self.end, self.at = line.end(2), line.end()
+                return Operation(like.name, operands, results, dict(like.attributes), like.unread)
+        growth = self.growth
+        op = super().operation()
+        places = {value: place for place, value in enumerate(uses)}
+        if (
+            self.end == line.end(2)
+            and self.growth == growth
+            and not op.unmodelled
+            and len(places) == len(uses) == len(op.operands) == key.count("%")
+        ):
+            order = [places[operand] for operand in op.operands]
+            remember(self.table.lines_read, key, _Known(op, types, order))
+        return op

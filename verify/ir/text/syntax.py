@@ -1,0 +1,189 @@
+"""How an op is written: the table that the reader and the printer are handed.
+
+A `Spelling` is a name and a template for a range of versions. One template serves to read and
+to print. It holds literal words and punctuation, and these directives:
+
+    $0 $1 …    one operand                 $T0 $T1 …   its type
+    $*         the remaining operands      $T*         the types of all operands
+    $R         the type of a result        $R*         the types of all results
+    $attrs     the attribute dictionary    $F          `(operand types) -> result types`
+    $RR        the one type of two results
+    $name      the declared attribute `name`, in its own syntax
+
+Declared attributes that a template does not name go in the dictionary.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from verify.ir.attributes import Attribute, spell
+from verify.ir.errors import IllTyped
+from verify.ir.program import Operation, Value
+from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.types import Type
+
+OLDEST, NEWEST = 13, 22
+ANY_COUNT = range(2**31)
+REQUIRED: Any = object()
+
+_TEMPLATE_PART = re.compile(r"\$\w*\*|\$\w+|\w+|->|.")
+
+
+@dataclass(frozen=True)
+class Attr:
+    """An attribute that an op's model reads. Subclasses give it a value and a syntax.
+
+    `keys` are its names in a dictionary, newest first; `since` is the first version that has it.
+    """
+
+    name: str
+    default: Any = REQUIRED
+    keys: tuple[str, ...] = ()
+    since: int = OLDEST
+
+    def key(self, version: int) -> str:
+        return self.keys[0] if self.keys else self.name
+
+    def decode(self, written: Attribute) -> Any:
+        """The value of a dictionary entry. May raise `IllTyped` or `Unsupported`."""
+        return written
+
+    def encode(self, value: Any, version: int) -> str:
+        """The text of a dictionary entry."""
+        return spell(value)
+
+    def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> Any:
+        """Read `$name`. `take_operand` reads a dynamic operand, such as the `%i` of `[0, %i]`."""
+        return self.decode(reader.attribute())
+
+    def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
+        """The text of `$name`. `operands` yields the dynamic operands. May raise `Unspellable`."""
+        return self.encode(value, version)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """`when` narrows it to some uses of the op. A `borrowed` one is another op's: only printed."""
+
+    name: str
+    template: str
+    since: int = OLDEST
+    until: int = NEWEST
+    when: Callable[[Operation], bool] | None = None
+    borrowed: bool = False
+
+    @cached_property
+    def parts(self) -> tuple[str, ...]:
+        return tuple(_TEMPLATE_PART.findall(self.template))
+
+    @cached_property
+    def tokens(self) -> tuple[str | int, ...]:
+        """The parts without the blanks, with each `$0` as its number."""
+        parts = (part for part in self.parts if part != " ")
+        return tuple(int(x[1:]) if x[0] == "$" and x[1:].isdigit() else x for x in parts)
+
+    @cached_property
+    def fixed_operands(self) -> int:
+        return sum(isinstance(token, int) for token in self.tokens)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpSyntax:
+    """All that is needed to read, type and print one op.
+
+    `typing` raises `IllTyped`; it sees only ops with the declared counts and no opaque type.
+    `infer` gives the result types, from an op without results, where a template has no `$R`.
+    `segments` gives the generic form's operandSegmentSizes, for an op that has them.
+    `operands_from` names the ops that must define its operands, where not every value will do.
+    """
+
+    name: str
+    spellings: tuple[Spelling, ...]
+    typing: Callable[[Operation], None]
+    operands: int | range
+    results: int | range = 1
+    attributes: tuple[Attr, ...] = ()
+    infer: Callable[[Operation], Sequence[Type]] | None = None
+    segments: Callable[[Operation], Sequence[int]] | None = None
+    operands_from: tuple[str, ...] = ()
+    terminator: bool = False
+
+    @cached_property
+    def attribute_named(self) -> Mapping[str, Attr]:
+        return {attr.name: attr for attr in self.attributes}
+
+    def with_defaults(self, attributes: Mapping[str, Any]) -> dict[str, Any]:
+        full = {attr.name: attributes.get(attr.name, attr.default) for attr in self.attributes}
+        for name, value in full.items():
+            if value is REQUIRED:
+                raise IllTyped(f"needs the attribute '{name}'")
+        return full
+
+    def check_operand_count(self, count: int) -> None:
+        _check_count(count, self.operands, "operands")
+
+    def check(self, op: Operation) -> None:
+        self.check_operand_count(len(op.operands))
+        _check_count(len(op.results), self.results, "results")
+        self.typing(op)
+
+
+def _check_count(count: int, allowed: int | range, what: str) -> None:
+    if count != allowed if isinstance(allowed, int) else count not in allowed:
+        raise IllTyped(f"cannot have {count} {what}")
+
+
+Entry = TypeVar("Entry", bound=OpSyntax, covariant=True)
+
+
+@dataclass(frozen=True)
+class OpTable(Generic[Entry]):
+    """Ops by their newest name, and by every name that they have had.
+
+    `lines_read` belongs to `recall_ops`: what a line means depends on the table.
+    """
+
+    ops: Mapping[str, Entry]
+    spelled: Mapping[str, Sequence[tuple[Entry, Spelling]]] = field(repr=False)
+    lines_read: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    @staticmethod
+    def of(entries: Iterable[Entry]) -> OpTable[Entry]:
+        ops = {entry.name: entry for entry in entries}
+        spelled = defaultdict(list)
+        for entry in ops.values():
+            for spelling in entry.spellings:
+                if not spelling.borrowed:
+                    spelled[spelling.name].append((entry, spelling))
+        return OpTable(ops, dict(spelled))
+
+    @cached_property
+    def readings(self) -> Mapping[str, Sequence[tuple[Entry, Spelling]]]:
+        """As `spelled`, without the spellings that read alike."""
+        return {
+            name: list({(op.name, form.template): (op, form) for op, form in forms}.values())
+            for name, forms in self.spelled.items()
+        }
+
+    @cached_property
+    def operands_from(self) -> Mapping[str, tuple[str, ...]]:
+        """For the few ops that restrict it."""
+        return {name: op.operands_from for name, op in self.ops.items() if op.operands_from}
+
+    def written(self, name: str, version: int) -> str:
+        """The name that an op has in a version's text. Some are written as another op."""
+        spellings = self.ops[name].spellings if name in self.ops else ()
+        return next((s.name for s in spellings if s.since <= version <= s.until), name)
+
+    def create(
+        self, name: str, operands: Iterable[Value], results: Iterable[Type], **attributes: Any
+    ) -> Operation:
+        """A new op, with defaults for the attributes left out. Its typing rule is not run."""
+        values = tuple(Value(type) for type in results)
+        return Operation(name, tuple(operands), values, self.ops[name].with_defaults(attributes))

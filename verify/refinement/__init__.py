@@ -1,0 +1,1 @@
+"""Whether a target refines its source: signatures, assumptions, questions and witnesses."""

@@ -1,0 +1,43 @@
+"""Whether a proof at one arbitrary index of a tensor holds for all of its elements at once.
+
+Such a proof lets the source choose anew for each index. That is right for a choice that belongs to
+one element. A choice that several elements share must serve them all.
+"""
+
+from collections.abc import Iterator
+
+from verify.ir.types import FloatType, TensorType
+from verify.refinement.pair import Runs
+from verify.refinement.questions import Compared
+from verify.semantics.interpreter import Run
+from verify.terms.floats import plain
+from verify.terms.term import Term, variables
+
+
+def may_share_a_choice(runs: Runs) -> bool:
+    """Whether elements that may differ could owe their proof to one choice of the source."""
+    indexed = [result for result in runs.results if result.index]
+    if not indexed:
+        return False
+    per_element = {choice for result in indexed for choice in result.chosen}
+    ours = {x for result in indexed for x in variables(*_compared(result, source=True))}
+    if not per_element.isdisjoint(ours) and _takes_slices(runs.source):
+        return True  # A slice may put one element in several places.
+    open_choices = runs.source.machine.choices
+    if not any(x in open_choices for x in ours - per_element):
+        return False
+    theirs = {x for result in indexed for x in variables(*_compared(result, source=False))}
+    arguments = {lane.bits for argument in runs.arguments for lane in argument.lanes}
+    same_at_every_index = {*arguments, *open_choices, *runs.target.machine.choices} - per_element
+    return not ours | theirs <= same_at_every_index
+
+
+def _compared(result: Compared, *, source: bool) -> Iterator[Term]:
+    for type, lane in zip(result.scalars, result.source if source else result.target, strict=True):
+        yield plain(lane.bits, type) if isinstance(type, FloatType) else lane.bits
+        yield lane.poison
+
+
+def _takes_slices(run: Run) -> bool:
+    ops = (op for each in (run, *run.calls) for op in each.function.body)
+    return any("offsets" in op.attributes and isinstance(op.type, TensorType) for op in ops)

@@ -1,0 +1,130 @@
+"""Running a source and its target on the same arguments, in one reading."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from verify.ir.program import Placed
+from verify.ir.text.syntax import OpTable
+from verify.ir.types import Type, nested_types
+from verify.refinement import index_fits, signature
+from verify.refinement.assumptions import ASSUMPTIONS
+from verify.refinement.questions import Compared, compare
+from verify.refinement.signature import Argument, Link
+from verify.semantics.budget import Budget
+from verify.semantics.definition import OpDef
+from verify.semantics.interpreter import Run, interpret
+from verify.semantics.licences import Licences
+from verify.semantics.machine import Machine
+from verify.terms.term import TRUE, Term
+
+
+class Reading(NamedTuple):
+    """One way to read a pair. See `Machine` for the fields, and `Licences` for `loose`."""
+
+    assumed: frozenset[str]
+    extension: str = "any"
+    widened: frozenset[Type] = frozenset()
+    index_fits: bool = False
+    loose: bool = False
+
+
+class Runs(NamedTuple):
+    """`given` holds wherever the source is defined and keeps the assumptions."""
+
+    reading: Reading
+    source: Run
+    target: Run
+    arguments: list[Argument]
+    results: list[Compared]
+    given: list[Term]
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        used = self.source.machine.consulted | self.target.machine.consulted
+        used |= {"excess-precision"} if self.reading.widened else set()
+        used |= {"index-fits"} if self.reading.index_fits else set()
+        return tuple(name for name in ASSUMPTIONS if name in used)
+
+
+@dataclass(eq=False)
+class Pair:
+    """Raises `IllTyped` where the signatures have no relation.
+
+    `index_width_in_passes` and `spirv` count where the functions themselves say nothing.
+    """
+
+    source: Placed
+    target: Placed
+    table: OpTable[OpDef]
+    index_width_in_passes: int | None = None
+    spirv: bool = False
+
+    def __post_init__(self) -> None:
+        source, target = self.source.function, self.target.function
+        ours, theirs = ([x.type for x in side.arguments] for side in (source, target))
+        self.argument_links = signature.link(ours, theirs, "arguments")
+        self.result_links = signature.link(source.result_types, target.result_types, "results")
+
+    @cached_property
+    def index_width(self) -> int:
+        functions = [*self.source.with_callees(), *self.target.with_callees()]
+        casts = map(signature.index_width_in_casts, reversed(functions))
+        spirv = self.spirv or any(op.dialect == "spirv" for f in functions for op in f.body)
+        return (
+            signature.index_width_in(self.argument_links + self.result_links)
+            or next(filter(None, casts), None)
+            or self.index_width_in_passes
+            or (32 if spirv else 64)
+        )
+
+    @cached_property
+    def source_types(self) -> set[Type]:
+        types = {
+            value.type
+            for function in self.source.with_callees()
+            for value in (*function.arguments, *(x for op in function.body for x in op.results))
+        }
+        return {part for type in types for part in nested_types(type)}
+
+    def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:
+        """Raises `Unsupported` and `Exhausted`."""
+
+        def machine(width: int, rival: Machine | None) -> Machine:
+            widened = reading.widened if rival else frozenset()
+            m = Machine(width, reading.assumed, widened, reading.extension, rival)
+            m.budget, m.licences = budget, Licences(reading.loose)
+            return m
+
+        right = machine(self.index_width, None)
+        left = machine(self.index_width, right)
+        left.open_choices = open_choices
+        arguments = [
+            Argument(f"arg{number}", value.type, left)
+            for number, value in enumerate(self.source.function.arguments)
+        ]
+        same = list(signature.identity_links([argument.type for argument in arguments]))
+        target = self._interpret(self.target, right, arguments, self.argument_links)
+        source = self._interpret(self.source, left, arguments, same)
+        results = compare(source, target, self.result_links)
+        given = [~event.condition for event in left.undefined_behaviour]
+        if reading.index_fits:
+
+            def again(width: int, signed: bool) -> Run:
+                m = replace(machine(width, right), signed_index=signed)
+                return self._interpret(self.source, m, arguments, same)
+
+            # With open choices, the source could pick one only to break the assumption.
+            narrow = again(self.index_width, True) if open_choices else source
+            wide = [again(64, signed) for signed in (True, False)]
+            given.append(index_fits.holds(narrow, wide, [each.index for each in results]))
+        given = [condition for condition in dict.fromkeys(given) if condition is not TRUE]
+        return Runs(reading, source, target, arguments, results, given)
+
+    def _interpret(
+        self, placed: Placed, m: Machine, arguments: list[Argument], links: list[Link]
+    ) -> Run:
+        m.op = placed.function.body[-1]
+        pairs = zip(arguments, links, strict=True)
+        values = [value for argument, link in pairs for value in argument.given(m, link)]
+        return interpret(placed, values, m, self.table)

@@ -1,0 +1,209 @@
+"""Relating two signatures lane by lane: what the target is given, and what it must return."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from verify.ir.errors import IllTyped, Unsupported
+from verify.ir.program import Function
+from verify.ir.types import (
+    DYNAMIC,
+    INDEX,
+    FloatType,
+    IntType,
+    PointerType,
+    TensorType,
+    Type,
+    lane_count,
+    lane_types,
+    nested_types,
+)
+from verify.semantics import carriers
+from verify.semantics.interpreter import check_size
+from verify.semantics.lanes import Lane, Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.tensors import Elements, Index, Tensor, is_listed
+from verify.terms.term import Term, variable
+
+
+@dataclass(frozen=True)
+class Link:
+    """A source value, and the target values at `positions` that carry it."""
+
+    type: Type
+    carriers: tuple[Type, ...]
+    positions: slice
+
+    @cached_property
+    def by_index(self) -> bool:
+        """Whether both sides are tensors that are related element by element, without listing."""
+        return _by_index(self.type, self.carriers[0])
+
+    def scalar_types(self) -> tuple[tuple[Type, ...], tuple[Type, ...]]:
+        return self._scalar_types
+
+    @cached_property
+    def _scalar_types(self) -> tuple[tuple[Type, ...], tuple[Type, ...]]:
+        if self.by_index:
+            source, target = self.type, self.carriers[0]
+            assert isinstance(source, TensorType) and isinstance(target, TensorType)
+            return lane_types(source.element), lane_types(target.element)
+        return carriers.scalar_types([self.type]), carriers.scalar_types(self.carriers)
+
+
+def _by_index(source: Type, target: Type) -> bool:
+    return (
+        isinstance(source, TensorType)
+        and isinstance(target, TensorType)
+        and len(source.shape) == len(target.shape)
+        and all(
+            a == b or DYNAMIC in (a, b) for a, b in zip(source.shape, target.shape, strict=True)
+        )
+        and not (is_listed(source) and target.is_static)
+    )
+
+
+def link(sources: Sequence[Type], targets: Sequence[Type], what: str) -> list[Link]:
+    """Raises `IllTyped` where the types have no relation."""
+    for type in (*sources, *targets):
+        if any(isinstance(part, PointerType) for part in nested_types(type)):
+            raise Unsupported("a pointer in a signature")
+    links, start = [], 0
+    try:
+        for source in sources:
+            end = start + _carrier_count(source, targets[start:])
+            links.append(Link(source, tuple(targets[start:end]), slice(start, end)))
+            start = end
+            if links[-1].carriers == (source,):
+                continue
+            scalars, carrying = links[-1].scalar_types()
+            if not carriers.are_halves(scalars, carrying):
+                if len(scalars) != len(carrying):
+                    raise IllTyped
+                for pair in set(zip(scalars, carrying, strict=True)):
+                    carriers.check_carrier(*pair)
+        if start != len(targets):
+            raise IllTyped
+    except IllTyped:
+        before, after = (", ".join(map(str, side)) for side in (sources, targets))
+        raise IllTyped(f"the {what} ({after}) cannot carry the source's ({before})") from None
+    return links
+
+
+def _carrier_count(source: Type, targets: Sequence[Type]) -> int:
+    if targets and _by_index(source, targets[0]):
+        return 1
+    missing = carriers.listed_count(source)
+    for count, target in enumerate(targets, 1):
+        missing -= carriers.listed_count(target)
+        if missing <= 0:
+            return count
+    raise IllTyped
+
+
+def index_width_in(links: Sequence[Link]) -> int | None:
+    """The width of the integers that carry an index."""
+    for each in links:
+        if INDEX in nested_types(each.type):
+            if carriers.are_halves(*each.scalar_types()):
+                return 64
+            for scalar, carrier in zip(*each.scalar_types(), strict=True):
+                if scalar == INDEX and isinstance(carrier, IntType) and carrier.width in (32, 64):
+                    return carrier.width
+    return None
+
+
+def index_width_in_casts(function: Function) -> int | None:
+    for op in function.body:
+        if op.name == "builtin.unrealized_conversion_cast" and len(op.operands) == 1:
+            for ends in ((op.operands[0].type, op.type), (op.type, op.operands[0].type)):
+                try:
+                    if width := index_width_in(link(ends[:1], ends[1:], "cast")):
+                        return width
+                except IllTyped:
+                    continue
+    return None
+
+
+@dataclass(eq=False)
+class Argument:
+    """The variables of one argument of the source.
+
+    A tensor that is not listed has `sizes`, and gets variables for each element that is read.
+    """
+
+    name: str
+    type: Type
+    m: Machine
+    lanes: Lanes = ()
+    sizes: Index = ()
+    elements: Elements | None = None
+
+    def __post_init__(self) -> None:
+        check_size(self.type, self.m)
+        if isinstance(self.type, TensorType) and not is_listed(self.type):
+            element = self.type.element
+            self.elements = Elements(
+                self.m, lambda _: self._variables(f"{self.name}.read{len(self.reads)}", element)
+            )
+            bits = self.m.index_width  # A size is never negative.
+            self.sizes = tuple(
+                variable(f"{self.name}.size{axis}", bits - 1).zext(bits)
+                if size == DYNAMIC
+                else self.m.index(size)
+                for axis, size in enumerate(self.type.shape)
+            )
+        else:
+            self.lanes = self._variables(self.name, self.type)
+
+    @property
+    def reads(self) -> dict[Index, Lanes]:
+        return self.elements.read if self.elements else {}
+
+    def _variables(self, name: str, type: Type) -> Lanes:
+        def lane(number: int, scalar: Type) -> Lane:
+            format = scalar if isinstance(scalar, FloatType) else None
+            return Lane(variable(f"{name}.{number}", carriers.stored_width(self.m, scalar), format))
+
+        self.m.budget.spend(lane_count(type))
+        return tuple(lane(*each) for each in enumerate(lane_types(type)))
+
+    def element(self, index: Index) -> Lanes:
+        assert self.elements
+        return self.elements.at(tuple(x.sext(self.m.index_width) for x in index))
+
+    def given(self, m: Machine, relation: Link) -> list[Any]:
+        """The argument as the machine's function takes it."""
+        scalars, carrying = relation.scalar_types()
+
+        def carried(lanes: Lanes) -> Lanes:
+            held = lanes
+            if m.widened or m.index_width != self.m.index_width:
+                pairs = zip(lanes, scalars, strict=True)
+                held = tuple(Lane(_held(m, lane.bits, type)) for lane, type in pairs)
+            m.arguments.update(lane.bits for lane in held)
+            return carriers.carry(m, held, scalars, carrying)
+
+        if not relation.by_index:
+            whole = Tensor(self.sizes, self.element) if self.elements else self.lanes
+            lanes = carried(carriers.flatten(whole, self.type))
+            return carriers.unflatten(m, lanes, relation.carriers)
+        assert isinstance(self.type, TensorType) and isinstance(relation.carriers[0], TensorType)
+        sizes_of_both = zip(self.type.shape, relation.carriers[0].shape, strict=True)
+        if any(ours == DYNAMIC != theirs for ours, theirs in sizes_of_both):
+            raise IllTyped(f"{relation.carriers[0]} cannot carry every {self.type}")
+        listed = None if self.elements else Tensor.from_lanes(m, self.type, self.lanes)
+        sizes = listed.sizes if listed else tuple(size.sext(m.index_width) for size in self.sizes)
+        at = listed.at if listed else self.element
+        return [Tensor.of(sizes, lambda index: carried(at(index)))]
+
+
+def _held(m: Machine, bits: Term, type: Type) -> Term:
+    if type == INDEX:
+        return m.extend_index(bits, m.index_width)
+    return carriers.from_bits(m, bits, type)
+
+
+def identity_links(types: Sequence[Type]) -> Iterator[Link]:
+    return (Link(type, (type,), slice(n, n + 1)) for n, type in enumerate(types))

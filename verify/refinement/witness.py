@@ -1,0 +1,144 @@
+"""A counterexample, replayed by numpy and put into words."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from verify.ir.attributes import float_value, spell_scalar, to_signed
+from verify.ir.errors import Unspellable
+from verify.ir.program import Operation
+from verify.ir.text.printer import Printer
+from verify.ir.text.syntax import OpTable
+from verify.ir.types import I1, FloatType, TensorType, Type, lane_types
+from verify.refinement.origin import cause
+from verify.refinement.pair import Runs
+from verify.refinement.questions import Compared, Defined, SameLane
+from verify.refinement.search import Counterexample
+from verify.refinement.signature import Argument
+from verify.semantics.definition import OpDef
+from verify.semantics.interpreter import Run
+from verify.semantics.lanes import Lane
+from verify.terms.numpy_backend import Assignment, values_at
+from verify.terms.term import variables
+
+MAX_SHOWN = 256
+
+
+def show(bits: int, width: int, type: Type) -> dict[str, str]:
+    """A scalar as a signed or float value, and as hex."""
+    if isinstance(type, FloatType):
+        text = spell_scalar(bits, type)
+        text = repr(float_value(bits, type)) if text.startswith("0x") else text
+    else:
+        text = spell_scalar(bits, type) if type == I1 else str(to_signed(bits, width))
+    return {"value": text, "hex": f"0x{bits:0{-(-width // 4)}x}"}
+
+
+def show_lanes(
+    lanes: Sequence[Lane], types: Iterable[Type], inputs: Assignment
+) -> list[dict[str, str]]:
+    values = iter(values_at([term for lane in lanes for term in (lane.bits, lane.poison)], inputs))
+    shown = []
+    for lane, type, bits, poison in zip(lanes, types, values, values, strict=False):
+        special = "poison" if poison else "undefined" if lane.undefined else ""
+        shown.append({"value": special} if special else show(bits, lane.bits.width, type))
+    return shown
+
+
+def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[str, Any]:
+    """The `witness` of the JSON output; docs/formats.md lists its fields."""
+    question, inputs = found.question, found.inputs
+    source, target, arguments, results = runs.source, runs.target, runs.arguments, runs.results
+    names = [f"%{value.name or number}" for number, value in enumerate(source.function.arguments)]
+    witness: dict[str, Any] = {
+        "inputs": [_input(*each, inputs) for each in zip(names, arguments, strict=True)],
+        "source": [_result(each, 0, inputs) for each in results],
+        "target": [_result(each, 1, inputs) for each in results],
+        "index_width": source.machine.index_width,
+        "extension": target.machine.extension,
+        "target_arguments": _target_arguments(target, inputs),
+    }
+    if isinstance(question, Defined):
+        culprit: Operation | None = question.event.op
+        summary = f"the target has undefined behaviour: {question.event.what}"
+        witness |= {"kind": "undefined behaviour", "target": []}
+    elif isinstance(question, SameLane):
+        result = results[question.result]
+        type = result.scalars[question.lane]
+        ours, theirs = show_lanes([question.source, question.target], [type, type], inputs)
+        kind, culprit = cause(question, runs, inputs)
+        if kind == "an undefined value":
+            theirs = {"value": "undefined"}
+        place = f"lane {question.lane} of " if len(result.scalars) > 1 else ""
+        place += f"result {question.result}" if len(results) > 1 else "the result"
+        summary = f"{place} is {theirs['value']} in the target, but {ours['value']} in the source"
+        witness |= {"kind": kind.removeprefix("an "), "result": question.result}
+        witness |= {"lane": question.lane, "expected": ours, "actual": theirs}
+        witness["moves"] = _moves(result, names, arguments)
+    else:
+        culprit, summary = None, f"result {question.result} has other sizes in the target"
+        witness |= {"kind": "size", "result": question.result}
+    return witness | {"summary": summary, "origin": _spell(culprit, target, table)}
+
+
+def _input(name: str, argument: Argument, inputs: Assignment) -> dict[str, Any]:
+    type = argument.type
+    shown: dict[str, Any] = {"name": name, "type": str(type)}
+    if not argument.elements:
+        return shown | {"lanes": show_lanes(argument.lanes, lane_types(type), inputs)}
+    assert isinstance(type, TensorType)
+    sizes = values_at(argument.sizes, inputs)
+    elements = {}
+    # An element that is not shown is zero, so those that are not come first.
+    reads = sorted(argument.reads.items(), key=lambda x: not any(inputs.get(y.bits) for y in x[1]))
+    for index, lanes in reads[:MAX_SHOWN]:
+        place = tuple(values_at(index, inputs))
+        if all(coordinate < size for coordinate, size in zip(place, sizes, strict=True)):
+            elements[place] = show_lanes(lanes, lane_types(type.element), inputs)
+    read = [{"index": list(index), "lanes": lanes} for index, lanes in sorted(elements.items())]
+    return shown | {"lanes": [], "sizes": sizes, "elements": read}
+
+
+def _result(result: Compared, side: int, inputs: Assignment) -> dict[str, Any]:
+    lanes = (result.source, result.target)[side][:MAX_SHOWN]
+    shown = {"type": str(result.type), "lanes": show_lanes(lanes, result.scalars, inputs)}
+    if result.sizes:
+        sizes = values_at(result.sizes[side], inputs)
+        return shown | {"sizes": sizes, "index": values_at(result.index, inputs)}
+    return shown
+
+
+def _target_arguments(target: Run, inputs: Assignment) -> list[list[str] | None]:
+    """The bits in the target's carriers. None stands for a tensor."""
+    values = (target.values[argument] for argument in target.function.arguments)
+    return [
+        [hex(bits) for bits in values_at([lane.bits for lane in value], inputs)]
+        if isinstance(value, tuple)
+        else None
+        for value in values
+    ]
+
+
+def _moves(result: Compared, names: list[str], arguments: Sequence[Argument]) -> dict[str, Any]:
+    """For each lane on each side, the lanes of arguments that it depends on."""
+    labels = {
+        lane.bits: f"{name}[{number}]" if len(argument.lanes) > 1 else name
+        for name, argument in zip(names, arguments, strict=True)
+        for number, lane in enumerate(argument.lanes)
+    }
+
+    def origins(lanes: Sequence[Lane]) -> list[list[str]]:
+        used = (variables(lane.bits) for lane in lanes[:MAX_SHOWN])
+        return [sorted(labels[term] for term in terms if term in labels) for terms in used]
+
+    return {"source": origins(result.source), "target": origins(result.target)}
+
+
+def _spell(op: Operation | None, run: Run, table: OpTable[OpDef]) -> str:
+    if op is None:
+        return ""
+    printer = Printer(table)
+    printer.name_values(next(x.function for x in (run, *run.calls) if op in x.function.body))
+    try:
+        return printer.operation(op)
+    except Unspellable:
+        return op.name

@@ -1,0 +1,1 @@
+"""One protocol for a tool, the built-in rewriter and a callable."""

@@ -1,0 +1,152 @@
+"""One function, cut out of its file with all that it needs, so that it is lowered on its own."""
+
+import re
+from dataclasses import dataclass, replace
+
+from strategies.environments import target_env
+from verify.dialects.table import standard_table
+from verify.ir.attributes import Opaque
+from verify.ir.errors import ReadError, Source, Unspellable
+from verify.ir.program import TARGET_ENV, Function, Module, Placed
+from verify.ir.text.cursor import SKIPPED
+from verify.ir.text.printer import print_module
+from verify.ir.text.reader import read
+from verify.ir.text.symbols import symbols_in
+from verify.ir.text.syntax import NEWEST
+from verify.ir.types import UNKNOWN, PointerType
+from verify.semantics.unmodelled import unmodelled
+
+_PRIVATE = re.compile(r'(?<=func)\s+(?:private|nested)\b|, sym_visibility = "\w+"')
+_OP_NAME = re.compile(rf'"?(?<![\w$.%@#!^])([a-z][\w.]*+)(?:"\(|\s++(?=[%@]))|{SKIPPED}')
+
+
+@dataclass(frozen=True)
+class Program:
+    """`placed.modules[0]` holds only the function and what it refers to."""
+
+    placed: Placed
+    file: str = ""
+    line: int = 0
+
+    @staticmethod
+    def of(placed: Placed, file: str = "", line: int = 0) -> "Program":
+        functions, others = _referred(placed)
+        callees = [op.attributes.get("callee") for each in functions for op in each.body]
+        is_called = placed.function.name in callees
+        function = _public(placed.function if is_called else _returning_unused(placed.function))
+        items: tuple[Function | Module | str, ...] = (function, *functions[1:], *others)
+        modules: list[Module] = []
+        for module in reversed(placed.modules):
+            if module.kind != "spirv.module" or function.kind == "spirv.func":
+                modules.insert(0, replace(module, items=(*items, *module.scripts)))
+                items = (modules[0],)
+        program = Program(Placed(function, tuple(modules)), file, line)
+        own = placed.target_env
+        return program.targeting(own) if own else program
+
+    @staticmethod
+    def read(text: str) -> "Program":
+        """The first function of a text that a strategy or a finding supplied."""
+        source = Source(text)
+        functions = (p for p in read(source, standard_table()).functions())
+        placed = next((p for p in functions if not p.function.is_external), None)
+        if placed is None:
+            raise ReadError(source, 0, "there is no function")
+        return Program.of(placed)
+
+    def targeting(self, target: str | None) -> "Program":
+        """With its own environment, or else `target`, on the module where conversions look."""
+        return self.retargeted(self.placed.target_env or target)
+
+    def retargeted(self, target: str | None) -> "Program":
+        top, *inner = self.placed.modules
+        name, _, body = target_env(target).partition("<")
+        env = Opaque(name, body[:-1])
+        if top.attributes.get(TARGET_ENV) == env:
+            return self
+        top = replace(top, attributes={**top.attributes, TARGET_ENV: env})
+        return Program(Placed(self.placed.function, (top, *inner)), self.file, self.line)
+
+    @property
+    def error(self) -> ReadError | None:
+        return next((f.error for f in self.placed.with_callees() if f.error), None)
+
+    def text(self, version: int = NEWEST) -> str:
+        """Raises `Unspellable`."""
+        for item in self.placed.modules[-1].items:
+            if isinstance(item, Function) and item.verbatim and _is_foreign(item.verbatim, version):
+                raise Unspellable(", ".join(unmodelled(self.placed)))
+        return print_module(self.placed.modules[0], standard_table(), version)
+
+
+def _is_foreign(text: str, version: int) -> bool:
+    """Whether text that cannot be respelled has an op under a name that the version lacks."""
+    names = set(_OP_NAME.findall(text)) - {"call"}  # Any version takes that for short.
+    if names & ({"func.func"} if version < 15 else {"func", "builtin.func"}):
+        return True
+    forms = filter(None, map(standard_table().spelled.get, names))
+    return any(all(not s.since <= version <= s.until for _, s in each) for each in forms)
+
+
+def _public(function: Function) -> Function:
+    """A pass may drop a private function that nothing calls."""
+    if not function.visibility:
+        return function
+    verbatim = function.verbatim and _PRIVATE.sub("", function.verbatim, 1)
+    return replace(function, visibility="", verbatim=verbatim)
+
+
+def _referred(placed: Placed) -> tuple[list[Function], list[Module | str]]:
+    """The function and those that it needs, and the globals and modules that they name."""
+    module = placed.modules[-1]
+    functions, others = [placed.function], []
+    seen = {placed.function.name}
+    pending: list[Function | Module | str] = [placed.function]
+    while pending:
+        for name in _names_in(pending.pop()):
+            if name in seen:
+                continue
+            seen.add(name)
+            if function := module.function_named.get(name):
+                functions.append(function)
+                pending.append(function)
+            elif other := module.other_named.get(name):
+                others.append(other)
+                pending.append(other)
+    return functions, others
+
+
+def _names_in(item: Function | Module | str) -> list[str]:
+    if isinstance(item, Module):
+        return []
+    if isinstance(item, str):
+        return symbols_in(item)
+    if item.verbatim:
+        return symbols_in(item.verbatim)
+    return [op["callee"] for op in item.body if "callee" in op.attributes]
+
+
+def _returning_unused(function: Function) -> Function:
+    """A function that returns nothing is made to return the values that it never uses."""
+    if function.result_types or function.verbatim or function.error or not function.body:
+        return function
+    used = {operand for op in function.body for operand in op.operands}
+    unused = [
+        value
+        for op in function.body
+        for value in op.results
+        if value not in used and value.type != UNKNOWN and not isinstance(value.type, PointerType)
+    ]
+    if not unused:
+        return function
+    spirv = function.kind == "spirv.func" and len(unused) == 1
+    terminator = standard_table().create(
+        "spirv.ReturnValue" if spirv else "func.return", unused, ()
+    )
+    return replace(
+        function,
+        kind="spirv.func" if spirv else "func.func",
+        attributes={k: v for k, v in function.attributes.items() if k == TARGET_ENV},
+        result_types=tuple(value.type for value in unused),
+        body=(*function.body[:-1], terminator),
+    )

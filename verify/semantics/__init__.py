@@ -1,0 +1,1 @@
+"""Lanes, tensors and buffers; the state of a run; the interpreter."""

@@ -1,0 +1,106 @@
+"""How an op is defined."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from verify.ir.program import Operation
+from verify.ir.text.syntax import NEWEST, OLDEST, Attr, OpSyntax, Spelling
+from verify.ir.types import Type
+from verify.semantics import scalars
+from verify.semantics.machine import Machine
+
+Meaning = Callable[..., Any]
+"""Takes the machine and the operands' values. Gives the result's value, or a list of them."""
+
+F = TypeVar("F", bound=Meaning)
+Names = Iterable[tuple[str, int]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpDef(OpSyntax):
+    meaning: Meaning
+
+
+@dataclass(frozen=True)
+class Form:
+    """The syntax and typing that a family of ops shares. See `OpSyntax` for the fields.
+
+    `older` holds earlier templates, newest first, each with the last version that used it.
+    """
+
+    template: str
+    typing: Callable[[Operation], None]
+    operands: int | range
+    results: int | range = 1
+    attributes: tuple[Attr, ...] = ()
+    infer: Callable[[Operation], Sequence[Type]] | None = None
+    segments: Callable[[Operation], Sequence[int]] | None = None
+    operands_from: tuple[str, ...] = ()
+    terminator: bool = False
+    older: tuple[tuple[str, int], ...] = ()
+
+    def having(self, *attributes: Attr) -> "Form":
+        """With more attributes, which stand just before the dictionary."""
+        inline = "".join(f"${attr.name} " for attr in attributes)
+        template = self.template.replace("$attrs", f"{inline}$attrs")
+        return replace(self, template=template, attributes=self.attributes + attributes)
+
+
+def _eras(newest: str, older: Names, since: int, until: int) -> list[tuple[str, int, int]]:
+    entries = [(newest, until), *older]
+    starts = [last + 1 for _, last in entries[1:]] + [since]
+    return [(text, start, last) for (text, last), start in zip(entries, starts, strict=True)]
+
+
+@dataclass
+class Dialect:
+    """The ops of one file. `renamed` gives the older names that follow from a rule."""
+
+    renamed: Callable[[str], Names] = lambda name: ()
+    ops: list[OpDef] = field(default_factory=list)
+
+    def op(
+        self,
+        name: str,
+        form: Form,
+        *,
+        since: int = OLDEST,
+        until: int = NEWEST,
+        was: Names | None = None,
+        also: Iterable[Spelling] = (),
+    ) -> Callable[[F], F]:
+        """Define an op by its meaning on whole values.
+
+        `was` holds earlier names, newest first, each with the last version that used it. `also`
+        holds irregular spellings, which the printer tries first.
+        """
+        names = _eras(name, self.renamed(name) if was is None else was, since, until)
+        spellings = (
+            *also,
+            *(
+                Spelling(written, template, max(first, start), min(last, end))
+                for written, first, last in names
+                for template, start, end in _eras(form.template, form.older, since, until)
+                if max(first, start) <= min(last, end)
+            ),
+        )
+
+        def define(meaning: F) -> F:
+            shared = {k: v for k, v in vars(form).items() if k not in ("template", "older")}
+            self.ops.append(OpDef(name=name, spellings=spellings, meaning=meaning, **shared))
+            return meaning
+
+        return define
+
+    def elementwise(self, name: str, form: Form, **versions: Any) -> Callable[[F], F]:
+        """Define an op by its scalar rule; see `values.scalars`."""
+
+        def define(rule: F) -> F:
+            def meaning(m: Machine, *operands: Any) -> Any:
+                return scalars.elementwise(m, rule, *operands)
+
+            self.op(name, form, **versions)(meaning)
+            return rule
+
+        return define

@@ -1,0 +1,49 @@
+"""Pointers into a function's own variables."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from verify.semantics.lanes import Lanes, parts
+from verify.semantics.machine import Machine
+from verify.terms.term import FALSE, Term
+
+
+@dataclass(eq=False)
+class Variable:
+    lanes: Lanes
+
+
+class Step(NamedTuple):
+    """To the part at a position, among parts of `size` lanes."""
+
+    position: Term
+    size: int
+
+
+@dataclass(frozen=True, eq=False)
+class Pointer:
+    variable: Variable
+    path: tuple[Step, ...] = ()
+
+    def load(self, m: Machine) -> Lanes:
+        lanes = self.variable.lanes
+        for position, size in self.path:
+            lanes = m.pick(position, parts(lanes, size))
+        return lanes
+
+    def store(self, m: Machine, value: Lanes) -> None:
+        for depth in reversed(range(len(self.path))):
+            whole = Pointer(self.variable, self.path[:depth]).load(m)
+            value = replace_part(m, whole, self.path[depth].position, value)
+        self.variable.lanes = value
+
+
+def replace_part(m: Machine, whole: Lanes, position: Term, new: Lanes) -> Lanes:
+    """`whole` is made of parts as long as `new`."""
+    return tuple(
+        lane
+        for number, old in enumerate(parts(whole, len(new)))
+        for lane in m.select(FALSE if number >> position.width else position.eq(number), new, old)
+    )

@@ -1,0 +1,56 @@
+"""What a function holds that has no model."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from verify.ir.errors import MAX_LANES
+from verify.ir.program import Function, Placed
+from verify.ir.text.syntax import OpTable
+from verify.ir.types import (
+    UNKNOWN,
+    FunctionType,
+    TensorType,
+    Type,
+    lane_count,
+    nested_types,
+    opaque_part,
+)
+from verify.semantics.definition import OpDef
+
+HARMLESS_ATTRIBUTES = frozenset({"no_inline", "arg_attrs", "res_attrs"})
+
+
+def unmodelled(placed: Placed) -> list[str]:
+    """The names of the ops, types and attributes that keep a function from running."""
+    names = [name for function in placed.with_callees() for name in _unmodelled(function)]
+    return list(dict.fromkeys(name for name in names if name != UNKNOWN.kind))
+
+
+def _unmodelled(function: Function) -> Iterator[str]:
+    if not function.body:
+        yield f"a call to @{function.name}, which has no readable body"
+    types = {*(argument.type for argument in function.arguments), *function.result_types}
+    for op in function.body:
+        if op.unmodelled:
+            yield op.unmodelled
+        else:
+            types.update(result.type for result in op.results)
+            for key in op.unread:
+                if key not in HARMLESS_ATTRIBUTES:
+                    yield f"the attribute '{key}' of {op.name}"
+    yield from sorted(filter(None, map(_unmodelled_type, types)))
+
+
+def _unmodelled_type(type: Type) -> str | None:
+    if opaque := opaque_part(type):
+        return opaque.kind
+    if any(isinstance(part, FunctionType) for part in nested_types(type)):
+        return "a function as a value"
+    listed = type.element if isinstance(type, TensorType) else type
+    return f"{listed}, which has too many lanes" if lane_count(listed) > MAX_LANES else None
+
+
+def suggestion(name: str, table: OpTable[OpDef]) -> str:
+    """` (did you mean …?)` for what looks like a slip of the keyboard."""
+    close = [] if name in table.spelled else get_close_matches(name, table.spelled, 1, 0.88)
+    return f" (did you mean {close[0]}?)" if close else ""

@@ -1,0 +1,1 @@
+"""Deciding conditions on terms: SMT-LIB, lemmas, the cache and solver processes."""

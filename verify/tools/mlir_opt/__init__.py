@@ -1,0 +1,1 @@
+"""An `mlir-opt`, or any compiler that acts like one."""

@@ -1,0 +1,1 @@
+"""Executing functions on the CPU."""

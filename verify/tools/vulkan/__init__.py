@@ -1,0 +1,1 @@
+"""Executing SPIR-V on a Vulkan device."""

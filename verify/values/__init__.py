@@ -1,1 +1,0 @@
-"""Lanes with poison, the values made of them, and the machine on which ops act."""
