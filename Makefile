@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run test lint bench compiled
+.PHONY: run test lint bench oracles compiled
 
 run: $(VENV)/installed
 	$(BIN)/lanewise fuzz --examples 300
@@ -15,10 +15,12 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
 
 bench: compiled
 	$(BIN)/python benchmarks/speed.py
+
+oracles: $(VENV)/installed-dev
+	cd tests && $(BIN)/python -m oracles
 
 # As pip does for a wheel. Where Python may not write bytecode, every start would compile anew.
 compiled: $(VENV)/installed

@@ -15,12 +15,12 @@ from statistics import median
 import verify
 from verify.campaign.triage.causes import Cause
 from verify.campaign.triage.triaging import Triage
-from verify.commands.files import rewriters_for
 from verify.commands.inputs import load
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
-from verify.decide.result import FINDINGS
 from verify.decide.settings import Settings
+from verify.dialects.table import standard_table
+from verify.refinement.verdict import FINDINGS
 from verify.rewriters.program import Program
 
 TOOL = verify.Tool("mlir-opt-22")
@@ -32,11 +32,11 @@ def bugs() -> Iterator[tuple[str, Cause]]:
     for path in sorted(REPRODUCERS.glob("*.mlir")):
         source = load(path)
         if any(line.startswith(FINDINGS, 3) and " 22" in line for line in source.text.split("\n")):
-            [tool] = rewriters_for(source, TOOL)
-            [result] = decide_all([Program.read(source.text)], tool, Settings())
+            [tool] = TOOL.for_file(source)
+            [result] = decide_all([Program.read(source.text, standard_table())], tool, Settings())
             if result.is_finding:  # One that needs `--strict` is not.
                 result = triage.with_plainer_passes({0: result}).get(0, result)
-                yield path.stem, Cause.of(explain([result], tool, Settings())[0])
+                yield path.stem, Cause.of(explain([result], tool, Settings())[0], standard_table())
 
 
 def first_seen(folder: Path, seed: int, seconds: float) -> dict[Cause, float]:

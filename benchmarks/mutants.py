@@ -139,7 +139,7 @@ class Mutant:
         """Up to the first finding."""
         rewriter = BuiltIn([altered(self.op, self.change)])
         for text in texts:
-            [result] = decide_all([Program.read(text)], rewriter, SETTINGS)
+            [result] = decide_all([Program.read(text, standard_table())], rewriter, SETTINGS)
             yield "found" if result.is_finding else result.verdict
             if result.is_finding:
                 return
@@ -151,10 +151,10 @@ def mutants_of(name: str, random: Random) -> list[Mutant]:
     recording = {name: altered(name, emitted.append)}
     kept: set[Operation] = set()
     for case in generate(random.getrandbits(32), 20, ops=[name]):
-        placed = Program.read(case.text).placed
+        placed = Program.read(case.text, standard_table()).placed
         with suppress(Declined):
             env = placed.target_env or ""
-            kept.update(lower_function(placed, standard_table(), env, recording).body)
+            kept.update(lower_function(placed, standard_table(), env, recording).body.entry.ops)
     found = (Mutant(name, op.name, m) for op in emitted if op in kept for m in MUTATIONS if m(op))
     mutants = list(dict.fromkeys(found))
     random.shuffle(mutants)

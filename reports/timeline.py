@@ -10,7 +10,7 @@ _TICKS = 5
 _UNITS = {"h": 3600, "min": 60, "s": 1}
 
 
-class Point(NamedTuple):
+class Milestone(NamedTuple):
     x: int
     y: int
     number: int
@@ -20,7 +20,7 @@ class Point(NamedTuple):
 class Timeline(NamedTuple):
     """A line that steps up at each new cause. A tick is a position and its label."""
 
-    points: list[Point]
+    points: list[Milestone]
     path: str
     times: list[tuple[int, str]]
     counts: list[tuple[int, int]]
@@ -43,7 +43,7 @@ def timeline(document: Record) -> Timeline | None:
     def y(count: int) -> int:
         return round(BOTTOM - (BOTTOM - TOP) * count / len(seen))
 
-    points = [Point(x(at), y(count), n, each) for count, (at, n, each) in enumerate(seen, 1)]
+    points = [Milestone(x(at), y(count), n, each) for count, (at, n, each) in enumerate(seen, 1)]
     steps = "".join(f"H{point.x}V{point.y}" for point in points)
     counts = range(0, len(seen) + 1, -(-len(seen) // _TICKS))
     return Timeline(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from strategies.builder import Builder, Program, Value
 from strategies.choices import Chooser, FromBytes, Replay, Unfit, scaled
+from strategies.draft import Draft, Listing, Operand
 from strategies.ops.catalogue import CONSTANTS, DESCRIPTIONS, roles
 from strategies.ops.description import Description
 from strategies.scope import Scope
@@ -49,10 +49,10 @@ class Case:
 
 class Chain:
     def __init__(self, scope: Scope, target: str) -> None:
-        self.builder = Builder(scope, target)
+        self.builder = Draft(scope, target)
         self.steps: list[Step] = []
         self.choosers: list[Chooser] = []
-        self.results: list[Value] = []
+        self.results: list[Operand] = []
 
     def add(self, op: Description, type: Type, chooser: Chooser, *, chained: bool) -> None:
         """Append the op, or raise `Unfit` and leave the chain as it was."""
@@ -80,7 +80,7 @@ class Chain:
         op = next((op for op in (own, *roles(own.name)) if op.accepts(type)), own)
         self.add(op, type, Replay(step.answers), chained=chained)
 
-    def program(self) -> Program:
+    def program(self) -> Listing:
         return self.builder.finish(self.results[-1])
 
     def case(self, targets: tuple[str, ...]) -> Case:

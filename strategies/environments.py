@@ -1,6 +1,19 @@
-"""The named target environments."""
+"""The named target environments, and the scalar types that an environment has."""
 
-_FULL = "Int8, Int16, Int64, Float16, Float64"
+import re
+from functools import lru_cache
+
+NEEDS = {
+    "i8": "Int8",
+    "i16": "Int16",
+    "i64": "Int64",
+    "f16": "Float16",
+    "f64": "Float64",
+    "bf16": "BFloat16TypeKHR",
+}
+"""The capability that each scalar type needs. Every environment has i1, i32 and f32."""
+
+_FULL = ", ".join(capability for type, capability in NEEDS.items() if type != "bf16")
 _CAPABILITIES = {
     "shader": "Shader",
     "shader-full": f"Shader, {_FULL}",
@@ -21,3 +34,13 @@ def target_env(target: str | None) -> str:
     if target not in TARGETS:
         raise ValueError(f"unknown target '{target}': use {', '.join(TARGETS)} or an attribute")
     return TARGETS[target]
+
+
+@lru_cache(maxsize=64)
+def capabilities(environment: str) -> frozenset[str]:
+    """Of a name or an attribute."""
+    return frozenset(re.findall(r"\w+", TARGETS.get(environment, environment)))
+
+
+def has_scalar(environment: str, type: str) -> bool:
+    return type in ("i1", "i32", "f32") or NEEDS.get(type) in capabilities(environment)

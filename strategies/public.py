@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeVar
 from hypothesis import strategies as st
 
 from strategies import types
-from strategies.builder import Builder
 from strategies.chains import RECORD_SIZE, unlinked
 from strategies.choices import Chooser
+from strategies.draft import Draft
 from strategies.environments import TARGETS
 from strategies.literals import literal, typed
 from strategies.ops.catalogue import select
@@ -87,7 +87,7 @@ def vector_types(
 @st.composite
 def slices(draw: st.DrawFn, shapes: Choices[Dims] = _ANY_SHAPE) -> Slice:
     """A shape, with the offsets and sizes of a slice that lies inside it."""
-    dims, builder = tuple(draw(_strategy(shapes))), Builder(Scope(), "kernel")
+    dims, builder = tuple(draw(_strategy(shapes))), Draft(Scope(), "kernel")
     builder.begin("vector.extract_strided_slice", _Drawing(draw))
     offsets, sizes = window(builder, dims)
     return Slice(dims, tuple(offsets), sizes)

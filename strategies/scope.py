@@ -1,22 +1,14 @@
 """What a program may be made of."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from strategies.environments import TARGETS, target_env
+from strategies.environments import TARGETS, capabilities, has_scalar, target_env
 from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain
 
 NEWEST = 22
 Accepts = Callable[[Type], bool]
-
-_NEEDS = {"i8": "Int8", "i16": "Int16", "i64": "Int64", "f16": "Float16", "f64": "Float64"}
-
-
-@cache
-def capabilities(target: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", target_env(target)))
 
 
 @cache
@@ -36,7 +28,7 @@ def has_type(target: str, type: Type) -> bool:
         return type.member.lanes <= 4 and (type.kind == "pointer" or has_type(target, type.member))
     if type.kind == "tensor" or type.dims == (1,) or not has_shape(target, type.shape):
         return False
-    return type.element in ("i1", "i32", "f32") or _NEEDS.get(type.element) in capabilities(target)
+    return type.element != "bf16" and has_scalar(target, type.element)
 
 
 @cache
@@ -45,7 +37,7 @@ def is_lowerable(target: str, type: Type) -> bool:
     if type.kind != "vector" and type.member.kind == "vector":
         return is_lowerable(target, type.member)
     element = type.element.removeprefix("complex<").removesuffix(">")
-    too_wide = element in ("i64", "f64") and _NEEDS[element] not in capabilities(target)
+    too_wide = element in ("i64", "f64") and not has_scalar(target, element)
     return has_shape(target, type.shape) and not too_wide
 
 

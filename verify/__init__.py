@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from verify.lowering.builder import Builder
     from verify.lowering.driver import Declined
     from verify.lowering.pattern import pattern
-    from verify.rewriters.lowering import BuiltIn
-    from verify.tools.mlir_opt.tool import Tool
+    from verify.rewriters.built_in import BuiltIn
+    from verify.rewriters.tool import Tool
     from verify.tools.process import ToolError
 
 __all__ = [
@@ -41,10 +41,10 @@ _HOMES = {
     **dict.fromkeys(("assert_all_preserve", "assert_preserves"), "assertions"),
     **dict.fromkeys(("ReadError", "Unsupported"), "ir.errors"),
     "Builder": "lowering.builder",
-    "BuiltIn": "rewriters.lowering",
+    "BuiltIn": "rewriters.built_in",
     "Declined": "lowering.driver",
     "Report": "commands.report",
-    "Tool": "tools.mlir_opt.tool",
+    "Tool": "rewriters.tool",
     "ToolError": "tools.process",
     "UndefinedBehaviour": "execution.execute",
     "pattern": "lowering.pattern",

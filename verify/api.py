@@ -9,18 +9,19 @@ from verify.commands.inputs import function_named, load
 from verify.commands.job import Job, PathLike
 from verify.commands.lower import lower_file
 from verify.commands.report import Report
-from verify.decide.settings import Rewriter
+from verify.dialects.table import standard_table
 from verify.execution.execute import execute
 from verify.ir.errors import Source
 from verify.lowering.driver import Declined
-from verify.rewriters.lowering import BuiltIn
-from verify.tools.mlir_opt.tool import Tool
+from verify.rewriters.built_in import BuiltIn
+from verify.rewriters.function import TextToText, as_rewriter
+from verify.rewriters.protocol import Rewriter
 
 Text = str | os.PathLike[str]
 """A `str` is MLIR text. A `Path` is a file, or for `check` a folder."""
 
 
-class Flags(TypedDict, total=False):
+class SharedFlags(TypedDict, total=False):
     """The command line's shared flags, as keyword arguments."""
 
     target: str | None
@@ -39,20 +40,22 @@ def _input(given: Text, name: str) -> Source | Path:
 
 
 def _source(given: Text, rewriter: Rewriter | None = None) -> Source:
-    tool = rewriter if isinstance(rewriter, Tool) else None
-    return Source(given, "source") if isinstance(given, str) else load(Path(given), tool)
+    return Source(given, "source") if isinstance(given, str) else load(Path(given), rewriter)
 
 
-def check(source: Text, against: Text | Rewriter | None = None, **flags: Unpack[Flags]) -> Report:
+def check(
+    source: Text, against: Text | TextToText | None = None, **flags: Unpack[SharedFlags]
+) -> Report:
     """Decide each function of `source` against a given target, or against a rewriter's output."""
     if against is None or callable(against):
         return Job(rewriter=against, **flags).check(_input(source, "source"))
     return Job(**flags).check(_input(source, "source"), _input(against, "target"))
 
 
-def lower(source: Text, rewriter: Rewriter | None = None, *, target: str = "shader") -> str:
+def lower(source: Text, rewriter: TextToText | None = None, *, target: str = "shader") -> str:
     """The lowering of each function, unchecked. Raises `Declined` if one has none."""
-    text, failures = lower_file(_source(source, rewriter), rewriter or BuiltIn(), target)
+    chosen = as_rewriter(rewriter or BuiltIn())
+    text, failures = lower_file(_source(source, chosen), chosen, target, standard_table())
     if failures:
         raise Declined("; ".join(f"{each.verdict}: {each.reason}" for each in failures))
     return text
@@ -60,11 +63,12 @@ def lower(source: Text, rewriter: Rewriter | None = None, *, target: str = "shad
 
 def run(source: Text, arguments: Sequence[Any] = (), *, function: str | None = None) -> list[Any]:
     """The results of a function: numbers, booleans, "poison", and nested lists of them."""
-    return execute(function_named(_source(source), function), arguments)
+    table = standard_table()
+    return execute(function_named(_source(source), table, function), arguments, table)
 
 
 def fuzz(
-    rewriter: Rewriter | None = None,
+    rewriter: TextToText | None = None,
     *,
     ops: Sequence[str] | None = None,
     examples: int | None = None,
@@ -72,7 +76,7 @@ def fuzz(
     seed: int = 0,
     jobs: int = 1,
     cluster: str | None = None,
-    **flags: Unpack[Flags],
+    **flags: Unpack[SharedFlags],
 ) -> Report:
     """Generate, lower, decide, shrink and group."""
     return Job(rewriter=rewriter, **flags).fuzz(ops, examples, seconds, seed, jobs, cluster)
@@ -80,11 +84,11 @@ def fuzz(
 
 def sweep(
     op: str,
-    rewriter: Rewriter | None = None,
+    rewriter: TextToText | None = None,
     *,
     jobs: int = 1,
     cluster: str | None = None,
-    **flags: Unpack[Flags],
+    **flags: Unpack[SharedFlags],
 ) -> Report:
     """Decide every shape, position, element type and target of one op."""
     return Job(rewriter=rewriter, **flags).sweep(op, jobs, cluster)

@@ -13,23 +13,24 @@ from hypothesis.errors import NoSuchExample
 from hypothesis.strategies import SearchStrategy
 
 from reports.store import FORMAT
-from verify.api import Flags
+from verify.api import SharedFlags
 from verify.commands.job import FUZZ_TIMEOUT, Job
 from verify.commands.report import Report
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
-from verify.decide.settings import Rewriter
 from verify.ir.errors import Source
-from verify.rewriters.lowering import BuiltIn
+from verify.refinement.verdict import Verdict
+from verify.rewriters.built_in import BuiltIn
+from verify.rewriters.function import TextToText, as_rewriter
 from verify.rewriters.program import Program
 
 
 def assert_preserves(
     program: str,
-    rewriter: Rewriter | None = None,
+    rewriter: TextToText | None = None,
     *,
     require_proof: bool = False,
-    **flags: Unpack[Flags],
+    **flags: Unpack[SharedFlags],
 ) -> Report:
     """Fail on a finding or a malformed program; with `require_proof`, on all but `proved`."""
     __tracebackhide__ = True
@@ -46,11 +47,11 @@ def assert_preserves(
 
 def assert_all_preserve(
     programs: SearchStrategy[str],
-    rewriter: Rewriter | None = None,
+    rewriter: TextToText | None = None,
     *,
     examples: int = 1000,
     seed: int | None = None,
-    **flags: Unpack[Flags],
+    **flags: Unpack[SharedFlags],
 ) -> Report:
     """Decide many drawn programs in one batch, and fail with the smallest finding.
 
@@ -71,7 +72,8 @@ def assert_all_preserve(
 
     def failing(texts: Sequence[str]) -> list[str]:
         new = [text for text in dict.fromkeys(texts) if text not in results]
-        decided = decide_all(list(map(Program.read, new)), rewriter or BuiltIn(), settings)
+        read = [Program.read(text, settings.table) for text in new]
+        decided = decide_all(read, as_rewriter(rewriter or BuiltIn()), settings)
         results.update(zip(new, decided, strict=True))
         return [text for text in texts if _fails(results[text])]
 
@@ -104,7 +106,9 @@ def assert_all_preserve(
         raise AssertionError(
             f"the rewriter does not preserve this program\n\n{failures[0]}\n{report}"
         )
-    counts = Counter(result.verdict for result in results.values() if result.verdict != "error")
+    counts = Counter(
+        result.verdict for result in results.values() if result.verdict != Verdict.ERROR
+    )
     report = Report({"format": FORMAT, "counts": dict(counts), "results": [], "findings": []})
     if not report.ok:
         raise AssertionError(f"nothing was proved or tested: {dict(counts)}")
@@ -112,4 +116,4 @@ def assert_all_preserve(
 
 
 def _fails(result: Result) -> bool:
-    return result.is_finding or (result.verdict == "error" and not result.untried)
+    return result.is_finding or (result.verdict == Verdict.ERROR and not result.untried)

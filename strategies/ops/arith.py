@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from strategies.builder import Builder, Value, listed
+from strategies.draft import Draft, Operand, listed
 from strategies.literals import DIVISORS, SHIFTS
 from strategies.ops.description import (
     Family,
@@ -36,11 +36,11 @@ _ORDERINGS = ("eq", "gt", "ge", "lt", "le", "ne")
 FLOAT_PREDICATES = (*(o + p for o in "ou" for p in _ORDERINGS), "ord", "uno", "false", "true")
 
 
-def overflow(b: Builder, since: int = 18) -> str:
+def overflow(b: Draft, since: int = 18) -> str:
     return b.flag("overflow", [f"overflow<{f}>" for f in ("nsw", "nuw", "nsw, nuw")], since=since)
 
 
-def exact(b: Builder) -> str:
+def exact(b: Draft) -> str:
     return b.flag("exact", ["exact"], since=22)
 
 
@@ -54,36 +54,36 @@ integers.op("shrsi shrui", INTEGER)(with_right(SHIFTS, exact))
 
 
 @integers.op("addui_extended", SIGNLESS)
-def addui_extended(b: Builder, x: Value) -> Value:
+def addui_extended(b: Draft, x: Operand) -> Operand:
     types = x.type, x.type.of("i1")
     return b.emit_several(f"{listed(b.operands(x, 2))} : {listed(types)}", *types)
 
 
 @integers.op("mulsi_extended mului_extended", SIGNLESS)
-def mul_extended(b: Builder, x: Value) -> Value:
+def mul_extended(b: Draft, x: Operand) -> Operand:
     return b.emit_several(f"{listed(b.operands(x, 2))} : {x.type}", x.type, x.type)
 
 
 @integers.op("cmpi", INTEGER)
-def cmpi(b: Builder, x: Value) -> Value:
+def cmpi(b: Draft, x: Operand) -> Operand:
     predicate = b.pick("predicate", INTEGER_PREDICATES)
     return b.emit(f"{predicate}, {listed(b.operands(x, 2))} : {x.type}", x.type.of("i1"))
 
 
-def _select(b: Builder, condition: Value, arms: list[Value]) -> Value:
+def _select(b: Draft, condition: Operand, arms: list[Operand]) -> Operand:
     type = arms[0].type
     types = [type] if condition.type == BOOL and not b.spirv else [condition.type, type]
     return b.emit(f"{condition}, {listed(arms)} : {listed(types)}", type)
 
 
 @integers.op("select", lanes())
-def select_arm(b: Builder, x: Value) -> Value:
+def select_arm(b: Draft, x: Operand) -> Operand:
     condition = b.operand(b.pick("condition", (x.type.of("i1"), BOOL), rare=3))
     return _select(b, condition, b.operands(x, 2))
 
 
 @integers.op("select", lanes(lambda element: element == "i1"), "condition", swept=False)
-def select_by(b: Builder, x: Value) -> Value:
+def select_by(b: Draft, x: Operand) -> Operand:
     type = b.element(lambda element: True, x.type)
     return _select(b, x, [b.operand(type), b.operand(type)])
 
@@ -95,7 +95,7 @@ floats.op("addf subf mulf divf remf maximumf minimumf maxnumf minnumf", FLOAT)(
 
 
 @floats.op("cmpf", FLOAT)
-def cmpf(b: Builder, x: Value) -> Value:
+def cmpf(b: Draft, x: Operand) -> Operand:
     predicate, operands = b.pick("predicate", FLOAT_PREDICATES), listed(b.operands(x, 2))
     return b.emit(f"{predicate}, {operands}{fastmath(b, 18)} : {x.type}", x.type.of("i1"))
 
@@ -112,7 +112,7 @@ def _to_or_from_index(source: str, result: str) -> bool:
     return is_signless(result) if source == "index" else result == "index"
 
 
-def _rounding(b: Builder) -> str:
+def _rounding(b: Draft) -> str:
     modes = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
     return b.flag("rounding", modes, since=19) or fastmath(b, 19)
 
@@ -144,7 +144,7 @@ index.op("add sub mul maxs maxu mins minu and or xor", _is_index)(
 
 def _index_with_right(names: str, constants: tuple[str, ...]) -> None:
     @index.op(names, _is_index)
-    def build(b: Builder, x: Value) -> Value:
+    def build(b: Draft, x: Operand) -> Operand:
         return b.emit(f"{x}, {b.operand(INDEX, constants)}", INDEX)
 
 
@@ -153,11 +153,11 @@ _index_with_right("shl shrs shru", SHIFTS)
 
 
 @index.op("cmp", _is_index)
-def index_cmp(b: Builder, x: Value) -> Value:
+def index_cmp(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{b.pick('predicate', INTEGER_PREDICATES)}({listed(b.operands(x, 2))})", BOOL)
 
 
-def _fastmath_attribute(b: Builder) -> str:
+def _fastmath_attribute(b: Draft) -> str:
     flags = fastmath(b).strip()
     return flags and f" {{fastmath = #arith.{flags}}}"
 
@@ -175,17 +175,17 @@ math.op("ipowi", SIGNLESS)(same_type(2))
 
 
 @math.op("clampf", FLOAT)
-def clampf(b: Builder, x: Value) -> Value:
+def clampf(b: Draft, x: Operand) -> Operand:
     bounds = b.operand(x.type, ("0", "-1", "-inf")), b.operand(x.type, ("1", "0", "255", "inf"))
     return b.emit(f"{x} to [{listed(bounds)}]{fastmath(b)} : {x.type}", x.type)
 
 
 @math.op("fpowi", FLOAT)
-def fpowi(b: Builder, x: Value) -> Value:
+def fpowi(b: Draft, x: Operand) -> Operand:
     power = b.operand(b.element(is_signless, x.type), ("0", "1", "2", "3", "-1", "-2", "4", "7"))
     return b.emit(f"{x}, {power}{fastmath(b)} : {x.type}, {power.type}", x.type)
 
 
 @math.op("sincos", FLOAT)
-def sincos(b: Builder, x: Value) -> Value:
+def sincos(b: Draft, x: Operand) -> Operand:
     return b.emit_several(f"{x}{fastmath(b)} : {x.type}", x.type, x.type)

@@ -1,6 +1,6 @@
 """Calls, poison and complex numbers."""
 
-from strategies.builder import Builder, Value, listed
+from strategies.draft import Draft, Operand, listed
 from strategies.ops.description import Family, constant, lanes, scalars, undefined
 from strategies.types import SCALAR, is_complex
 
@@ -11,7 +11,7 @@ other.op("ub.poison", lanes(), starts=True)(undefined)
 
 
 @other.op("func.call", lanes())
-def call(b: Builder, x: Value) -> Value:
+def call(b: Draft, x: Operand) -> Operand:
     """The callee returns one of its two parameters, so a mix-up between them shows."""
     callee = f"@g{sum(line.op == b.op for line in b.lines)}"
     signature = f"{callee}(%a: {x.type}, %b: {x.type}) -> {x.type}"
@@ -26,11 +26,11 @@ complex_numbers.op("constant", scalars(is_complex), starts=True)(constant)
 
 
 @complex_numbers.op("create", scalars(lambda element: element in ("f16", "f32", "f64")))
-def create(b: Builder, x: Value) -> Value:
+def create(b: Draft, x: Operand) -> Operand:
     type = SCALAR.of(f"complex<{x.type}>")
     return b.emit(f"{listed(b.operands(x, 2))} : {type}", type)
 
 
 @complex_numbers.op("re im", scalars(is_complex))
-def part(b: Builder, x: Value) -> Value:
+def part(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{x} : {x.type}", SCALAR.of(x.type.element[len("complex<") : -1]))

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from strategies.builder import Builder, Value, listed
-from strategies.scope import Accepts, capabilities
+from strategies.draft import Draft, Operand, listed
+from strategies.environments import capabilities
+from strategies.scope import Accepts
 from strategies.types import DYNAMIC, Type, is_plain
 
-Build = Callable[[Builder, Value], Value]
+Build = Callable[[Draft, Operand], Operand]
 Suits = Callable[[str], bool]
 
 
@@ -83,23 +84,23 @@ def lanes(suits: Suits = is_plain) -> Accepts:
     return accepts
 
 
-def no_flags(b: Builder) -> str:
+def no_flags(b: Draft) -> str:
     return ""
 
 
-def fastmath(b: Builder, since: int = 16) -> str:
+def fastmath(b: Draft, since: int = 16) -> str:
     flags = ("nnan", "ninf", "nsz", "nnan,ninf", "reassoc,contract", "arcp,afn", "fast")
     return b.flag("fastmath", [f"fastmath<{flag}>" for flag in flags], since=since)
 
 
-def same_type(count: int, flags: Callable[[Builder], str] = no_flags) -> Build:
+def same_type(count: int, flags: Callable[[Draft], str] = no_flags) -> Build:
     return lambda b, x: b.emit(f"{listed(b.operands(x, count))}{flags(b)} : {x.type}", x.type)
 
 
-def with_right(names: tuple[str, ...], flags: Callable[[Builder], str] = no_flags) -> Build:
+def with_right(names: tuple[str, ...], flags: Callable[[Draft], str] = no_flags) -> Build:
     """A binary op whose right operand, if constant, is among `names`."""
 
-    def build(b: Builder, x: Value) -> Value:
+    def build(b: Draft, x: Operand) -> Operand:
         if b.pick("place", (0, 1), rare=5, swept=False):
             return b.emit(f"{b.operand(x.type)}, {x}{flags(b)} : {x.type}", x.type)
         return b.emit(f"{x}, {b.operand(x.type, names)}{flags(b)} : {x.type}", x.type)
@@ -107,24 +108,24 @@ def with_right(names: tuple[str, ...], flags: Callable[[Builder], str] = no_flag
     return build
 
 
-def cast(allowed: Callable[[str, str], bool], flags: Callable[[Builder], str] = no_flags) -> Build:
-    def build(b: Builder, x: Value) -> Value:
+def cast(allowed: Callable[[str, str], bool], flags: Callable[[Draft], str] = no_flags) -> Build:
+    def build(b: Draft, x: Operand) -> Operand:
         result = b.element(lambda element: allowed(x.type.element, element), x.type)
         return b.emit(f"{x}{flags(b)} : {x.type} to {result}", result)
 
     return build
 
 
-def test(count: int, flags: Callable[[Builder], str] = no_flags) -> Build:
+def test(count: int, flags: Callable[[Draft], str] = no_flags) -> Build:
     """An op that answers with an i1 for each lane."""
     return lambda b, x: b.emit(
         f"{listed(b.operands(x, count))}{flags(b)} : {x.type}", x.type.of("i1")
     )
 
 
-def constant(b: Builder, x: Value) -> Value:
+def constant(b: Draft, x: Operand) -> Operand:
     return b.constant(x.type)
 
 
-def undefined(b: Builder, x: Value) -> Value:
+def undefined(b: Draft, x: Operand) -> Operand:
     return b.emit(f": {x.type}", x.type)

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from strategies.builder import Builder, Value, listed
+from strategies.draft import Draft, Operand, listed
 from strategies.ops.description import Family, fastmath, same_type, vectors
 from strategies.types import Type, is_float, is_sized
 
@@ -14,7 +14,7 @@ _INTEGER_KINDS = ("add", "mul", "minsi", "minui", "maxsi", "maxui", "and", "or",
 _FLOAT_KINDS = ("add", "mul", "maximumf", "minimumf", "maxnumf", "minnumf")
 
 
-def _kind(b: Builder, type: Type, rare: int = 0) -> str:
+def _kind(b: Draft, type: Type, rare: int = 0) -> str:
     floats = _FLOAT_KINDS if b.scope.version >= 18 else _FLOAT_KINDS[:4]
     return b.pick("kind", floats if is_float(type.element) else _INTEGER_KINDS, rare=rare)
 
@@ -23,7 +23,7 @@ op("fma", vectors(is_float))(same_type(3))
 
 
 @op("reduction", vectors(most=1))
-def reduction(b: Builder, x: Value) -> Value:
+def reduction(b: Draft, x: Operand) -> Operand:
     kind, type = _kind(b, x.type), x.type.member
     operands = [x, b.operand(type)] if b.chance("accumulator") else [x]
     flags = fastmath(b, 18) if is_float(type.element) else ""
@@ -31,7 +31,7 @@ def reduction(b: Builder, x: Value) -> Value:
 
 
 @op("multi_reduction", vectors(least=1))
-def multi_reduction(b: Builder, x: Value) -> Value:
+def multi_reduction(b: Draft, x: Operand) -> Operand:
     kind, axes = _kind(b, x.type), range(x.type.rank)
     subsets = [subset for count in axes for subset in combinations(axes, count + 1)]
     reduced = b.pick("dims", [*subsets * 4, ()])
@@ -41,7 +41,7 @@ def multi_reduction(b: Builder, x: Value) -> Value:
 
 
 @op("outerproduct", vectors(least=1, most=1))
-def outerproduct(b: Builder, x: Value) -> Value:
+def outerproduct(b: Draft, x: Operand) -> Operand:
     columns = b.pick("columns", ((), (1,), (2,), (3,), (4,)))
     right, type = b.operand(x.type.part(*columns)), x.type.sized(*x.type.dims, *columns)
     if not b.chance("accumulator"):
@@ -62,7 +62,7 @@ _CONTRACTIONS = {
 
 
 @op("contract", vectors(is_sized, least=1, most=3))
-def contract(b: Builder, x: Value) -> Value:
+def contract(b: Draft, x: Operand) -> Operand:
     left, right, result = b.pick("maps", _CONTRACTIONS[x.type.rank]).split(" ")
     sizes = dict(zip(left, x.type.dims, strict=True))
     if "n" in right:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from strategies.builder import Builder, Value, listed
+from strategies.draft import Draft, Operand, listed
 from strategies.literals import DIVISORS, SHIFTS
 from strategies.ops.arith import select_arm, select_by
 from strategies.ops.description import (
@@ -35,7 +35,7 @@ _NARROW_FLOAT = lanes(lambda element: element in ("f16", "f32"))
 _WRAPS = ("{no_signed_wrap}", "{no_unsigned_wrap}", "{no_signed_wrap, no_unsigned_wrap}")
 
 
-def wrap(b: Builder, decorations: tuple[str, ...] = _WRAPS) -> str:
+def wrap(b: Draft, decorations: tuple[str, ...] = _WRAPS) -> str:
     return b.flag("wrap", decorations, since=18)
 
 
@@ -52,26 +52,26 @@ integers.op("GL.SMax GL.SMin GL.UMax GL.UMin CL.s_max CL.s_min CL.u_max CL.u_min
 
 @integers.op("GL.SClamp GL.UClamp", INTEGER)
 @floats.op("GL.FClamp", FLOAT)
-def clamp(b: Builder, x: Value) -> Value:
+def clamp(b: Draft, x: Operand) -> Operand:
     bounds = b.operand(x.type, ("0", "1", "2")), b.operand(x.type, ("2", "3", "max"))
     return b.emit(f"{x}, {listed(bounds)} : {x.type}", x.type)
 
 
 @integers.op("ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic", INTEGER)
-def shift(b: Builder, x: Value) -> Value:
+def shift(b: Draft, x: Operand) -> Operand:
     type = b.element(is_integer, x.type) if b.chance("other width", 5) else x.type
     amount, flags = b.operand(type, SHIFTS), wrap(b) if "Left" in b.op else ""
     return b.emit(f"{x}, {amount}{flags} : {x.type}, {type}", x.type)
 
 
 @integers.op("IAddCarry ISubBorrow SMulExtended UMulExtended", INTEGER)
-def extended(b: Builder, x: Value) -> Value:
+def extended(b: Draft, x: Operand) -> Operand:
     pair = Type("struct", (2,), str(x.type))
     return b.emit(f"{listed(b.operands(x, 2))} : {pair}", pair)
 
 
 @integers.op("BitFieldInsert BitFieldSExtract BitFieldUExtract", INTEGER)
-def bit_field(b: Builder, x: Value) -> Value:
+def bit_field(b: Draft, x: Operand) -> Operand:
     values = b.operands(x, 2 if "Insert" in b.op else 1)
     number = SCALAR.of("i32")
     field = [b.position(width(x.type.element) // 2 + 1, number) for _ in ("offset", "count")]
@@ -82,7 +82,7 @@ def _bits(type: Type) -> int:
     return type.lanes * width(type.element)
 
 
-def _dot(b: Builder, x: Value, packing: str) -> Value:
+def _dot(b: Draft, x: Operand, packing: str) -> Operand:
     least = _bits(x.type)  # MLIR asks for more than SPIR-V does: room for the whole operand.
     result = b.element(lambda e: is_integer(e) and width(e) >= least, x.type.member)
     operands = b.operands(x, 2) + ([b.operand(result)] if "AccSat" in b.op else [])
@@ -131,12 +131,12 @@ floats.op("GL.Fma CL.fma", FLOAT)(same_type(3))
 
 
 @floats.op("Dot", vectors(is_float))
-def dot(b: Builder, x: Value) -> Value:
+def dot(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{listed(b.operands(x, 2))} : {x.type} -> {x.type.member}", x.type.member)
 
 
 @floats.op("VectorTimesScalar", lambda type: vectors(is_float)(type) and type.lanes <= 4)
-def vector_times_scalar(b: Builder, x: Value) -> Value:
+def vector_times_scalar(b: Draft, x: Operand) -> Operand:
     factor = b.operand(x.type.member)
     return b.emit(f"{x}, {factor} : ({x.type}, {factor.type}) -> {x.type}", x.type)
 
@@ -152,7 +152,7 @@ casts.op("ConvertFToS ConvertFToU", FLOAT)(cast(_other(is_integer)))
 
 
 @casts.op("Bitcast", lanes(is_number))
-def bitcast(b: Builder, x: Value) -> Value:
+def bitcast(b: Draft, x: Operand) -> Operand:
     bits = _bits(x.type)
 
     def holding(element: str) -> Type:

@@ -1,6 +1,6 @@
 """The `spirv` ops that make, move or store values."""
 
-from strategies.builder import Builder, Value, listed
+from strategies.draft import Draft, Operand, listed
 from strategies.literals import literal, typed
 from strategies.ops.builtin import call
 from strategies.ops.description import Family, constant, lanes, undefined, vectors
@@ -25,17 +25,17 @@ op("FunctionCall", lanes())(call)
 
 
 @op("EXT.ConstantCompositeReplicate", vectors(), starts=True)
-def replicate(b: Builder, x: Value) -> Value:
+def replicate(b: Draft, x: Operand) -> Operand:
     value = typed(literal(b.chooser, "value", x.type.member), x.type.member)
     return b.emit(f"[{value}] : {x.type}", x.type)
 
 
-def _construct(b: Builder, parts: list[Value], type: Type) -> Value:
+def _construct(b: Draft, parts: list[Operand], type: Type) -> Operand:
     return b.emit(f"{listed(parts)} : ({listed(part.type for part in parts)}) -> {type}", type)
 
 
 @op("CompositeConstruct", lanes())
-def construct(b: Builder, x: Value) -> Value:
+def construct(b: Draft, x: Operand) -> Operand:
     if b.chance("aggregate", 4):
         type = b.pick("shape", AGGREGATES).of(str(x.type))
         return _construct(b, b.operands(x, type.lanes), type)
@@ -45,7 +45,7 @@ def construct(b: Builder, x: Value) -> Value:
     return _construct(b, parts, Type("vector", (length,), x.type.element))
 
 
-def _path(b: Builder, type: Type) -> tuple[str, Type]:
+def _path(b: Draft, type: Type) -> tuple[str, Type]:
     """Indices into a composite, and the type that they reach."""
     indices, part = [b.pick("at", range(type.lanes))], type.member
     if not is_plain(type.element) and b.chance("deeper"):
@@ -55,31 +55,31 @@ def _path(b: Builder, type: Type) -> tuple[str, Type]:
 
 
 @op("CompositeExtract", _is_composite)
-def extract(b: Builder, x: Value) -> Value:
+def extract(b: Draft, x: Operand) -> Operand:
     path, part = _path(b, x.type)
     return b.emit(f"{x}{path} : {x.type}", part)
 
 
 @op("CompositeInsert", _is_composite)
-def insert(b: Builder, x: Value) -> Value:
+def insert(b: Draft, x: Operand) -> Operand:
     path, part = _path(b, x.type)
     return b.emit(f"{b.operand(part)}, {x}{path} : {part} into {x.type}", x.type)
 
 
 @op("VectorExtractDynamic", vectors())
-def extract_dynamic(b: Builder, x: Value) -> Value:
+def extract_dynamic(b: Draft, x: Operand) -> Operand:
     position = b.position(x.type.lanes, _POSITION)
     return b.emit(f"{x}[{position}] : {x.type}, {_POSITION}", x.type.member)
 
 
 @op("VectorInsertDynamic", vectors())
-def insert_dynamic(b: Builder, x: Value) -> Value:
+def insert_dynamic(b: Draft, x: Operand) -> Operand:
     part, position = b.operand(x.type.member), b.position(x.type.lanes, _POSITION)
     return b.emit(f"{part}, {x}[{position}] : {x.type}, {_POSITION}", x.type)
 
 
 @op("VectorShuffle", vectors())
-def shuffle(b: Builder, x: Value) -> Value:
+def shuffle(b: Draft, x: Operand) -> Operand:
     differs = b.chance("other length")
     other = b.operand(x.type.sized(b.length("lanes", _LENGTHS[:-2])) if differs else x.type)
     type = x.type.sized(b.length("length", _LENGTHS[:-1]))
@@ -92,22 +92,22 @@ def _pointer(type: Type) -> Type:
     return Shape("pointer").of(str(type))
 
 
-def _store(b: Builder, variable: Value, pointer: Value, value: Value) -> None:
+def _store(b: Draft, variable: Operand, pointer: Operand, value: Operand) -> None:
     b.write(variable, "spirv.Store", f'"Function" {pointer}, {value} : {value.type}')
 
 
-def _load(b: Builder, pointer: Value, type: Type) -> Value:
+def _load(b: Draft, pointer: Operand, type: Type) -> Operand:
     return b.emit(f'"Function" {pointer} : {type}', type, op="spirv.Load")
 
 
-def _variable_holding(b: Builder, x: Value) -> Value:
+def _variable_holding(b: Draft, x: Operand) -> Operand:
     variable = b.emit(f": {_pointer(x.type)}", _pointer(x.type), op="spirv.Variable")
     _store(b, variable, variable, x)
     return variable
 
 
 @op("Variable Store Load", lambda type: True)
-def through_memory(b: Builder, x: Value) -> Value:
+def through_memory(b: Draft, x: Operand) -> Operand:
     variable = _variable_holding(b, x)
     if b.chance("overwrite", 4):
         _store(b, variable, variable, b.operand(x.type))
@@ -115,7 +115,7 @@ def through_memory(b: Builder, x: Value) -> Value:
 
 
 @op("AccessChain", lambda type: type.kind in ("vector", "array"))
-def access_chain(b: Builder, x: Value) -> Value:
+def access_chain(b: Draft, x: Operand) -> Operand:
     variable, part = _variable_holding(b, x), x.type.member
     position = b.position(x.type.lanes, _POSITION)
     text = f"{variable}[{position}] : {variable.type}, {_POSITION} -> {_pointer(part)}"

@@ -2,8 +2,8 @@
 
 from math import prod
 
-from strategies.builder import Builder, Value, listed
 from strategies.choices import Unfit
+from strategies.draft import Draft, Operand, listed
 from strategies.ops.description import Family
 from strategies.types import DYNAMIC, INDEX, Shape, Type, is_plain
 
@@ -32,7 +32,7 @@ def _bound(size: int) -> int:
 
 
 @op("splat", _is_element)
-def splat(b: Builder, x: Value) -> Value:
+def splat(b: Draft, x: Operand) -> Operand:
     if b.scope.version < 22 and not is_plain(str(x.type)):
         raise Unfit
     static = b.scope.lowerable or b.scope.version < 18
@@ -44,7 +44,7 @@ def splat(b: Builder, x: Value) -> Value:
 
 
 @op("from_elements", lambda type: type.kind == "scalar")
-def from_elements(b: Builder, x: Value) -> Value:
+def from_elements(b: Draft, x: Operand) -> Operand:
     def suits(shape: Shape) -> bool:
         return shape.kind == "tensor" and DYNAMIC not in shape.dims and prod(shape.dims) <= 8
 
@@ -52,27 +52,27 @@ def from_elements(b: Builder, x: Value) -> Value:
     return b.emit(f"{listed(b.operands(x, type.lanes))} : {type}", type)
 
 
-def _indices(b: Builder, type: Type) -> str:
+def _indices(b: Draft, type: Type) -> str:
     return f"[{listed(b.position(_bound(size)) for size in type.dims)}]"
 
 
 @op("extract", _is_tensor)
-def extract(b: Builder, x: Value) -> Value:
+def extract(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{x}{_indices(b, x.type)} : {x.type}", x.type.member)
 
 
 @op("insert", _is_tensor)
-def insert(b: Builder, x: Value) -> Value:
+def insert(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{b.operand(x.type.member)} into {x}{_indices(b, x.type)} : {x.type}", x.type)
 
 
 @op("dim", _has_dims)
-def dim(b: Builder, x: Value) -> Value:
+def dim(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{x}, {b.position(x.type.rank)} : {x.type}", INDEX)
 
 
 @op("cast", _has_dims)
-def cast(b: Builder, x: Value) -> Value:
+def cast(b: Draft, x: Operand) -> Operand:
     def other(size: int) -> int:
         return b.pick("dim", (size, 1, 2, 3, 4) if size == DYNAMIC else (size, DYNAMIC))
 
@@ -80,7 +80,7 @@ def cast(b: Builder, x: Value) -> Value:
     return b.emit(f"{x} : {x.type} to {type}", type)
 
 
-def _window(b: Builder, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:
+def _window(b: Draft, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:
     """Where a slice of these sizes sits, and its dimensions. Any one number may be an operand."""
     offsets, strides = [], []
     for size, room in zip(sizes, map(_bound, whole.dims), strict=True):
@@ -96,25 +96,25 @@ def _window(b: Builder, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:
     return " ".join(f"[{listed(numbers)}]" for numbers in lists.values()), dims
 
 
-def _slice(b: Builder, whole: Type) -> tuple[str, Type]:
+def _slice(b: Draft, whole: Type) -> tuple[str, Type]:
     where, dims = _window(b, whole, [b.pick("size", range(1, _bound(n) + 1)) for n in whole.dims])
     return where, whole.sized(*(size for size in dims if size != 1 or not b.chance("drop", 3)))
 
 
 @op("extract_slice", _has_dims)
-def extract_slice(b: Builder, x: Value) -> Value:
+def extract_slice(b: Draft, x: Operand) -> Operand:
     where, type = _slice(b, x.type)
     return b.emit(f"{x}{where} : {x.type} to {type}", type)
 
 
 @op("insert_slice", _has_dims)
-def insert_slice_into(b: Builder, x: Value) -> Value:
+def insert_slice_into(b: Draft, x: Operand) -> Operand:
     where, type = _slice(b, x.type)
     return b.emit(f"{b.operand(type)} into {x}{where} : {type} into {x.type}", x.type)
 
 
 @op("insert_slice", lambda type: _has_dims(type) and DYNAMIC not in type.dims, "slice", swept=False)
-def insert_slice(b: Builder, x: Value) -> Value:
+def insert_slice(b: Draft, x: Operand) -> Operand:
     sizes = list(x.type.dims)
     if x.type.rank < 3 and b.chance("drop", 3):
         sizes.insert(b.pick("dropped dim", range(x.type.rank + 1)), 1)

@@ -3,8 +3,8 @@
 from itertools import permutations
 from math import prod
 
-from strategies.builder import Builder, Value, listed
 from strategies.choices import Unfit
+from strategies.draft import Draft, Operand, listed
 from strategies.ops.description import Family, scalars, vectors
 from strategies.types import INDEX, SCALAR, Dims, Shape, Type, is_sized, vector, width
 
@@ -16,7 +16,7 @@ POISON = -1
 POISON_SINCE = 20
 
 
-def _vector_of(b: Builder, x: Value, *, least: int = 0, most: int = 4, lanes: int = 64) -> Type:
+def _vector_of(b: Draft, x: Operand, *, least: int = 0, most: int = 4, lanes: int = 64) -> Type:
     def suits(shape: Shape) -> bool:
         small = least <= len(shape.dims) <= most and prod(shape.dims) <= lanes
         return shape.kind == "vector" and small
@@ -25,25 +25,25 @@ def _vector_of(b: Builder, x: Value, *, least: int = 0, most: int = 4, lanes: in
 
 
 @op("splat", scalars())
-def splat(b: Builder, x: Value) -> Value:
+def splat(b: Draft, x: Operand) -> Operand:
     type = _vector_of(b, x)
     return b.emit(f"{x} : {type}", type)
 
 
 @op("broadcast", scalars(), "scalar")
-def broadcast_scalar(b: Builder, x: Value) -> Value:
+def broadcast_scalar(b: Draft, x: Operand) -> Operand:
     type = _vector_of(b, x)
     return b.emit(f"{x} : {x.type} to {type}", type)
 
 
 @op("broadcast", vectors(most=3))
-def broadcast(b: Builder, x: Value) -> Value:
+def broadcast(b: Draft, x: Operand) -> Operand:
     stretched = [b.pick("stretch", (1, 2, 3, 4)) if size == 1 else size for size in x.type.dims]
     type = x.type.sized(*b.leading(min(2, 4 - x.type.rank)), *stretched)
     return b.emit(f"{x} : {x.type} to {type}", type)
 
 
-def _position(b: Builder, dims: Dims) -> str:
+def _position(b: Draft, dims: Dims) -> str:
     def coordinate(size: int) -> object:
         if b.chance("dynamic", 6, since=18):
             return b.position(size)
@@ -52,7 +52,7 @@ def _position(b: Builder, dims: Dims) -> str:
     return f"[{listed(map(coordinate, dims))}]"
 
 
-def _depth(b: Builder, type: Type) -> int:
+def _depth(b: Draft, type: Type) -> int:
     """How many dimensions a position indexes. Seldom none, which is the whole vector."""
     if not type.dims or b.chance("whole", 24, since=18):
         return 0
@@ -60,33 +60,33 @@ def _depth(b: Builder, type: Type) -> int:
 
 
 @op("extract", vectors())
-def extract(b: Builder, x: Value) -> Value:
+def extract(b: Draft, x: Operand) -> Operand:
     depth = _depth(b, x.type)
     type = x.type.part(*x.type.dims[depth:])
     return b.emit(f"{x}{_position(b, x.type.dims[:depth])} : {type} from {x.type}", type)
 
 
-def _insert(b: Builder, part: Value, whole: Value) -> Value:
+def _insert(b: Draft, part: Operand, whole: Operand) -> Operand:
     position = _position(b, whole.type.dims[: whole.type.rank - part.type.rank])
     return b.emit(f"{part}, {whole}{position} : {part.type} into {whole.type}", whole.type)
 
 
 @op("insert", vectors())
-def insert_into(b: Builder, x: Value) -> Value:
+def insert_into(b: Draft, x: Operand) -> Operand:
     return _insert(b, b.operand(x.type.part(*x.type.dims[_depth(b, x.type) :])), x)
 
 
 @op("insert", scalars(), "scalar", swept=False)
-def insert_scalar(b: Builder, x: Value) -> Value:
+def insert_scalar(b: Draft, x: Operand) -> Operand:
     return _insert(b, x, b.operand(_vector_of(b, x)))
 
 
 @op("insert", vectors(least=1, most=2), "row", swept=False)
-def insert_row(b: Builder, x: Value) -> Value:
+def insert_row(b: Draft, x: Operand) -> Operand:
     return _insert(b, x, b.operand(x.type.sized(*b.leading(2, least=1), *x.type.dims)))
 
 
-def _lane(b: Builder, type: Type) -> str:
+def _lane(b: Draft, type: Type) -> str:
     if not type.dims:
         return "[]"
     position = b.position(type.lanes, SCALAR.of(b.pick("position", ("i32", "index", "i64"))))
@@ -94,12 +94,12 @@ def _lane(b: Builder, type: Type) -> str:
 
 
 @op("extractelement", vectors(most=1))
-def extractelement(b: Builder, x: Value) -> Value:
+def extractelement(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{x}{_lane(b, x.type)} : {x.type}", x.type.member)
 
 
 @op("insertelement", vectors(most=1))
-def insertelement(b: Builder, x: Value) -> Value:
+def insertelement(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{b.operand(x.type.member)}, {x}{_lane(b, x.type)} : {x.type}", x.type)
 
 
@@ -107,18 +107,18 @@ def _ones(count: int) -> str:
     return listed([1] * count)
 
 
-def _offsets(b: Builder, part: Dims, whole: Dims) -> list[int]:
+def _offsets(b: Draft, part: Dims, whole: Dims) -> list[int]:
     return [b.pick("offset", range(n - size + 1)) for size, n in zip(part, whole, strict=True)]
 
 
-def window(b: Builder, dims: Dims) -> tuple[list[int], Dims]:
+def window(b: Draft, dims: Dims) -> tuple[list[int], Dims]:
     """The offsets and sizes of a slice."""
     sizes = tuple(b.length("size", range(1, size + 1)) for size in dims)
     return _offsets(b, sizes, dims), sizes
 
 
 @op("extract_strided_slice", vectors(least=1))
-def extract_strided_slice(b: Builder, x: Value) -> Value:
+def extract_strided_slice(b: Draft, x: Operand) -> Operand:
     depth = x.type.rank - b.pick("kept dims", range(x.type.rank), rare=3)
     offsets, sizes = window(b, x.type.dims[:depth])
     type = x.type.sized(*sizes, *x.type.dims[depth:])
@@ -126,7 +126,7 @@ def extract_strided_slice(b: Builder, x: Value) -> Value:
     return b.emit(f"{x} {{{where}}} : {x.type} to {type}", type)
 
 
-def _insert_slice(b: Builder, part: Value, whole: Value) -> Value:
+def _insert_slice(b: Draft, part: Operand, whole: Operand) -> Operand:
     padded = (1,) * (whole.type.rank - part.type.rank) + part.type.dims
     offsets = _offsets(b, padded, whole.type.dims)
     where = f"offsets = {offsets}, strides = [{_ones(part.type.rank)}]"
@@ -134,19 +134,19 @@ def _insert_slice(b: Builder, part: Value, whole: Value) -> Value:
 
 
 @op("insert_strided_slice", vectors(least=1))
-def insert_slice_into(b: Builder, x: Value) -> Value:
+def insert_slice_into(b: Draft, x: Operand) -> Operand:
     dims = x.type.dims[b.pick("dropped dims", range(x.type.rank)) :]
     sizes = [b.length("size", range(1, size + 1)) for size in dims]
     return _insert_slice(b, b.operand(x.type.sized(*sizes)), x)
 
 
 @op("insert_strided_slice", vectors(least=1, most=3), "slice", swept=False)
-def insert_slice(b: Builder, x: Value) -> Value:
+def insert_slice(b: Draft, x: Operand) -> Operand:
     dims = [b.length("size", (n, n + 1, n + 2, n + 3, 2 * n)) for n in x.type.dims]
     return _insert_slice(b, x, b.operand(x.type.sized(*b.leading(1), *dims)))
 
 
-def mask(b: Builder, length: int, choices: int, *, poison: bool) -> list[int]:
+def mask(b: Draft, length: int, choices: int, *, poison: bool) -> list[int]:
     """A run of lanes, which folders look for, or any lanes; then perhaps one poison lane."""
     if length > 1 and b.pick("scattered", (False, True, True), swept=False):
         lanes = [b.pick("lane", range(choices)) for _ in range(length)]
@@ -160,7 +160,7 @@ def mask(b: Builder, length: int, choices: int, *, poison: bool) -> list[int]:
 
 
 @op("shuffle", vectors(most=3))
-def shuffle(b: Builder, x: Value) -> Value:
+def shuffle(b: Draft, x: Operand) -> Operand:
     rows, *rest = x.type.dims or (1,)
     long = not rest and b.pick("long", (False, True), rare=3, swept=False)
     lengths = (1, 2, 2, 3, 3, 4, 4, 4, *((5, 6, 8) if long else ()))
@@ -175,31 +175,31 @@ def shuffle(b: Builder, x: Value) -> Value:
 
 
 @op("interleave", vectors())
-def interleave(b: Builder, x: Value) -> Value:
+def interleave(b: Draft, x: Operand) -> Operand:
     *outer, last = x.type.dims or (1,)
     type = x.type.sized(*outer, 2 * last)
     return b.emit(f"{listed(b.operands(x, 2))} : {x.type} -> {type}", type)
 
 
 @op("deinterleave", lambda type: vectors(least=1)(type) and type.dims[-1] % 2 == 0)
-def deinterleave(b: Builder, x: Value) -> Value:
+def deinterleave(b: Draft, x: Operand) -> Operand:
     half = x.type.sized(*x.type.dims[:-1], x.type.dims[-1] // 2)
     return b.emit_several(f"{x} : {x.type} -> {half}", half, half)
 
 
 @op("from_elements", scalars())
-def from_elements(b: Builder, x: Value) -> Value:
+def from_elements(b: Draft, x: Operand) -> Operand:
     type = _vector_of(b, x, lanes=16)
     return b.emit(f"{listed(b.operands(x, type.lanes))} : {type}", type)
 
 
 @op("to_elements", lambda type: vectors()(type) and type.lanes <= 16)
-def to_elements(b: Builder, x: Value) -> Value:
+def to_elements(b: Draft, x: Operand) -> Operand:
     return b.emit_several(f"{x} : {x.type}", *[x.type.member] * x.type.lanes)
 
 
 @op("bitcast", vectors(is_sized))
-def bitcast(b: Builder, x: Value) -> Value:
+def bitcast(b: Draft, x: Operand) -> Operand:
     *outer, last = x.type.dims or (1,)
     bits = last * width(x.type.element)
 
@@ -218,7 +218,7 @@ def _regroups(few: Dims, many: Dims) -> bool:
     return len(few) < len(many) and all(prod(few[:end]) in products for end in range(len(few)))
 
 
-def _factored(b: Builder, lanes: int) -> list[int]:
+def _factored(b: Draft, lanes: int) -> list[int]:
     dims: list[int] = []
     rank = b.pick("rank", (1, 2, 2, 3, 0) if lanes == 1 else (1, 2, 2, 3))
     for _ in range(rank - 1):
@@ -227,7 +227,7 @@ def _factored(b: Builder, lanes: int) -> list[int]:
     return [*dims, lanes] if rank else []
 
 
-def _with_other_units(b: Builder, old: Dims) -> list[int]:
+def _with_other_units(b: Draft, old: Dims) -> list[int]:
     """Only dimensions of size 1 come and go, as when a compiler tidies shapes."""
     dims = [size for size in old if size > 1]
     for _ in range(b.pick("units", [n for n in (1, 0, 1, 2) if len(dims) + n <= 4])):
@@ -236,7 +236,7 @@ def _with_other_units(b: Builder, old: Dims) -> list[int]:
 
 
 @op("shape_cast", vectors())
-def shape_cast(b: Builder, x: Value) -> Value:
+def shape_cast(b: Draft, x: Operand) -> Operand:
     units = b.chance("units only", 2)
     type = x.type.sized(
         *(_with_other_units(b, x.type.dims) if units else _factored(b, x.type.lanes))
@@ -247,7 +247,7 @@ def shape_cast(b: Builder, x: Value) -> Value:
 
 
 @op("transpose", vectors(least=1))
-def transpose(b: Builder, x: Value) -> Value:
+def transpose(b: Draft, x: Operand) -> Operand:
     identity, *others = permutations(range(x.type.rank))
     order = b.pick("permutation", [identity, *others * 3])
     type = x.type.sized(*(x.type.dims[axis] for axis in order))
@@ -255,12 +255,12 @@ def transpose(b: Builder, x: Value) -> Value:
 
 
 @op("step", vectors(lambda element: element == "index", least=1, most=1), starts=True)
-def step(b: Builder, x: Value) -> Value:
+def step(b: Draft, x: Operand) -> Operand:
     return b.emit(f": {x.type}", x.type)
 
 
 @op("constant_mask", vectors(lambda element: element == "i1"), starts=True)
-def constant_mask(b: Builder, x: Value) -> Value:
+def constant_mask(b: Draft, x: Operand) -> Operand:
     dims = x.type.dims or (1,)
     empty = b.chance("empty", 6)  # One size is zero only if all are.
     sizes = [0 if empty else b.pick("size", range(1, size + 1)) for size in dims]
@@ -268,6 +268,6 @@ def constant_mask(b: Builder, x: Value) -> Value:
 
 
 @op("create_mask", lambda type: type == INDEX)
-def create_mask(b: Builder, x: Value) -> Value:
+def create_mask(b: Draft, x: Operand) -> Operand:
     type = b.shape(lambda shape: shape.kind == "vector", "i1")
     return b.emit(f"{listed(b.operands(x, max(type.rank, 1)))} : {type}", type)

@@ -10,8 +10,9 @@ from verify.campaign.triage.triaging import Triage
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.settings import Settings
+from verify.dialects.table import standard_table
 from verify.rewriters.program import Program
-from verify.tools.mlir_opt.tool import Tool
+from verify.rewriters.tool import Tool
 
 V = "vector<2xi32>"
 MAXSI, DIVSI = (f"{V}, {V} -> {V}|arith.{op} %a, %b : {V}" for op in ("maxsi", "divsi"))
@@ -32,9 +33,11 @@ def group(version, passes, program):
     a, b = arguments.split(", ")
     text = f"func.func @f(%a: {a}, %b: {b}) -> {result} {{\n%r = {op}\nreturn %r : {result}\n}}"
     tool = Tool(mlir_opt(version), passes)
-    [failure] = explain(list(decide_all([Program.read(text)], tool, Settings())), tool, Settings())
+    [failure] = explain(
+        list(decide_all([Program.read(text, standard_table())], tool, Settings())), tool, Settings()
+    )
     assert failure.is_finding, failure.reason
-    return Cause.of(failure)
+    return Cause.of(failure, standard_table())
 
 
 @pytest.mark.parametrize(
@@ -74,7 +77,7 @@ def test_a_bad_fold_is_put_down_to_canonicalize_whichever_rule_it_breaks():
       return %r : vector<1x2xi32>
     }"""
     other = Tool(mlir_opt(), "--test-fold-arith-extf-into-vector-contract-patterns")
-    [failure] = decide_all([Program.read(text)], other, Settings())
+    [failure] = decide_all([Program.read(text, standard_table())], other, Settings())
     triage = Triage(Tool(mlir_opt()), Settings(), [], math.inf)
     [plainer] = triage.with_plainer_passes({0: failure}).values()
     assert (plainer.passes, plainer.rule != failure.rule) == ("--canonicalize", True)

@@ -10,6 +10,7 @@ from strategies.generation import generate
 from verify.campaign.effects import Effects, effect
 from verify.campaign.routing import focus, route
 from verify.decide.result import Result
+from verify.dialects.table import standard_table
 from verify.tools.mlir_opt.pipelines import full_conversion
 
 CONVERSION, EXPAND = full_conversion(22), "--math-expand-ops"
@@ -47,7 +48,9 @@ def test_folding_counts_as_a_rewrite_only_for_canonicalize():
     case = next(c for c in generate(0, 30, ops=["math.ceil"]) if len(c.ops) == 1)
 
     def rewritten(passes, *ops):
-        return effect(case, Result("proved", passes=passes, target_ops=ops))["math.ceil"]
+        return effect(case, Result("proved", passes=passes, target_ops=ops), standard_table())[
+            "math.ceil"
+        ]
 
     assert rewritten("--canonicalize", "arith.constant", "func.return")
     assert not rewritten(EXPAND, "arith.constant", "func.return")
@@ -65,4 +68,4 @@ def test_a_round_is_focused_only_on_a_pass_that_has_rewritten_something():
 def test_an_op_that_is_only_written_as_another_is_not_rewritten():
     [case] = generate(0, 1, ops=["vector.splat"])
     result = Result("proved", passes="--cse", target_ops=("vector.broadcast", "func.return"))
-    assert not effect(case, result)["vector.splat"]
+    assert not effect(case, result, standard_table())["vector.splat"]

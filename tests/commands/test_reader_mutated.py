@@ -50,7 +50,7 @@ def reading(text, table):
         functions = [placed.function for placed in read(text, table).functions()]
     except ReadError as error:
         return str(error)
-    ops = [op for function in functions for op in function.body]
+    ops = [op for function in functions for op in function.walk()]
     return [str(function.error) for function in functions], list(map(repr, ops))
 
 

@@ -18,7 +18,7 @@ from verify.ir.text.reader import read
 from verify.ir.types import FloatType, lane_types
 from verify.semantics.interpreter import interpret
 from verify.semantics.lanes import Lane
-from verify.semantics.machine import Machine
+from verify.semantics.machine import Machine, Setup
 from verify.terms.kernels import column, decode, encode
 from verify.terms.numpy_backend import evaluate
 from verify.terms.term import any_of, variable
@@ -38,7 +38,7 @@ def function(line, inputs, result="", name="f"):
 def values(line, inputs, result, rows, width=64, assumed=()):
     """What the op gives on each row: a float, signed bits, `POISON` or `UNDEFINED`."""
     placed = first_function(function(line, inputs, result))
-    m = Machine(width, frozenset(assumed), rival=Machine())
+    m = Machine(Setup(width, frozenset(assumed)), rival=Machine())
     types = [argument.type for argument in placed.function.arguments]
     columns = {
         variable(f"x{n}", m.width(type)): (
@@ -49,7 +49,7 @@ def values(line, inputs, result, rows, width=64, assumed=()):
         for n, (type, given) in enumerate(zip(types, zip(*rows, strict=True), strict=True))
     }
     [[lane]] = interpret(placed, [(Lane(x),) for x in columns], m, standard_table()).results
-    broken = any_of(event.condition for event in m.undefined_behaviour)
+    broken = any_of(event.condition for event in m.record.undefined_behaviour)
     bits, poison, undefined = evaluate([lane.bits, lane.poison, broken], columns)
     [type] = lane_types(placed.function.result_types[0])
     if isinstance(type, FloatType):
@@ -288,7 +288,7 @@ def assert_round_trips(dialect, examples, version):
     table, texts, ops = standard_table(), [], []
 
     def summary(placed):
-        op = placed.function.body[0]
+        op = placed.function.body.entry.ops[0]
         return op.name, op.attributes, op.unread, op.operand_types, op.type
 
     for number, (line, inputs) in enumerate(examples):

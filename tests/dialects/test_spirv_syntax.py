@@ -101,7 +101,7 @@ def function(statement, name="f"):
 
 def is_well_typed(text):
     try:
-        return not first_function(text).function.body[0].unmodelled
+        return not first_function(text).function.body.entry.ops[0].unmodelled
     except ReadError:
         return False
 
@@ -131,7 +131,7 @@ def spelled(version, generic=False):
 def ops_in(text):
     functions = [placed.function for placed in read(text, standard_table()).functions()]
     assert [each.error for each in functions if each.error] == []
-    ops = [op for each in functions for op in each.body]
+    ops = [op for each in functions for op in each.walk()]
     assert [op.name for op in ops if op.unmodelled or op.unread] == []
     return [
         (op.name, op.operand_types, [x.type for x in op.results], str(dict(op.attributes)))
@@ -275,4 +275,4 @@ def test_mlir_opt_rejects_the_ill_typed_too():
     ],
 )
 def test_what_has_no_model_is_named(statement, name):
-    assert first_function(function(statement)).function.body[0].unmodelled == name
+    assert first_function(function(statement)).function.body.entry.ops[0].unmodelled == name

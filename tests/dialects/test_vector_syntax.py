@@ -188,7 +188,11 @@ def spelled(text, version):
 
 
 def test_every_op_is_listed():
-    names = {op.name for ops, _ in PROGRAMS for op in first_function(function(ops)).function.body}
+    names = {
+        op.name
+        for ops, _ in PROGRAMS
+        for op in first_function(function(ops)).function.body.entry.ops
+    }
     assert names >= {op.name for op in vector.dialect.ops + tensor.dialect.ops}
 
 

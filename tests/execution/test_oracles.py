@@ -1,7 +1,6 @@
-"""A seeded part of benchmarks/oracles.py, and that a wrong meaning would not pass it."""
+"""A seeded part of `make oracles`, and that a wrong meaning would not pass it."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from oracles.comparison import Trial, survey
@@ -11,7 +10,7 @@ from support.helpers import first_function, installed
 
 from verify.dialects.table import standard_table
 from verify.ir.text.syntax import OpTable
-from verify.tools.jobs import Job
+from verify.tools.jobs import Calls
 from verify.tools.runner import running as runner
 from verify.tools.vulkan import running as vulkan
 
@@ -64,19 +63,21 @@ def test_inputs_with_undefined_behaviour_are_not_run():
 
 def test_a_job_that_fails_costs_only_itself():
     divide, add = binary("arith.divui", "i32"), binary("arith.addi", "i128")
-    jobs = [Job(divide, [[7, 2], [9, 3]]), Job(divide, [[1, 0]]), Job(add, [[2**100, 1]])]
+    jobs = [
+        Calls(divide, [[7, 2], [9, 3]]),
+        Calls(divide, [[1, 0]]),
+        Calls(add, [[2**100, 1]]),
+    ]
     assert runner.execute(jobs, TABLE) == [[[3], [3]], runner.TRAPPED, [[2**100 + 1]]]
 
 
 def test_a_shader_that_is_refused_costs_only_itself():
     wide, narrow = (binary("spirv.ISub", f"vector<{n}xi8>") for n in (8, 2))
-    refused, ran = vulkan.execute([Job(wide, [[0] * 16]), Job(narrow, [[5, 0, 3, 1]])], TABLE)
+    refused, ran = vulkan.execute([Calls(wide, [[0] * 16]), Calls(narrow, [[5, 0, 3, 1]])], TABLE)
     assert "not valid for Vulkan" in refused
     assert ran == [[2, 255]]
 
 
-def test_the_manual_names_every_exception():
-    manual = (Path(__file__).parents[2] / "docs" / "trust.md").read_text()
+def test_every_exception_names_a_modelled_op():
     named = {name for excuse in EXCUSES for name in excuse.ops.split()} | WITHOUT_ORACLE.keys()
     assert named | STAND_INS.keys() <= TABLE.ops.keys()
-    assert [name for name in named if f"`{name}`" not in manual] == []

@@ -12,7 +12,7 @@ from verify.ir.errors import Unspellable
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
 from verify.rewriters.program import Program
-from verify.tools.mlir_opt.tool import Tool
+from verify.rewriters.tool import Tool
 
 COUNT = 150
 NARROWER_TYPING = re.compile(
@@ -28,10 +28,10 @@ def structure(text):
     for placed in read(text, standard_table()).functions():
         function = placed.function
         assert function.error is None, text
-        values = [*function.arguments, *(x for op in function.body for x in op.results)]
+        values = [*function.arguments, *(x for op in function.walk() for x in op.results)]
         ops = [
             (op.name, [values.index(x) for x in op.operands], op.attributes, op.unread)
-            for op in function.body
+            for op in function.walk()
         ]
         described.append((function.name, [value.type for value in values], ops))
     return described
@@ -49,7 +49,7 @@ def spelled(version, **options):
 @pytest.mark.parametrize("flags", ["", "--mlir-print-op-generic"])
 def test_programs_survive_each_compiler(version, flags):
     texts, accepted = list(spelled(version)), 0
-    for text, output in zip(texts, Tool(mlir_opt(version), flags).lower_all(texts), strict=True):
+    for text, output in zip(texts, Tool(mlir_opt(version), flags).rewrite(texts), strict=True):
         assert print_module(read(text, standard_table()), standard_table(), version) == text
         if output.failure:
             assert version < 22 and NARROWER_TYPING.search(output.reason), output.reason
@@ -62,11 +62,12 @@ def test_programs_survive_each_compiler(version, flags):
 def test_generic_syntax_says_the_same():
     custom, generic = list(spelled(22)), list(spelled(22, generic=True))
     assert list(map(structure, generic)) == list(map(structure, custom))
-    assert [x.reason for x in Tool(mlir_opt(), "").lower_all(generic) if x.failure] == []
+    assert [x.reason for x in Tool(mlir_opt(), "").rewrite(generic) if x.failure] == []
 
 
 def test_a_program_takes_along_what_it_needs_and_no_more():
-    text = Program.read("""
+    text = Program.read(
+        """
         #unused = 1
         !element = i32
         !type = memref<!element>
@@ -82,7 +83,9 @@ def test_a_program_takes_along_what_it_needs_and_no_more():
         func.func private @unused()
         memref.global @kept : !type
         memref.global @unused_too : !type
-    """).text()
+    """,
+        standard_table(),
+    ).text()
     assert "unused" not in text
     assert "@kept" in Tool(mlir_opt(), "")(text)
 
@@ -90,4 +93,4 @@ def test_a_program_takes_along_what_it_needs_and_no_more():
 def test_attributes_in_a_signature_are_printed():
     text = "func.func @f(%a: i8 {llvm.signext}, %b: i8) -> (i8 {llvm.zeroext}) {\n"
     text += "  return %a : i8\n}\n"
-    assert Program.read(text).text() == text
+    assert Program.read(text, standard_table()).text() == text

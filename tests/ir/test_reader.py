@@ -35,7 +35,7 @@ def returning(literal):
 
 
 def lanes(text):
-    return first_function(text).function.body[0]["value"].all_lanes()
+    return first_function(text).function.body.entry.ops[0]["value"].all_lanes()
 
 
 LITERALS = {
@@ -143,7 +143,7 @@ def test_a_fault_outside_functions_is_raised(text):
 
 
 def test_a_carriage_return_ends_a_comment():
-    assert len(functions(GOOD.replace("{\n", "{ // note\r"))[0].body) == 2
+    assert len(functions(GOOD.replace("{\n", "{ // note\r"))[0].body.entry.ops) == 2
 
 
 def test_names_that_are_not_utf_8_stay_apart():
@@ -158,7 +158,7 @@ def test_a_line_far_into_a_file_is_counted_right():
 
 def body(lines, before=""):
     text = f"{before}\nfunc.func @f(%a: i32, %b: i32, %v: vector<2xi32>, %x: f32) {{\n{lines}\n}}"
-    return first_function(text).function.body
+    return first_function(text).function.body.entry.ops
 
 
 def test_a_repeated_line_has_its_own_values():

@@ -68,7 +68,7 @@ def test_every_modelled_source_op_has_a_pattern_or_a_reason():
 )
 def test_a_splat_is_one_construct(element, length, target, carrier):
     function = lowered(cast("vector.broadcast", element, f"vector<{length}x{element}>"), target)
-    construct, end = function.body
+    construct, end = function.body.entry.ops
     assert (construct.name, end.name) == ("spirv.CompositeConstruct", "spirv.ReturnValue")
     assert construct.operands == function.arguments * length
     assert str(construct.type) == f"vector<{length}x{carrier}>"
@@ -79,20 +79,20 @@ def test_a_splat_is_one_construct(element, length, target, carrier):
 )
 def test_one_lane_is_the_scalar_itself(text):
     function = lowered(text)
-    assert len(function.body) == 1
+    assert len(function.body.entry.ops) == 1
     assert function.returned == function.arguments
 
 
 @pytest.mark.parametrize(("offset", "size"), [(1, 2), (0, 4)])
 def test_a_slice_shuffles_the_source_with_itself(offset, size):
     function = lowered(slice_of(4, offset, size))
-    shuffle, _ = function.body
+    shuffle, _ = function.body.entry.ops
     assert shuffle.operands == function.arguments * 2
     assert shuffle["components"] == tuple(range(offset, offset + size))
 
 
 def test_a_slice_of_one_lane_is_an_extract():
-    extract, _ = lowered(slice_of(4, 3, 1)).body
+    extract, _ = lowered(slice_of(4, 3, 1)).body.entry.ops
     assert (extract.name, extract["indices"]) == ("spirv.CompositeExtract", (3,))
 
 
@@ -106,7 +106,7 @@ def test_a_slice_of_one_lane_is_an_extract():
     ],
 )
 def test_a_tensor_splat_is_a_flat_array(element, shape, array):
-    construct = lowered(splat(element, f"tensor<{shape}x{element}>"), "kernel").body[-2]
+    construct = lowered(splat(element, f"tensor<{shape}x{element}>"), "kernel").body.entry.ops[-2]
     assert construct.name == "spirv.CompositeConstruct"
     assert str(construct.type) == f"!spirv.array<{array}>"
 
@@ -119,7 +119,7 @@ def test_a_long_vector_is_several_values():
 
 def test_an_unused_result_is_still_lowered():
     function = lowered("func.func @f(%a: i32) {\n %r = arith.muli %a, %a : i32\n return\n}")
-    assert [op.name for op in function.body] == ["spirv.IMul", "spirv.Return"]
+    assert [op.name for op in function.walk()] == ["spirv.IMul", "spirv.Return"]
 
 
 CALLER = one_op("call @g(%a, %a) : (i8, i8) -> i8", ["i8"], "i8")
@@ -127,7 +127,7 @@ CALLER = one_op("call @g(%a, %a) : (i8, i8) -> i8", ["i8"], "i8")
 
 def test_a_call_is_inlined():
     function = lowered(CALLER + binary("arith.addi", "i8").replace("@f", "@g"))
-    assert [op.name for op in function.body] == ["spirv.IAdd", "spirv.ReturnValue"]
+    assert [op.name for op in function.walk()] == ["spirv.IAdd", "spirv.ReturnValue"]
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_it_declines_with_a_reason(text, reason):
 def test_a_given_pattern_replaces_the_standard_one():
     own = pattern("arith.addi")(lambda op, a, b, emit: emit.op("ISub", a, emit.op("SNegate", b)))
     function = lowered(binary("arith.addi", "i32"), patterns=by_op([own]))
-    assert [op.name for op in function.body[:-1]] == ["spirv.SNegate", "spirv.ISub"]
+    assert [op.name for op in function.body.entry.ops[:-1]] == ["spirv.SNegate", "spirv.ISub"]
 
 
 def test_a_pattern_must_give_the_converted_type():

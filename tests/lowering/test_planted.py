@@ -103,7 +103,7 @@ def test_fuzzing_finds_it_and_shrinks_it_to_one_op(bug):
     assert findings
     for finding in findings:
         assert finding["verdict"] == "refuted"
-        *ops, _ = first_function(finding["source"]).function.body
+        *ops, _ = first_function(finding["source"]).function.body.entry.ops
         assert tuple(op.name for op in ops) == bug.ops
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 from support.helpers import VERSIONS, mlir_opt
 
-from verify.commands.files import rewriters_for
 from verify.commands.inputs import load
 from verify.decide.judge import decide_all
 from verify.decide.settings import Settings
+from verify.dialects.table import standard_table
 from verify.refinement.refines import Options
 from verify.rewriters.program import Program
+from verify.rewriters.tool import Tool
 from verify.tools.mlir_opt.pipelines import full_conversion
-from verify.tools.mlir_opt.tool import Tool
 
 REPRODUCERS = sorted((Path(__file__).parents[1] / "findings").glob("*.mlir"))
 MANUAL = Path(__file__).parents[2] / "docs" / "findings.md"
@@ -40,9 +40,9 @@ def test_the_compiler_has_the_bug(path, version):
     verdict, strict, passes = claims(path)[version]
     passes = full_conversion(version) if passes == "the full conversion" else passes
     source = load(path)
-    [tool] = rewriters_for(source, Tool(mlir_opt(version), passes or None))
+    [tool] = Tool(mlir_opt(version), passes or None).for_file(source)
     settings = Settings(options=Options(assumptions=frozenset())) if strict else Settings()
-    [result] = decide_all([Program.read(source.text)], tool, settings)
+    [result] = decide_all([Program.read(source.text, standard_table())], tool, settings)
     assert result.verdict == verdict, result.reason
 
 

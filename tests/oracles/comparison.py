@@ -12,7 +12,7 @@ from verify.ir.program import Module, Placed
 from verify.ir.text.printer import print_module
 from verify.ir.text.syntax import OpTable
 from verify.semantics.definition import OpDef
-from verify.tools.jobs import LAVAPIPE, RUNNER, Job, Rows
+from verify.tools.jobs import LAVAPIPE, RUNNER, Calls, Rows
 from verify.tools.runner import running as runner
 from verify.tools.vulkan import running as vulkan
 
@@ -79,7 +79,7 @@ def survey(trials: Sequence[Trial], table: OpTable[OpDef], rows: int) -> dict[st
 
 
 class _Question(NamedTuple):
-    job: Job
+    job: Calls
     prediction: Prediction
     slack: float
     excused: bool
@@ -88,9 +88,11 @@ class _Question(NamedTuple):
 def _question(oracle: str, trial: Trial, placed: Placed, prediction: Prediction) -> _Question:
     excuses = [each for each in EXCUSES if each.oracle == oracle and trial.name in each.ops.split()]
     for excuse in excuses:
-        prediction = prediction.without(excuse.where(trial.placed.function.body[0], prediction))
+        prediction = prediction.without(
+            excuse.where(trial.placed.function.body.entry.ops[0], prediction)
+        )
     slack = max((excuse.slack for excuse in excuses), default=0)
-    job = Job(placed, prediction.inputs, trial.index_width)
+    job = Calls(placed, prediction.inputs, trial.index_width)
     return _Question(job, prediction, slack, bool(excuses))
 
 
@@ -102,12 +104,12 @@ def _with_stand_in(trial: Trial, table: OpTable[OpDef]) -> Placed | None:
     if trial.name not in STAND_INS:
         return None
     name, attributes = STAND_INS[trial.name]
-    op, end = trial.placed.function.body
+    op, end = trial.placed.function.body.entry.ops
     other = replace(op, name=name, attributes=table.ops[name].with_defaults(attributes))
     return replace(trial.placed, function=replace(trial.placed.function, body=(other, end)))
 
 
-_Execute = Callable[[Sequence[Job], OpTable[OpDef]], list[Rows | str]]
+_Execute = Callable[[Sequence[Calls], OpTable[OpDef]], list[Rows | str]]
 _ORACLES: list[tuple[str, _Execute, Callable[[Trial, OpTable[OpDef]], Placed | None]]] = [
     (LAVAPIPE, vulkan.execute, _if_spirv),
     (RUNNER, runner.execute, lambda trial, table: trial.placed),

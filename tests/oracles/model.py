@@ -14,7 +14,7 @@ from verify.semantics import carriers
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import interpret
 from verify.semantics.lanes import Lanes
-from verify.semantics.machine import Machine
+from verify.semantics.machine import Machine, Setup
 from verify.terms.kernels import Column, column, decode
 from verify.terms.numpy_backend import Columns, evaluate
 from verify.terms.samples import ROWS, sample
@@ -99,7 +99,7 @@ def predict(placed: Placed, table: OpTable[OpDef], index_width: int, rows: int) 
     function = placed.function
     types = [value.type for value in function.arguments]
     argument_types, result_types = lanes_of(types), lanes_of(function.result_types)
-    m = Machine(index_width, _ASSUMED)
+    m = Machine(Setup(index_width, _ASSUMED))
     arguments = [Argument(f"arg{n}", type, m).lanes for n, type in enumerate(types)]
     lanes = tuple(lane for argument in arguments for lane in argument)
     run = interpret(placed, carriers.unflatten(m, lanes, types), m, table)
@@ -109,7 +109,7 @@ def predict(placed: Placed, table: OpTable[OpDef], index_width: int, rows: int) 
     # Lanes that meet in an op are neighbours here, and so get every pair of edge values.
     neighbours = [lane.bits for group in zip_longest(*arguments) for lane in group if lane]
     samples = dict(sample(neighbours, 1))
-    excluded = any_of([*(event.condition for event in m.undefined_behaviour), *m.doubts])
+    excluded = any_of([*(event.condition for event in m.record.undefined_behaviour), *m.doubts])
     kept = np.flatnonzero(evaluate([excluded], samples)[0] == 0)
     kept = kept[np.sort(np.random.default_rng(ROWS).permutation(len(kept))[:rows])]
     inputs = {variable: values[kept] for variable, values in samples.items()}
@@ -118,7 +118,9 @@ def predict(placed: Placed, table: OpTable[OpDef], index_width: int, rows: int) 
         return [each[: len(kept)] for each in evaluate(roots, {**inputs, **chosen})]
 
     bits = [lane.bits for lane in results]
-    choices = [c for c in m.choices if not c.params[0].startswith("nan:")]  # All NaNs are equal.
+    choices = [
+        c for c in m.choices.guesses if not c.params[0].startswith("nan:")
+    ]  # All NaNs are equal.
     poison = columns([lane.poison for lane in results], {})
     return Prediction(
         index_width,

@@ -70,7 +70,7 @@ def trials(table: OpTable[OpDef], names: Iterable[str], seed: int, count: int) -
 def _written(table: OpTable[OpDef]) -> Iterator[Trial]:
     for placed in read(_WRITTEN, table).functions():
         if _can_be_called(placed.function):
-            ops = (op for function in placed.with_callees() for op in function.body)
+            ops = (op for function in placed.with_callees() for op in function.walk())
             yield from (Trial(name, placed) for name in dict.fromkeys(op.name for op in ops))
 
 
@@ -78,7 +78,7 @@ def _varied(name: str, programs: Iterable[Placed], table: OpTable[OpDef]) -> lis
     """Each use of the op on its own. Those with new attributes come first."""
     uses: dict[str, dict[object, Trial]] = {}
     for program in programs:
-        for op in (each for each in program.function.body if each.name == name):
+        for op in (each for each in program.function.walk() if each.name == name):
             apart = replace(op, operands=tuple(map(Value, op.operand_types)))
             function = function_of([apart], op.results, table)
             if _can_be_called(function):
@@ -102,5 +102,5 @@ def _can_be_called(function: Function) -> bool:
 
 def _has_index(placed: Placed) -> bool:
     """Among scalars alone: the runner has a 32-bit index only for those."""
-    types = [value.type for op in placed.function.body for value in op.operands + op.results]
+    types = [value.type for op in placed.function.walk() for value in op.operands + op.results]
     return INDEX in types and all(element_of(type) == type for type in types)

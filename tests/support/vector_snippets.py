@@ -40,7 +40,7 @@ def function(ops, name="f", arguments=None):
     lines.append(last if last.lstrip().startswith("%") else f"%r = {last}")
     signature = ", ".join(f"%{a}: {t}" for a, t in ARGUMENTS.items() if a in (arguments or used))
     head, body = f"func.func @{name}({signature})", "\n".join(lines)
-    type = first_function(f"{head} {{\n{body}\nreturn\n}}").function.body[-2].type
+    type = first_function(f"{head} {{\n{body}\nreturn\n}}").function.body.entry.ops[-2].type
     return f"{head} -> {type} {{\n{body}\nreturn %r : {type}\n}}\n"
 
 

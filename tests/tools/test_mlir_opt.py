@@ -73,7 +73,7 @@ def test_a_failure_in_a_shared_module_costs_only_its_function():
 def test_a_refusal_without_a_location_is_declined_in_a_batch_too():
     unplaced = function("f", "divui", "i8").replace("%b : i8", "%b : i8 loc(unknown)")
     tool = verify.Tool(mlir_opt(), "--convert-arith-to-spirv")
-    assert [each.failure for each in tool.lower_all([unplaced, function("g")])] == ["declined", ""]
+    assert [each.failure for each in tool.rewrite([unplaced, function("g")])] == ["declined", ""]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -95,8 +95,8 @@ def test_index_is_as_narrow_as_the_integers_that_emulation_leaves():
 def test_a_crash_among_many_modules_costs_only_its_own():
     fine = "func.func @f(%a: i32) -> i32 {\n  return %a : i32\n}\n"
     fatal = (ROOT / "tests" / "findings" / "addui-extended-poison.mlir").read_text()
-    replies = verify.Tool(mlir_opt(), "--canonicalize").try_all([fine, fine, fatal, fine])
-    assert [bool(text) for text, _ in replies] == [True, True, False, True]
+    replies = verify.Tool(mlir_opt()).compiler.try_all([fine, fine, fatal, fine], "--canonicalize")
+    assert [bool(reply.text) for reply in replies] == [True, True, False, True]
 
 
 def test_output_that_only_an_old_version_takes_is_no_finding():

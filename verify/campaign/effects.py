@@ -7,7 +7,8 @@ from functools import partial
 from strategies.generation import Case
 from verify.campaign.triage.traits import is_filler
 from verify.decide.result import Result
-from verify.dialects.table import standard_table
+from verify.ir.text.syntax import OpTable
+from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import pipelines
 
 ANY = "any"
@@ -16,9 +17,9 @@ ANY = "any"
 _INERT_AFTER = 100  # Tries for each rewrite.
 
 
-def effect(case: Case, result: Result) -> dict[str, bool]:
+def effect(case: Case, result: Result, table: OpTable[OpDef]) -> dict[str, bool]:
     """For each op and element type of the program, whether the passes rewrote it."""
-    written = partial(standard_table().written, version=case.recipe.version)
+    written = partial(table.written, version=case.recipe.version)
     source = Counter(map(written, case.ops))
     if pipelines.converted_dialects(result.passes):
         is_output = result.target_ops or result.is_finding

@@ -4,23 +4,18 @@ import json
 import re
 import shlex
 from collections.abc import Iterable
-from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from reports.store import Folder
-from verify.decide.result import FINDINGS, Result
+from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.refinement.assumptions import ASSUMPTIONS
+from verify.refinement.verdict import FINDINGS
 
 if TYPE_CHECKING:
     from verify.campaign.triage.causes import Cause
 
 Finding = dict[str, Any]
-
-
-def stable_id(stem: str, key: object) -> str:
-    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)[:40].strip("-")
-    return f"{safe}-{sha256(ascii(key).encode()).hexdigest()[:6]}"
 
 
 def entry(cause: "Cause") -> Finding:

@@ -20,10 +20,8 @@ from verify.campaign.rounds import Decided, Round
 from verify.campaign.routing import standard_pipelines
 from verify.campaign.tally import Tally
 from verify.campaign.workers import Submit, WorkerDied
-from verify.decide.settings import Rewriter, Settings
-from verify.dialects.table import standard_table
-from verify.rewriters.lowering import name_of, version_of
-from verify.tools.mlir_opt.tool import Tool
+from verify.decide.settings import Settings
+from verify.rewriters.protocol import Rewriter
 
 _SAVE_SECONDS = 2.0
 _MAX_BARREN_ROUNDS = 24  # With nothing new for so long, the ops have no more programs.
@@ -41,10 +39,9 @@ class Campaign:
     folder: Folder | None = None
 
     def __post_init__(self) -> None:
-        self.version = version_of(self.rewriter)
-        self.ops = op_names.resolve(self.ops, self.version) if self.ops else None
-        if isinstance(self.rewriter, Tool):
-            self.rewriter.check_passes()
+        self.table, self.version = self.settings.table, self.rewriter.version
+        self.ops = op_names.resolve(self.ops, self.table, self.version) if self.ops else None
+        self.rewriter.check_passes()
         stored = self.folder.load() if self.folder and self.folder.has_results else {}
         if stored and stored.get("settings") != self._identity:
             earlier = stored.get("settings") or {}
@@ -62,11 +59,10 @@ class Campaign:
     @property
     def _identity(self) -> dict[str, Any]:
         """What must stay the same for counts and findings to add up."""
-        tool = self.rewriter if isinstance(self.rewriter, Tool) else None
         return {
-            "tool": name_of(self.rewriter),
+            "tool": self.rewriter.name,
             "version": self.version,
-            "passes": tool.passes if tool else None,
+            "passes": self.rewriter.passes,
             "assumptions": sorted(self.settings.options.assumptions),
         }
 
@@ -121,7 +117,9 @@ class Campaign:
     def _informed(self, template: Round) -> Round:
         """With copies of what the campaign has learned, as a round may run much later."""
         tally = self.tally
-        weights = dict.fromkeys(OPS - op_names.available(self.version), 0.0) | tally.weights()
+        weights = (
+            dict.fromkeys(OPS - op_names.available(self.table, self.version), 0.0) | tally.weights()
+        )
         effects = Effects(tally.effects.counts)
         return replace(template, weights=weights, effects=effects, seen=tally.seen.sketch())
 
@@ -151,11 +149,10 @@ class Campaign:
         return document
 
     def _document(self) -> dict[str, Any]:
-        ops = OPS & set(self.ops) if self.ops else op_names.available(self.version)
+        ops = OPS & set(self.ops) if self.ops else op_names.available(self.table, self.version)
         dialects = {op.partition(".")[0] for op in ops} | {"vector"}
-        tool = self.rewriter if isinstance(self.rewriter, Tool) else None
-        spirv = [] if self.ops else [op for op in standard_table().ops if op.startswith("spirv.")]
-        reach = ops, spirv, standard_pipelines(tool, dialects) if tool else []
-        head = {"format": FORMAT, "command": "fuzz", "tool": name_of(self.rewriter)}
+        spirv = [] if self.ops else [op for op in self.table.ops if op.startswith("spirv.")]
+        reach = ops, spirv, standard_pipelines(self.rewriter, dialects)
+        head = {"format": FORMAT, "command": "fuzz", "tool": self.rewriter.name}
         tail = {"seed": self.seed, "settings": self._identity}
         return head | self.tally.document(self.seconds, *reach) | tail

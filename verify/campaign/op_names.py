@@ -4,22 +4,22 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from strategies.ops.catalogue import OPS
-from verify.dialects.table import standard_table
+from verify.ir.text.syntax import OpTable
+from verify.semantics.definition import OpDef
 
 
-def available(version: int) -> set[str]:
+def available(table: OpTable[OpDef], version: int) -> set[str]:
     """The generated ops that a version of MLIR can be given."""
-    table = standard_table().ops
     return {
         name
-        for name in OPS & table.keys()
-        if any(form.since <= version <= form.until for form in table[name].spellings)
+        for name in OPS & table.ops.keys()
+        if any(form.since <= version <= form.until for form in table.ops[name].spellings)
     }
 
 
-def resolve(names: Iterable[str], version: int) -> tuple[str, ...]:
+def resolve(names: Iterable[str], table: OpTable[OpDef], version: int) -> tuple[str, ...]:
     """Each name is an op in any version's spelling, a dialect, or `splat`."""
-    spelled, usable = standard_table().spelled, available(version)
+    spelled, usable = table.spelled, available(table, version)
     resolved: list[str] = []
     for name in names:
         if name == "splat":

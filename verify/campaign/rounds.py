@@ -14,13 +14,15 @@ from verify.campaign.effects import Effects, effect
 from verify.campaign.routing import focus, route
 from verify.campaign.seen import digest, probably_in
 from verify.campaign.triage.causes import Cause, discounted
-from verify.campaign.triage.triaging import Triage, with_passes
+from verify.campaign.triage.triaging import Triage
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
-from verify.decide.settings import Rewriter, Settings
-from verify.rewriters.lowering import passes_of, version_of
+from verify.decide.settings import Settings
+from verify.ir.text.syntax import OpTable
+from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
-from verify.tools.mlir_opt.tool import Tool
+from verify.rewriters.protocol import Rewriter
+from verify.semantics.definition import OpDef
 
 _ONE_REPEAT_IN, _LEAST_REPEATS = 20, 20
 _ONE_FOCUSED_IN = 7
@@ -32,7 +34,7 @@ class Decided(NamedTuple):
     """What a campaign keeps of one program."""
 
     hash: int
-    verdict: str
+    verdict: Verdict
     passes: str
     ops: tuple[str, ...]
     target_ops: tuple[str, ...]
@@ -65,7 +67,7 @@ class Round:
         if self.number % _COLLECT_EVERY == 0:
             gc.collect()  # The command collects seldom, and old garbage would pile up.
         routed = self._routed(random.Random(f"{self.seed}:{self.number}"))
-        cases = list(routed)
+        cases, table = list(routed), self.settings.table
         batches = defaultdict(list)
         for number, passes in enumerate(routed.values()):
             if self.part is None or number in self.part:
@@ -74,17 +76,17 @@ class Round:
         for passes, numbers in batches.items():
             if results and time.time() > self.deadline:
                 break
-            programs = [Program.read(cases[number].text) for number in numbers]
-            decided = decide_all(programs, with_passes(self.rewriter, passes), self.settings)
+            programs = [Program.read(cases[number].text, table) for number in numbers]
+            decided = decide_all(programs, self.rewriter.with_passes(passes), self.settings)
             for number, result in zip(numbers, decided, strict=True):
-                results[number] = discounted(result)
+                results[number] = discounted(result, table)
                 if time.time() > self.deadline + _GRACE_SECONDS:
                     break
         failures = {n: (cases[n], result) for n, result in results.items() if result.is_finding}
         triage = Triage(self.rewriter, self.settings, list(self.known), self.deadline)
         causes = dict(triage.causes(failures))
         return [
-            _kept(cases[number], results[number], causes.get(number))
+            _kept(cases[number], results[number], causes.get(number), table)
             for number in sorted(results)
             if not results[number].untried and (number in causes or number not in failures)
         ]
@@ -97,8 +99,8 @@ class Round:
     def _routed(self, draw: random.Random) -> dict[Case, str]:
         """The programs, with the passes for each."""
         tool = self.rewriter
-        if not isinstance(tool, Tool) or tool.passes is not None:
-            return dict.fromkeys(self._cases(self.size, self.weights, draw), passes_of(tool))
+        if not tool.awaits_passes:
+            return dict.fromkeys(self._cases(self.size, self.weights, draw), tool.pipeline)
         focused: dict[Case, str] = {}
         if not self.ops and (chosen := focus(tool, self.effects, draw)):
             flag, favoured = chosen
@@ -117,14 +119,14 @@ class Round:
             size,
             ops=self.ops,
             targets=self.targets,
-            version=version_of(self.rewriter),
+            version=self.rewriter.version,
             weights=weights,
         )
         repeats = count(-max(size // _ONE_REPEAT_IN, _LEAST_REPEATS))
         return [c for c in drawn if not probably_in(self.seen, digest(c.text)) or next(repeats) < 0]
 
 
-def _kept(case: Case, result: Result, cause: Cause | None) -> Decided:
+def _kept(case: Case, result: Result, cause: Cause | None, table: OpTable[OpDef]) -> Decided:
     ops = tuple(case.ops)
     return Decided(
         digest(case.text),
@@ -133,6 +135,6 @@ def _kept(case: Case, result: Result, cause: Cause | None) -> Decided:
         ops,
         result.target_ops,
         result.unsupported,
-        effect(case, result),
+        effect(case, result, table),
         cause,
     )

@@ -6,9 +6,9 @@ from random import Random
 
 from strategies.generation import OPS, Case
 from verify.campaign.effects import ANY, Effects
+from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
 from verify.tools.mlir_opt.pipelines import CANONICALIZE
-from verify.tools.mlir_opt.tool import Tool
 
 _CONVERTED = 0.6  # Of the programs whose ops are all lowered.
 _CANONICALIZED = 0.5  # At least, of the rest.
@@ -22,14 +22,14 @@ def _dialect(op: str) -> str:
     return op.partition(".")[0]
 
 
-def standard_pipelines(tool: Tool, dialects: set[str]) -> list[str]:
-    if tool.passes is not None:
-        return [tool.passes]
+def standard_pipelines(tool: Rewriter, dialects: set[str]) -> list[str]:
+    if not tool.awaits_passes:
+        return [] if tool.passes is None else [tool.passes]
     conversions = pipelines.conversions(tool.version, tool.pass_names)
     return [*conversions, CANONICALIZE, *pipelines.rewrites(dialects, tool.pass_names)]
 
 
-def focus(tool: Tool, effects: Effects, draw: Random) -> tuple[str, dict[str, float]] | None:
+def focus(tool: Rewriter, effects: Effects, draw: Random) -> tuple[str, dict[str, float]] | None:
     """A pass that rewrites something, and weights that favour the ops that it rewrites."""
     flags = pipelines.rewrites(set(map(_dialect, OPS)), tool.pass_names)
     shown = {flag: effects.shown(flag) for flag in flags}
@@ -41,7 +41,7 @@ def focus(tool: Tool, effects: Effects, draw: Random) -> tuple[str, dict[str, fl
 
 
 def route(
-    cases: Sequence[Case], tool: Tool, number: int, effects: Effects, draw: Random
+    cases: Sequence[Case], tool: Rewriter, number: int, effects: Effects, draw: Random
 ) -> list[str]:
     """The passes for each program of the round with this number."""
     conversions = pipelines.conversions(tool.version, tool.pass_names)

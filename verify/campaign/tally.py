@@ -10,6 +10,7 @@ from verify.campaign.findings import Finding
 from verify.campaign.rounds import Decided
 from verify.campaign.seen import Seen
 from verify.campaign.triage.causes import Cause
+from verify.refinement.verdict import Verdict
 
 _PATIENCE = 30  # Failures after which an op that fails on its own is drawn half as often.
 _LEAST_WEIGHT = 0.25
@@ -88,7 +89,7 @@ class Tally:
         for finding in self.findings.values():
             cause = Cause.from_key(finding["cause"])
             ops = {op.partition("<")[0] for op in cause.ops}
-            if len(ops) == 1 and cause.verdict != "invalid":
+            if len(ops) == 1 and cause.verdict != Verdict.INVALID:
                 failures[ops.pop()] += finding["count"]
         failing = {op: max(1 / (1 + n / _PATIENCE), _LEAST_WEIGHT) for op, n in failures.items()}
         return failing | dict.fromkeys(self.effects.inert(), _LEAST_WEIGHT)

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from verify.cli import options
+from verify.refinement.verdict import Verdict
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,11 +18,14 @@ def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
     from verify.commands.inputs import load
     from verify.commands.lower import lower_file
-    from verify.rewriters.lowering import BuiltIn
+    from verify.dialects.table import standard_table
+    from verify.rewriters.built_in import BuiltIn
 
     tool = options.tool(arguments)
     source = load(arguments.source, tool)
-    text, failures = lower_file(source, tool or BuiltIn(), arguments.target or "shader")
+    text, failures = lower_file(
+        source, tool or BuiltIn(), arguments.target or "shader", standard_table()
+    )
     if arguments.json:
         results = [failure.as_json() for failure in failures]
         print(json.dumps({"format": FORMAT, "target": text, "results": results}))
@@ -32,4 +36,4 @@ def run(arguments: Namespace) -> int:
             print(f"{failure.verdict}{name}  {failure.reason}", file=sys.stderr)
     if any(failure.is_finding for failure in failures):
         return 1
-    return 2 if any(failure.verdict == "error" for failure in failures) else 0 if text else 3
+    return 2 if any(failure.verdict == Verdict.ERROR for failure in failures) else 0 if text else 3

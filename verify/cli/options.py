@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from verify.refinement.assumptions import ASSUMPTIONS
 
 if TYPE_CHECKING:
-    from verify.tools.mlir_opt.tool import Tool
+    from verify.rewriters.tool import Tool
 
 _MIN_TOOL_SECONDS = 2.0  # On a busy machine, a shorter wait would call a slow start a hang.
 
@@ -73,10 +73,10 @@ def tool(arguments: Namespace) -> "Tool | None":
         if arguments.passes is not None:
             raise ValueError("--passes needs --tool; the built-in rewriter has no passes")
         return None
-    from verify.tools.mlir_opt.tool import Tool
+    from verify.rewriters.tool import Tool
 
     named = Tool(arguments.tool, arguments.passes)
     if seconds := getattr(arguments, "timeout", None):
         named = replace(named, timeout=max(seconds, _MIN_TOOL_SECONDS))
-    _ = named.argv  # Says at once if it is missing.
+    _ = named.compiler.argv  # Says at once if it is missing.
     return named

@@ -31,8 +31,10 @@ def _as_json(value: Any) -> Any:
 def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
     from verify.commands.inputs import function_named, load
+    from verify.dialects.table import standard_table
     from verify.execution.execute import UndefinedBehaviour, execute
     from verify.ir.errors import Unsupported
+    from verify.semantics.unmodelled import no_model
 
     try:
         given = json.loads(arguments.args)
@@ -42,14 +44,15 @@ def run(arguments: Namespace) -> int:
         raise ValueError("--args is nested too deeply") from None
     if not isinstance(given, list):
         raise ValueError("--args must be a list, with one entry for each argument")
-    placed = function_named(load(arguments.source), arguments.function)
+    table = standard_table()
+    placed = function_named(load(arguments.source), table, arguments.function)
     values, status, reason = [], 0, ""
     try:
-        values = _as_json(execute(placed, given))
+        values = _as_json(execute(placed, given, table))
     except UndefinedBehaviour as behaviour:
         status, reason = 1, str(behaviour)
     except Unsupported as missing:
-        status, reason = 3, f"unsupported: no model for {missing}"
+        status, reason = 3, f"unsupported: {no_model([str(missing)])}"
     if arguments.json:
         name = placed.function.name
         print(json.dumps({"format": FORMAT, "function": name, "values": values, "reason": reason}))

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from verify.campaign.findings import command, stable_id
+from verify.campaign.findings import command
+from verify.campaign.ids import stable_id
 from verify.campaign.progress import Progress
 from verify.commands.inputs import load, unreadable
 from verify.commands.pairs import check_pair
 from verify.decide.result import Result
-from verify.decide.settings import Rewriter, Settings
+from verify.decide.settings import Settings
 from verify.ir.errors import ReadError, Source
-from verify.tools.mlir_opt.tool import Tool
+from verify.rewriters.protocol import Rewriter
 
 Input = str | Path | Source
 """A path, or text that is already in hand."""
@@ -23,11 +24,10 @@ _SUFFIXES = (".mlir", ".mlirbc")
 def check(
     source: Input,
     target: Input | None,
-    rewriter: Rewriter | None,
+    rewriter: Rewriter,
     settings: Settings,
     progress: Progress,
 ) -> dict[str, Any]:
-    """No `rewriter` means the built-in one."""
     entries, findings = [], []
     is_folder = target is None and not isinstance(source, Source) and Path(source).is_dir()
     for inputs in _folder(Path(str(source))) if is_folder else [(source, target)]:
@@ -55,21 +55,18 @@ def _id(result: Result) -> str:
 
 
 def _results(
-    source: Input, target: Input | None, rewriter: Rewriter | None, settings: Settings
+    source: Input, target: Input | None, rewriter: Rewriter, settings: Settings
 ) -> Iterable[Result]:
-    tool = rewriter if isinstance(rewriter, Tool) else None
-
     def loaded(given: Input) -> Source:
-        return given if isinstance(given, Source) else load(given, tool)
+        return given if isinstance(given, Source) else load(given, rewriter)
 
     try:
         if target is not None:
             return check_pair(loaded(source), loaded(target), settings)
         # Imported here, so that checking a pair does not wait for the rewriters to load.
         from verify.commands.files import check_file
-        from verify.rewriters.lowering import BuiltIn
 
-        return check_file(loaded(source), rewriter or BuiltIn(), settings)
+        return check_file(loaded(source), rewriter, settings)
     except ReadError as error:
         return [unreadable(error)]
 

@@ -1,35 +1,26 @@
 """Lowering and deciding every function of a file."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from verify.commands.inputs import Found, excused, functions_in, unreadable
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
-from verify.decide.settings import Rewriter, Settings
+from verify.decide.settings import Settings
 from verify.ir.errors import ReadError, Source
 from verify.rewriters.program import Program
-from verify.tools.mlir_opt import lit
-from verify.tools.mlir_opt.tool import Tool
+from verify.rewriters.protocol import Rewriter
 from verify.tools.process import ToolError
 
 _BATCH = 1000
 
 
-def rewriters_for(source: Source, rewriter: Rewriter) -> list[Rewriter]:
-    """One for each RUN line, if the rewriter is a tool that was given no passes."""
-    if not isinstance(rewriter, Tool) or rewriter.passes is not None:
-        return [rewriter]
-    return [replace(rewriter, passes=p) for p in lit.run_lines(source, rewriter)] or [rewriter]
-
-
 def check_file(source: Source, rewriter: Rewriter, settings: Settings) -> Iterator[Result]:
-    entries = list(functions_in(source))
+    entries = list(functions_in(source, settings.table))
     yield from (entry for entry in entries if isinstance(entry, Result))
     found = [entry for entry in entries if isinstance(entry, Found)]
     try:
-        rewriters = rewriters_for(source, rewriter)
+        rewriters = rewriter.for_file(source)
     except ReadError as error:
         yield unreadable(error)
         return
@@ -45,7 +36,9 @@ def check_file(source: Source, rewriter: Rewriter, settings: Settings) -> Iterat
 
 
 def _check(found: list[Found], rewriter: Rewriter, settings: Settings) -> list[Result]:
-    programs = [Program.of(each.placed, each.chunk.name, each.line) for each in found]
+    programs = [
+        Program.of(each.placed, settings.table, each.chunk.name, each.line) for each in found
+    ]
     pairs = zip(found, decide_all(programs, rewriter, settings), strict=True)
     results = [excused(result) if each.expects_error else result for each, result in pairs]
     return explain(results, rewriter, settings)

@@ -8,12 +8,15 @@ from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 from verify.decide.result import Result
-from verify.dialects.table import standard_table
 from verify.ir.errors import MAX_FILE_BYTES, LimitError, ReadError, Source, too_large
 from verify.ir.program import Placed
 from verify.ir.text.reader import read
+from verify.ir.text.syntax import OpTable
+from verify.refinement.verdict import Verdict
+from verify.rewriters.built_in import BuiltIn
+from verify.rewriters.protocol import Rewriter
+from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import lit
-from verify.tools.mlir_opt.tool import Tool
 from verify.tools.process import ToolError
 
 _BYTECODE = b"ML\xefR"
@@ -29,7 +32,7 @@ class Found:
     expects_error: bool
 
 
-def load(path: str | Path, tool: Tool | None = None) -> Source:
+def load(path: str | Path, rewriter: Rewriter | None = None) -> Source:
     """`-` is standard input. Raises `ReadError`."""
     nothing = Source("", "<stdin>" if path == "-" else str(path))
     try:
@@ -38,9 +41,7 @@ def load(path: str | Path, tool: Tool | None = None) -> Source:
         if len(data) > MAX_FILE_BYTES:
             raise too_large(nothing.name)
         if data.startswith(_BYTECODE):
-            if tool is None:
-                raise ReadError(nothing, 0, "this is MLIR bytecode; reading it needs --tool")
-            return Source(tool.disassemble(data), nothing.name)
+            return Source((rewriter or BuiltIn()).disassemble(data), nothing.name)
         # MLIR takes any bytes in a comment, and any kind of line end.
         return Source(TextIOWrapper(BytesIO(data), "utf-8-sig", "replace").read(), nothing.name)
     except (OSError, ToolError) as error:
@@ -50,24 +51,24 @@ def load(path: str | Path, tool: Tool | None = None) -> Source:
 def unreadable(error: ReadError) -> Result:
     where = error.source.name, error.source.line(error.offset)
     obstacle = "limit" if isinstance(error, LimitError) else ""
-    return Result("error", str(error), *where, obstacle=obstacle)
+    return Result(Verdict.ERROR, str(error), *where, obstacle=obstacle)
 
 
-def functions_in(source: Source) -> Iterator[Found | Result]:
+def functions_in(source: Source, table: OpTable[OpDef]) -> Iterator[Found | Result]:
     """Each function, and an `error` for each chunk that cannot be read. Never nothing."""
     empty = True
     for chunk in lit.chunks(source):
-        for entry in functions_in_chunk(chunk):
+        for entry in functions_in_chunk(chunk, table):
             empty = False
             yield entry
     if empty:
         yield no_function(source)
 
 
-def functions_in_chunk(chunk: Source) -> list[Found | Result]:
+def functions_in_chunk(chunk: Source, table: OpTable[OpDef]) -> list[Found | Result]:
     expects_error = lit.expects_error(chunk)
     try:
-        module = read(chunk, standard_table())
+        module = read(chunk, table)
     except ReadError as error:
         return [excused(unreadable(error)) if expects_error else unreadable(error)]
     return [
@@ -84,15 +85,15 @@ def no_function(source: Source) -> Result:
 
 def excused(result: Result) -> Result:
     """The result in a chunk that says `expected-error`: an error there is what the test wants."""
-    if result.verdict not in ("error", "invalid"):
+    if result.verdict not in (Verdict.ERROR, Verdict.INVALID):
         return result
     reason = f"as the test expects: {result.reason}"
-    return Result("declined", reason, result.file, result.line, result.function)
+    return Result(Verdict.DECLINED, reason, result.file, result.line, result.function)
 
 
-def function_named(source: Source, name: str | None) -> Placed:
+def function_named(source: Source, table: OpTable[OpDef], name: str | None) -> Placed:
     """Without a name, the one function that is not private. Raises `ReadError` or `ValueError`."""
-    chunks = (read(chunk, standard_table()) for chunk in lit.chunks(source))
+    chunks = (read(chunk, table) for chunk in lit.chunks(source))
     functions = [p for module in chunks for p in module.functions() if not p.function.is_external]
     if not functions:
         raise ReadError(source, 0, "there is no function with a body")

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from reports import baseline
@@ -13,10 +14,12 @@ from strategies.environments import target_env
 from verify.campaign import findings
 from verify.campaign.progress import Progress
 from verify.commands.report import Report
-from verify.decide.settings import Rewriter, Settings
+from verify.decide.settings import Settings
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.refines import Options
-from verify.tools.mlir_opt.tool import Tool
+from verify.rewriters.built_in import BuiltIn
+from verify.rewriters.function import TextToText, as_rewriter
+from verify.rewriters.protocol import Rewriter
 
 if TYPE_CHECKING:
     from verify.commands.checking import Input
@@ -31,7 +34,7 @@ EXAMPLES = 1000
 class Job:
     """The options that every command takes. No `rewriter` means the built-in one."""
 
-    rewriter: Rewriter | None = None
+    rewriter: TextToText | None = None
     target: str | None = None
     strict: bool = False
     no_assume: Sequence[str] = ()
@@ -68,12 +71,11 @@ class Job:
         from verify.commands.checking import check
 
         settings = self.settings()
-        given = self.rewriter.name if isinstance(self.rewriter, Tool) else "built-in"
         return self._run(
             "check",
             lambda: (
-                {"tool": given if target is None else ""}
-                | check(source, target, self.rewriter, settings, self.progress)
+                {"tool": self._rewriter.name if target is None else ""}
+                | check(source, target, self._rewriter, settings, self.progress)
             ),
         )
 
@@ -94,7 +96,7 @@ class Job:
 
         def work() -> dict[str, Any]:
             folder = Folder(self.out) if self.out else None
-            campaign = Campaign(self._rewriter(), settings, ops, self._targets(), seed, folder)
+            campaign = Campaign(self._rewriter, settings, ops, self._environments(), seed, folder)
             with workers(jobs, cluster) as submit:
                 return campaign.run(submit, limit, seconds, self.progress)
 
@@ -108,7 +110,9 @@ class Job:
 
         def work() -> dict[str, Any]:
             with workers(jobs, cluster) as submit:
-                return sweep(op, self._rewriter(), settings, self._targets(), submit, self.progress)
+                return sweep(
+                    op, self._rewriter, settings, self._environments(), submit, self.progress
+                )
 
         return self._run("sweep", work)
 
@@ -116,14 +120,13 @@ class Job:
         from verify.commands.replay import replay
 
         stored = Folder(folder).load()
-        return self._run("replay", lambda: replay(stored, self._rewriter(), self.settings()))
+        return self._run("replay", lambda: replay(stored, self._rewriter, self.settings()))
 
+    @cached_property
     def _rewriter(self) -> Rewriter:
-        from verify.rewriters.lowering import BuiltIn
+        return as_rewriter(self.rewriter or BuiltIn())
 
-        return self.rewriter or BuiltIn()
-
-    def _targets(self) -> list[str] | None:
+    def _environments(self) -> list[str] | None:
         return [self.target] if self.target else None
 
     def _run(self, command: str, work: Callable[[], dict[str, Any]]) -> Report:
@@ -136,9 +139,7 @@ class Job:
             head = {"format": FORMAT, "command": command, "seconds": seconds, "results": []}
             document: dict[str, Any] = head | body
             if "tool" not in document:
-                from verify.rewriters.lowering import name_of
-
-                document["tool"] = name_of(self._rewriter())
+                document["tool"] = self._rewriter.name
             for entry in document["findings"] + document["results"]:
                 if "id" in entry:
                     entry["known"] = entry["id"] in known

@@ -9,6 +9,7 @@ from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.decide.verdicts import confirmed, decide_pair
 from verify.ir.errors import Source
+from verify.refinement.verdict import Verdict
 from verify.tools.mlir_opt import lit
 
 _Entries = list[Found | Result]
@@ -16,7 +17,10 @@ _Entries = list[Found | Result]
 
 def check_pair(source: Source, target: Source, settings: Settings) -> Iterator[Result]:
     """Files with as many chunks pair up chunk by chunk."""
-    ours, theirs = ([*map(functions_in_chunk, lit.chunks(side))] for side in (source, target))
+    ours, theirs = (
+        [functions_in_chunk(chunk, settings.table) for chunk in lit.chunks(side)]
+        for side in (source, target)
+    )
     if not any(ours) or not any(theirs):
         yield replace(no_function(target if any(ours) else source), file=source.name)
         return
@@ -74,13 +78,13 @@ def _check_chunk(
         if found in partners:
             result = _decide(found, partners[found], settings)
         elif function.error:
-            result = Result("error", str(function.error))
+            result = Result(Verdict.ERROR, str(function.error))
         elif faults:
             result = faults[0]
         elif function.visibility == "private":
-            result = Result("vacuous", "the target has dropped this private function")
+            result = Result(Verdict.VACUOUS, "the target has dropped this private function")
         else:
-            result = Result("error", _lacks(target, found))
+            result = Result(Verdict.ERROR, _lacks(target, found))
         results.append(result)
         yield replace(result, line=found.line, function=function.name)
     if sources:
@@ -89,19 +93,21 @@ def _check_chunk(
 
 
 def _blamed_on_target(fault: Result) -> Result:
-    return Result("error" if fault.obstacle == "limit" else "invalid", fault.reason, line=1)
+    return Result(
+        Verdict.ERROR if fault.obstacle == "limit" else Verdict.INVALID, fault.reason, line=1
+    )
 
 
 def _unpaired(targets: list[Found], paired: set[Found], source: Source) -> Iterator[Result]:
     """A target may add only functions that it calls."""
-    bodies = (found.placed.function.body for found in targets)
+    bodies = (found.placed.function.walk() for found in targets)
     called = {op["callee"] for body in bodies for op in body if "callee" in op.attributes}
     for found in targets:
         if found not in paired and _name(found) not in called:
             if error := found.placed.function.error:
                 result = _blamed_on_target(unreadable(error))
             else:
-                result = Result("error", _lacks(source, found))
+                result = Result(Verdict.ERROR, _lacks(source, found))
             yield replace(result, line=1, function=_name(found))
 
 
@@ -116,5 +122,5 @@ def _decide(source: Found, target: Found, settings: Settings) -> Result:
         return result
     before, after = (f.chunk.text[slice(*f.placed.function.span)] + "\n" for f in (source, target))
     result = replace(result, source=before, target=after)
-    is_asked = settings.confirm and result.verdict == "refuted"
-    return confirmed(result, source.placed, target.placed) if is_asked else result
+    is_asked = settings.confirm and result.verdict == Verdict.REFUTED
+    return confirmed(result, source.placed, target.placed, settings.table) if is_asked else result

@@ -10,11 +10,10 @@ from verify.campaign.findings import Finding, worst_first
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
-from verify.decide.settings import Rewriter, Settings
-from verify.ir.text.syntax import NEWEST, OLDEST
+from verify.decide.settings import Settings
+from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
-from verify.tools.mlir_opt import lit, pipelines
-from verify.tools.mlir_opt.tool import Tool
+from verify.rewriters.protocol import Rewriter
 from verify.tools.process import ToolError
 
 _HISTORY = ("id", "title", "count", "first_seen", "cause")
@@ -43,28 +42,14 @@ def _decide(
             raise StoreError(f"the finding {finding['id']} has no source")
         by_passes[str(finding.get("passes") or "")].append(finding)
     for passes, group in by_passes.items():
-        programs = [Program.read(finding["source"]) for finding in group]
-        each = rewriter
+        programs = [Program.read(finding["source"], settings.table) for finding in group]
         try:
-            if isinstance(rewriter, Tool) and rewriter.passes is None and passes:
-                each = replace(rewriter, passes=_in_version(passes, rewriter))
+            each = rewriter.for_stored(passes)
             results = explain(list(decide_all(programs, each, settings)), each, settings)
         except ToolError as error:
-            if each is rewriter:
+            if not (passes and rewriter.awaits_passes):
                 raise
-            results = [Result("unsupported", str(error))] * len(group)
+            results = [Result(Verdict.UNSUPPORTED, str(error))] * len(group)
         for finding, result in zip(group, results, strict=True):
-            lacking = result.verdict == "error"  # This compiler does not take the program.
-            yield finding, replace(result, verdict="unsupported") if lacking else result
-
-
-def _in_version(passes: str, tool: Tool) -> str:
-    """Stored passes are data, as a RUN line is. One version's conversion stands for another's."""
-    for version in range(NEWEST, OLDEST - 1, -1):
-        if (theirs := pipelines.full_conversion(version)) in passes:
-            passes = passes.replace(theirs, pipelines.full_conversion(tool.version))
-            break
-    unrolling = pipelines.conversions(tool.version, tool.pass_names)[3:]
-    if unrolling and passes in pipelines.UNROLLING_CONVERSIONS:
-        return unrolling[0]
-    return lit.passes_among(pipelines.split(passes), tool)
+            lacking = result.verdict == Verdict.ERROR  # This compiler does not take the program.
+            yield finding, replace(result, verdict=Verdict.UNSUPPORTED) if lacking else result

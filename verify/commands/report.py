@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reports.render import render
+from verify.refinement.verdict import Verdict
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,11 +33,11 @@ class Report:
     def exit_status(self, *, require_proof: bool = False) -> int:
         if any(not finding.get("known") for finding in self.findings):
             return 1
-        if "error" in self.counts:
+        if Verdict.ERROR in self.counts:
             return 2
         if require_proof:
-            return 0 if set(self.counts) == {"proved"} else 3
-        return 0 if "proved" in self.counts or "tested" in self.counts else 3
+            return 0 if set(self.counts) == {Verdict.PROVED} else 3
+        return 0 if Verdict.PROVED in self.counts or Verdict.TESTED in self.counts else 3
 
     def render(self, format: str = "text") -> str:
         """As "text", "json", "html", "junit", "sarif" or "markdown"."""

@@ -13,10 +13,11 @@ from verify.campaign.triage.causes import Cause, discounted
 from verify.campaign.workers import Submit, WorkerDied
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
-from verify.decide.result import VERDICTS, Result
-from verify.decide.settings import Rewriter, Settings
-from verify.rewriters.lowering import version_of
+from verify.decide.result import Result
+from verify.decide.settings import Settings
+from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
+from verify.rewriters.protocol import Rewriter
 
 _BATCH = 1000
 
@@ -25,14 +26,17 @@ def _decide(texts: list[str], rewriter: Rewriter, settings: Settings) -> list[Re
     """Bare results, with a cause in place of a finding. Only a cause's first keeps its example."""
     outcomes: list[Result | Cause] = []
     shown = set()
-    programs = [Program.read(text) for text in texts]
-    for result in map(discounted, decide_all(programs, rewriter, settings)):
+    programs = [Program.read(text, settings.table) for text in texts]
+    for result in decide_all(programs, rewriter, settings):
+        result = discounted(result, settings.table)
         if result.is_finding:
-            cause = Cause.of(result).essence()
+            cause = Cause.of(result, settings.table).essence()
             outcomes.append(replace(cause, example=None) if cause in shown else cause)
             shown.add(cause)
-        elif result.verdict == "error":  # Which is no fault of the user's.
-            outcomes.append(Result("unsupported", unsupported=("a case that the tool rejects",)))
+        elif result.verdict == Verdict.ERROR:  # Which is no fault of the user's.
+            outcomes.append(
+                Result(Verdict.UNSUPPORTED, unsupported=("a case that the tool rejects",))
+            )
         else:
             outcomes.append(Result(result.verdict, unsupported=result.unsupported))
     return outcomes
@@ -46,7 +50,7 @@ def sweep(
     submit: Submit,
     progress: Progress,
 ) -> dict[str, Any]:
-    names = op_names.resolve([op], version_of(rewriter))
+    names = op_names.resolve([op], settings.table, rewriter.version)
     spaces = [space(name, targets) for name in names]
     points = list({point.text: point for each in spaces for point in each.cases()}.values())
     points.sort(key=lambda point: point.target)  # A batch of one target shares a module.
@@ -68,7 +72,7 @@ def sweep(
             else:
                 unsupported.update(outcome.unsupported)
         progress(counts.total(), len(points), len(causes))
-    said = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict])
+    said = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
     return {
         "counts": dict(counts),
         "findings": _findings(causes, rewriter, settings),
@@ -93,6 +97,6 @@ def _findings(causes: Counter[Cause], rewriter: Rewriter, settings: Settings) ->
     entries: dict[str, findings.Finding] = {}
     for cause, count in causes.items():
         assert cause.example
-        blamed = Cause.of(explain([cause.example], rewriter, settings)[0]).essence()
+        blamed = Cause.of(explain([cause.example], rewriter, settings)[0], settings.table).essence()
         entries.setdefault(blamed.id, findings.entry(blamed))["count"] += count
     return findings.worst_first(entries.values())

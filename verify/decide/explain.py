@@ -7,12 +7,15 @@ from dataclasses import replace
 
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
-from verify.decide.settings import Rewriter, Settings
+from verify.decide.settings import Settings
 from verify.decide.verdicts import confirmed
-from verify.rewriters.lowering import BuiltIn, lower_all
+from verify.ir.text.syntax import OpTable
+from verify.refinement.verdict import Verdict
+from verify.rewriters.built_in import BuiltIn
 from verify.rewriters.program import Program
+from verify.rewriters.protocol import Rewriter
+from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import pipelines
-from verify.tools.mlir_opt.tool import Tool
 
 _QUICK_SECONDS = 1.0
 
@@ -21,20 +24,24 @@ Findings = dict[int, Result]
 
 def explain(results: Sequence[Result], rewriter: Rewriter, settings: Settings) -> list[Result]:
     explained = list(results)
-    if isinstance(rewriter, Tool) and settings.explain:
+    if rewriter.pass_names and settings.explain:
         findings = {number: result for number, result in enumerate(results) if result.is_finding}
         focused = findings | with_fewer_conversions(findings, rewriter, settings)
         for passes, group in by_passes(focused, lambda finding: finding.passes).items():
-            blamed = _blame(group, replace(rewriter, passes=passes), settings)
+            blamed = _blame(group, rewriter.with_passes(passes), settings)
             for number, name in blamed.items():
                 ours = _reference(results[number], settings)
                 explained[number] = replace(results[number], blame=name, reference=ours)
-        silent = {n: f for n, f in findings.items() if f.verdict == "invalid" and not f.target}
+        silent = {
+            n: f for n, f in findings.items() if f.verdict == Verdict.INVALID and not f.target
+        }
         for passes, group in by_passes(silent, lambda finding: finding.passes).items():
-            tool, sources = replace(rewriter, passes=passes), [f.source for f in group.values()]
+            tool, sources = rewriter.with_passes(passes), [f.source for f in group.values()]
             for number, text in zip(group, tool.unverified_output(sources), strict=True):
                 explained[number] = replace(explained[number], target=text)
-    return [_confirmed(result) if settings.confirm else result for result in explained]
+    return [
+        _confirmed(result, settings.table) if settings.confirm else result for result in explained
+    ]
 
 
 def by_passes(findings: Findings, passes: Callable[[Result], str]) -> dict[str, Findings]:
@@ -45,10 +52,10 @@ def by_passes(findings: Findings, passes: Callable[[Result], str]) -> dict[str, 
 
 
 def recurring(
-    findings: Findings, tool: Tool, settings: Settings, *, any_rule: bool = False
+    findings: Findings, tool: Rewriter, settings: Settings, *, any_rule: bool = False
 ) -> Findings:
     """The findings that show with this tool and its passes too, as they show there."""
-    programs = [Program.read(finding.source) for finding in findings.values()]
+    programs = [Program.read(finding.source, settings.table) for finding in findings.values()]
     again = zip(findings, decide_all(programs, tool, quick(settings)), strict=True)
     return {
         number: result
@@ -58,18 +65,17 @@ def recurring(
     }
 
 
-def with_fewer_conversions(findings: Findings, tool: Tool, settings: Settings) -> Findings:
+def with_fewer_conversions(findings: Findings, tool: Rewriter, settings: Settings) -> Findings:
     """Those that show with only the conversions of their own dialects."""
 
     def fewer(finding: Result) -> str:
-        functions = Program.read(finding.source).placed.with_callees()
-        dialects = {op.dialect for function in functions for op in function.body}
+        dialects = {op.dialect for op in Program.read(finding.source, settings.table).placed.walk()}
         return pipelines.without_idle_conversions(finding.passes, dialects)
 
     shown: Findings = {}
     for passes, group in by_passes(findings, fewer).items():
         changed = {number: result for number, result in group.items() if result.passes != passes}
-        shown |= recurring(changed, replace(tool, passes=passes), settings)
+        shown |= recurring(changed, tool.with_passes(passes), settings)
     return shown
 
 
@@ -79,14 +85,14 @@ def quick(settings: Settings) -> Settings:
     return replace(settings, options=replace(settings.options, timeout=timeout, minimal=False))
 
 
-def _blame(findings: Findings, tool: Tool, settings: Settings) -> dict[int, str]:
+def _blame(findings: Findings, tool: Rewriter, settings: Settings) -> dict[int, str]:
     """For each finding, the first of the tool's passes after which it shows."""
     flags = pipelines.split(tool.pipeline)
     options = [flag for flag in flags if "unregistered" in flag]
     passes = [flag for flag in flags if flag not in options]
     blamed: dict[int, str] = {}
     for count in range(1, len(passes)):
-        prefix = replace(tool, passes=shlex.join(options + passes[:count]))
+        prefix = tool.with_passes(shlex.join(options + passes[:count]))
         pending = {number: result for number, result in findings.items() if number not in blamed}
         blamed |= dict.fromkeys(recurring(pending, prefix, settings), passes[count - 1])
     return dict.fromkeys(findings, "".join(passes[-1:])) | blamed
@@ -96,13 +102,13 @@ def _reference(finding: Result, settings: Settings) -> str:
     """The built-in rewriter's lowering, where the finding is in a conversion and ours is proved."""
     if "to-spirv" not in finding.passes:
         return ""
-    program = Program.read(finding.source).targeting(settings.target)
+    program = Program.read(finding.source, settings.table).in_environment(settings.environment)
     [result] = decide_all([program], BuiltIn(), replace(quick(settings), spirv_val=False))
-    return lower_all([program], BuiltIn())[0].text() if result.verdict == "proved" else ""
+    return BuiltIn().lower([program])[0].text() if result.verdict == Verdict.PROVED else ""
 
 
-def _confirmed(result: Result) -> Result:
-    if result.verdict != "refuted":
+def _confirmed(result: Result, table: OpTable[OpDef]) -> Result:
+    if result.verdict != Verdict.REFUTED:
         return result
-    source, target = (Program.read(text).placed for text in (result.source, result.target))
-    return confirmed(result, source, target)
+    source, target = (Program.read(text, table).placed for text in (result.source, result.target))
+    return confirmed(result, source, target, table)

@@ -4,10 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-FINDINGS = ("refuted", "crash", "invalid")
-"""The verdicts that are bugs, worst first."""
-
-VERDICTS = ("proved", "tested", *FINDINGS, "declined", "unsupported", "vacuous", "error")
+from verify.refinement.verdict import FINDINGS, Verdict
 
 _ODD_WIDTH = re.compile(r"i(?!(?:1|8|16|32|64)$)\d+")
 _PARTICULARS = re.compile(r"^\S+:\d+:\d+: |'[^']*'|\w+<.*>|\b[if]\d+\b|\bindex\b|#?\d+|@\w+")
@@ -17,7 +14,7 @@ _PARTICULARS = re.compile(r"^\S+:\d+:\d+: |'[^']*'|\w+<.*>|\b[if]\d+\b|\bindex\b
 class Result:
     """Its fields are those of an entry in `results`; see docs/formats.md."""
 
-    verdict: str
+    verdict: Verdict
     reason: str = ""
     file: str = ""
     line: int = 0
@@ -48,7 +45,7 @@ class Result:
     @property
     def rule(self) -> str:
         """The rule that invalid output breaks: its diagnostic, without op, types and numbers."""
-        if self.verdict != "invalid":
+        if self.verdict != Verdict.INVALID:
             return ""
         _, wrong_type, got = self.reason.partition("but got '")
         if not wrong_type:

@@ -1,23 +1,27 @@
 """How programs are lowered and decided."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from verify.dialects.table import standard_table
+from verify.ir.text.syntax import OpTable
 from verify.refinement.refines import Options
-
-Rewriter = Callable[[str], str]
-"""Any callable from MLIR text to MLIR text."""
+from verify.semantics.definition import OpDef
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`target` is a name or an attribute, for a function that has no environment of its own.
+    """`environment` is a name or an attribute, for a function that has none of its own.
 
     Without it, only a conversion to SPIR-V is given one, which is `shader`.
     """
 
-    target: str | None = None
+    environment: str | None = None
     options: Options = field(default_factory=Options)
     spirv_val: bool = False
     confirm: bool = False
     explain: bool = True  # Whether to spend more runs of the tool on blaming a pass.
+
+    @property
+    def table(self) -> OpTable[OpDef]:
+        """It is not a field, since settings travel to workers and meanings cannot."""
+        return standard_table()

@@ -5,11 +5,12 @@ from dataclasses import replace
 from strategies.environments import target_env
 from verify.decide.result import Result
 from verify.decide.settings import Settings
-from verify.dialects.table import standard_table
 from verify.ir.errors import LimitError
 from verify.ir.program import Placed
-from verify.ir.text.syntax import NEWEST
+from verify.ir.text.syntax import NEWEST, OpTable
 from verify.refinement.refines import Outcome, refines
+from verify.refinement.verdict import Verdict
+from verify.semantics.definition import OpDef
 
 
 def verdict_of(outcome: Outcome) -> Result:
@@ -17,11 +18,13 @@ def verdict_of(outcome: Outcome) -> Result:
 
 
 def decide_pair(source: Placed, target: Placed, settings: Settings) -> Result:
-    for side, verdict in ((source, "error"), (target, "invalid")):
+    for side, verdict in ((source, Verdict.ERROR), (target, Verdict.INVALID)):
         for function in side.with_callees():
             if error := function.error:
-                return Result("error" if isinstance(error, LimitError) else verdict, str(error))
-    result = verdict_of(refines(source, target, standard_table(), settings.options))
+                return Result(
+                    Verdict.ERROR if isinstance(error, LimitError) else verdict, str(error)
+                )
+    result = verdict_of(refines(source, target, settings.table, settings.options))
     return validated(result, source, target, settings, NEWEST) if settings.spirv_val else result
 
 
@@ -33,15 +36,15 @@ def validated(
 
     if result.is_finding:
         return result
-    env = target.target_env or source.target_env or target_env(settings.target)
-    complaint = validate(target, standard_table(), env, version)
-    if not complaint or validate(source, standard_table(), env, version):
+    env = target.target_env or source.target_env or target_env(settings.environment)
+    complaint = validate(target, settings.table, env, version)
+    if not complaint or validate(source, settings.table, env, version):
         return result  # A SPIR-V source that is invalid itself is not the rewriter's fault.
-    return replace(result, verdict="invalid", reason=complaint)
+    return replace(result, verdict=Verdict.INVALID, reason=complaint)
 
 
-def confirmed(refuted: Result, source: Placed, target: Placed) -> Result:
+def confirmed(refuted: Result, source: Placed, target: Placed, table: OpTable[OpDef]) -> Result:
     """With what running its witness showed."""
     from verify.execution.confirm import confirm
 
-    return replace(refuted, confirmation=confirm(source, target, refuted.witness, standard_table()))
+    return replace(refuted, confirmation=confirm(source, target, refuted.witness, table))

@@ -29,11 +29,11 @@ from verify.dialects.integer_rules import (
 from verify.ir.attributes import storage_width
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Case, Elements, Flags, Switch
-from verify.ir.text.syntax import Spelling
+from verify.ir.text.attr_kinds import DenseElements, Flags, Keyword, Switch
+from verify.ir.text.syntax import Form, Spelling
 from verify.ir.types import I1, INDEX, IntType, Type, element_of, with_element
 from verify.semantics import carriers
-from verify.semantics.definition import Dialect, Form
+from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned, lanewise, poison_if
@@ -47,7 +47,7 @@ OVERFLOW = Flags(
     "overflow", keys=("overflowFlags",), since=18, cases=("nsw", "nuw"), mnemonic="#arith.overflow"
 )
 EXACT = Switch("exact", keys=("isExact",), since=22)
-ROUNDING = Case(
+ROUNDING = Keyword(
     "roundingmode",
     default=None,
     since=19,
@@ -66,7 +66,7 @@ def _constant_typing(op: Operation) -> None:
     require(not isinstance(op.type, IntType) or is_signless(op.type), "must be signless")
 
 
-VALUE = Elements("value")
+VALUE = DenseElements("value")
 
 
 @op(
@@ -187,7 +187,7 @@ def remf(m: Machine, a: Float, b: Float) -> Float | Poisoned:
 
 
 def _comparison(form: Form, cases: Sequence[str]) -> Form:
-    attributes = (Case("predicate", cases=tuple(cases)), *form.attributes)
+    attributes = (Keyword("predicate", cases=tuple(cases)), *form.attributes)
     return replace(form, template=f"$predicate, {form.template}", attributes=attributes)
 
 
@@ -278,7 +278,7 @@ def truncf(m: Machine, value: Float) -> Float:
         return value.convert(result_format(m))
     declared: Any = element_of(m.op.type)
     rounded = float_rules.narrow(value, declared, m["roundingmode"]).convert(result_format(m))
-    if declared not in m.widened:
+    if declared not in m.setup.widened:
         return rounded
     folded = value.bits.value is not None  # With excess precision it need not be rounded at all.
     unrounded = value.convert(rounded.type)

@@ -6,10 +6,10 @@ from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Callee
-from verify.ir.text.syntax import ANY_COUNT, Attr, Spelling
+from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
 from verify.ir.types import PointerType, TensorType
 from verify.semantics import carriers
-from verify.semantics.definition import Dialect, Form
+from verify.semantics.definition import Dialect
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Tensor
 
@@ -62,10 +62,10 @@ def unrealized_conversion_cast(m: Machine, *operands: Any) -> list[Any]:
     if types == results:
         return list(operands)
     # A cast back to where a value came from is reconciled away, so the carrier keeps its bits.
-    origin = m.cast_from.get(m.op.operands)
+    origin = m.record.cast_from.get(m.op.operands)
     if origin and origin[0] == results:
         return list(origin[1])
-    m.cast_from[m.op.results] = types, operands
+    m.record.cast_from[m.op.results] = types, operands
     try:
         if any(isinstance(type, PointerType) for type in types + results):
             raise IllTyped

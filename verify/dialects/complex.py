@@ -8,9 +8,9 @@ from verify.dialects.forms import FASTMATH, is_float, require_same
 from verify.ir.attributes import Attribute, Constant, spell
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
-from verify.ir.text.syntax import Attr
+from verify.ir.text.syntax import Attr, Form
 from verify.ir.types import ComplexType, FloatType, IntType, Type
-from verify.semantics.definition import Dialect, Form
+from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import combine

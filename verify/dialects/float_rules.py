@@ -91,7 +91,9 @@ def minnum(m: Machine, a: Float, b: Float) -> Float:
 def from_int(m: Machine, value: Term, *, signed: bool) -> Float:
     type = element_of(m.op.type)
     converted = Float.from_int(value, m.format(type), signed=signed)
-    return replace(converted, computed=type in m.widened)  # So that it may be rounded further.
+    return replace(
+        converted, computed=type in m.setup.widened
+    )  # So that it may be rounded further.
 
 
 def narrow(value: Float, type: FloatType, mode: str) -> Float:

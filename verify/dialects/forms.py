@@ -5,6 +5,7 @@ from collections.abc import Callable
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Flags
+from verify.ir.text.syntax import Form
 from verify.ir.types import (
     I1,
     INDEX,
@@ -15,7 +16,6 @@ from verify.ir.types import (
     element_of,
     with_element,
 )
-from verify.semantics.definition import Form
 from verify.semantics.machine import Machine
 
 Kind = Callable[[Type], bool]

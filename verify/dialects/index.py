@@ -11,10 +11,11 @@ from verify.dialects.forms import require_same
 from verify.ir.attributes import Constant
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Case, Elements
+from verify.ir.text.attr_kinds import DenseElements, Keyword
 from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.text.syntax import Form
 from verify.ir.types import I1, INDEX, IntType, Type
-from verify.semantics.definition import Dialect, Form
+from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.terms.term import Term
@@ -24,7 +25,7 @@ op, elementwise = partial(dialect.op, since=16), partial(dialect.elementwise, si
 
 
 @dataclass(frozen=True)
-class _BareIndex(Elements):
+class _BareIndex(DenseElements):
     """`index.constant` writes its number without the type."""
 
     def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> Constant:
@@ -36,7 +37,7 @@ class _BareIndex(Elements):
         return str(value.signed)
 
 
-class _Predicate(Case):
+class _Predicate(Keyword):
     def encode(self, value: Any, version: int) -> str:
         return f"#index<cmp_predicate {value}>"
 
@@ -52,12 +53,12 @@ def _form(template: str, operands: int, result: Type, *attributes: Any) -> Form:
 
 
 op("index.constant", _form("$attrs $value", 0, INDEX, _BareIndex("value")))(arith.constant)
-op("index.bool.constant", _form("$attrs $value", 0, I1, Elements("value")))(arith.constant)
+op("index.bool.constant", _form("$attrs $value", 0, I1, DenseElements("value")))(arith.constant)
 
 
 @op("index.sizeof", _form("$attrs", 0, INDEX))
 def sizeof(m: Machine) -> Lanes:
-    return (Lane(m.index(m.index_width)),)
+    return (Lane(m.index(m.setup.index_width)),)
 
 
 _BINARY = _form("$0, $1 $attrs", 2, INDEX)

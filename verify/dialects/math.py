@@ -17,8 +17,9 @@ from verify.dialects.forms import (
     same_type,
 )
 from verify.ir.program import Operation
+from verify.ir.text.syntax import Form
 from verify.ir.types import I1, element_of, with_element
-from verify.semantics.definition import Dialect, Form
+from verify.semantics.definition import Dialect
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.floats import Float

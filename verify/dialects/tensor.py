@@ -10,7 +10,7 @@ from verify.ir.attributes import Attribute
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Mixed
-from verify.ir.text.syntax import ANY_COUNT, Spelling
+from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
 from verify.ir.types import (
     DYNAMIC,
     INDEX,
@@ -22,7 +22,7 @@ from verify.ir.types import (
     element_of,
     shape_of,
 )
-from verify.semantics.definition import Dialect, Form
+from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Index, Tensor
@@ -53,8 +53,8 @@ def _filled(m: Machine, static: Iterable[int], dynamic: Iterator[Term]) -> Index
     """The static numbers, with the next dynamic one in place of each `DYNAMIC`."""
 
     def constant(number: int) -> Term:
-        if abs(number) >> m.index_width - 1:
-            raise Unsupported(f"{number} as a {m.index_width}-bit index")
+        if abs(number) >> m.setup.index_width - 1:
+            raise Unsupported(f"{number} as a {m.setup.index_width}-bit index")
         return m.index(number)
 
     return tuple(next(dynamic) if number == DYNAMIC else constant(number) for number in static)

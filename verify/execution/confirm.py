@@ -16,7 +16,7 @@ from verify.refinement.witness import show_lanes
 from verify.semantics import carriers
 from verify.semantics.definition import OpDef
 from verify.semantics.lanes import Lanes
-from verify.semantics.machine import Machine
+from verify.semantics.machine import Machine, Setup
 from verify.tools.jobs import lanes_of
 from verify.tools.runner import running as runner
 from verify.tools.vulkan import running as vulkan
@@ -65,7 +65,9 @@ def _status(status: str, detail: str) -> dict[str, str]:
 def _machine(witness: Witness) -> Machine:
     """It serves only to move bits between carriers."""
     extension = "zero" if witness.get("extension") == "zero" else "sign"
-    return Machine(witness["index_width"], frozenset({"clean-arguments"}), extension=extension)
+    return Machine(
+        Setup(witness["index_width"], frozenset({"clean-arguments"}), extension=extension)
+    )
 
 
 def _source_arguments(source: Execution, witness: Witness) -> list[Lanes]:
@@ -88,7 +90,7 @@ def _target_arguments(
     for argument, relation in zip(given, link(ours, theirs, "arguments"), strict=True):
         recorded = witness["target_arguments"][relation.positions]
         if None in recorded:
-            m.arguments.update(lane.bits for lane in argument)
+            m.record.arguments.update(lane.bits for lane in argument)
             lanes += carriers.carry(m, argument, *relation.scalar_types())
         else:
             bits = [int(lane, 16) for carrier in recorded for lane in carrier]

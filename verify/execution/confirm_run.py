@@ -21,7 +21,7 @@ from verify.semantics.machine import Machine
 from verify.terms.numpy_backend import values_at
 from verify.terms.term import const
 from verify.tools.excerpts import function_of, inputs_of
-from verify.tools.jobs import LAVAPIPE, RUNNER, Job, Rows, lanes_of
+from verify.tools.jobs import LAVAPIPE, RUNNER, Calls, Rows, lanes_of
 from verify.tools.runner import running as runner
 from verify.tools.spirv_module import CAST
 from verify.tools.vulkan import running as vulkan
@@ -52,14 +52,14 @@ class Execution:
     def run(self, arguments: Sequence[Lane]) -> Run:
         """Raises `NotRun`, and `Unsupported` or `IllTyped` for a value that cannot be passed."""
         function = self.placed.function
-        self.machine.arguments.update(lane.bits for lane in arguments)
+        self.machine.record.arguments.update(lane.bits for lane in arguments)
         self._define(function.arguments, arguments)
         done = 0
-        for oracle, group in groupby(function.body[:-1], self._oracle):
+        for oracle, group in groupby(function.body.entry.ops[:-1], self._oracle):
             ops = list(group)
             done += len(ops)
             if oracle:
-                self._execute(oracle, ops, set(inputs_of(function.body[done:])))
+                self._execute(oracle, ops, set(inputs_of(function.body.entry.ops[done:])))
             else:
                 for op in ops:
                     self.values.update(zip(op.results, self._modelled(op), strict=True))
@@ -81,7 +81,7 @@ class Execution:
 
     def _oracle(self, op: Operation) -> str | None:
         callee = self.placed.sibling(op["callee"]) if "callee" in op.attributes else None
-        ops = [x for function in callee.with_callees() for x in function.body] if callee else [op]
+        ops = list(callee.walk()) if callee else [op]
         if any(each.dialect == "spirv" for each in ops):
             return LAVAPIPE
         return None if op.name == CAST else RUNNER
@@ -99,13 +99,13 @@ class Execution:
         function = function_of(ops, returned, self.table)
         lanes = (x for v in function.arguments for x in carriers.flatten(self.values[v], v.type))
         row = values_at([lane.bits for lane in lanes], {})
-        job = Job(Placed(function, self.placed.modules), [row], self.machine.index_width)
+        job = Calls(Placed(function, self.placed.modules), [row], self.machine.setup.index_width)
         rows = vulkan.execute([job], self.table)[0] if oracle == LAVAPIPE else self._on_runner(job)
         if isinstance(rows, str):
             raise NotRun(rows)
         self._define(returned, constant_lanes(self.machine, rows[0], function.result_types))
 
-    def _on_runner(self, job: Job) -> Rows | str:
+    def _on_runner(self, job: Calls) -> Rows | str:
         [rows] = runner.execute([job], self.table)
         # Vectors and tensors go to LLVM with a 64-bit index only. And a witness's source is
         # defined, so a trap there is a fault of the way to LLVM, which more bits may avoid.
@@ -116,5 +116,5 @@ class Execution:
                 to_signed(bits, job.index_width) % 2**64 if type == INDEX else bits
                 for bits, type in zip(job.inputs[0], types, strict=True)
             ]
-            [rows] = runner.execute([Job(job.placed, [row])], self.table)
+            [rows] = runner.execute([Calls(job.placed, [row])], self.table)
         return rows

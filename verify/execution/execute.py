@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from verify.dialects.table import standard_table
 from verify.ir.attributes import float_bits, float_value
 from verify.ir.errors import Unsupported
 from verify.ir.program import Placed
+from verify.ir.text.syntax import OpTable
 from verify.ir.types import (
     DYNAMIC,
     I1,
@@ -23,9 +23,10 @@ from verify.ir.types import (
 )
 from verify.refinement.witness import show_lanes
 from verify.semantics import carriers
+from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import interpret
 from verify.semantics.lanes import Lane
-from verify.semantics.machine import Machine
+from verify.semantics.machine import Machine, Setup
 from verify.semantics.tensors import Tensor
 from verify.semantics.unmodelled import unmodelled
 from verify.terms.numpy_backend import values_at
@@ -36,7 +37,7 @@ class UndefinedBehaviour(Exception):
     """The function has undefined behaviour on these arguments."""
 
 
-def execute(placed: Placed, arguments: Sequence[Any]) -> list[Any]:
+def execute(placed: Placed, arguments: Sequence[Any], table: OpTable[OpDef]) -> list[Any]:
     """Values are numbers, booleans and nested lists. Where an op has a choice, it takes one."""
     functions = placed.with_callees()
     for error in filter(None, (function.error for function in functions)):
@@ -46,13 +47,14 @@ def execute(placed: Placed, arguments: Sequence[Any]) -> list[Any]:
     function = placed.function
     if len(arguments) != len(function.arguments):
         raise ValueError(f"@{function.name} takes {len(function.arguments)} arguments")
-    spirv = any(op.dialect == "spirv" for each in functions for op in each.body)
-    m = Machine(32 if spirv else 64)
-    m.op = function.body[-1]  # Building an empty tensor makes an undefined value, which needs one.
+    spirv = any(op.dialect == "spirv" for op in placed.walk())
+    m = Machine(Setup(32 if spirv else 64))
+    # Building an empty tensor makes an undefined value, which needs an op.
+    m.op = function.body.entry.ops[-1]
     pairs = zip(arguments, function.arguments, strict=True)
-    run = interpret(placed, [_value(m, given, x.type) for given, x in pairs], m, standard_table())
-    happened = values_at([event.condition for event in m.undefined_behaviour], {})
-    for event, holds in zip(m.undefined_behaviour, happened, strict=True):
+    run = interpret(placed, [_value(m, given, x.type) for given, x in pairs], m, table)
+    happened = values_at([event.condition for event in m.record.undefined_behaviour], {})
+    for event, holds in zip(m.record.undefined_behaviour, happened, strict=True):
         if holds:
             raise UndefinedBehaviour(f"{event.op.name} has undefined behaviour: {event.what}")
     return [_plain(*each) for each in zip(run.results, function.result_types, strict=True)]

@@ -1,11 +1,11 @@
-"""Modules, functions, operations and their SSA values."""
+"""Modules, functions, regions, blocks, operations and their SSA values."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import ReadError
@@ -24,6 +24,13 @@ class Value:
     name: str = ""
 
 
+class Successor(NamedTuple):
+    """Where a branch goes: the number of a block in its region, and that block's arguments."""
+
+    block: int
+    operands: tuple[Value, ...] = ()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Operation:
     """One op, under its newest name.
@@ -38,6 +45,8 @@ class Operation:
     attributes: Mapping[str, Any] = field(default_factory=dict)
     unread: Mapping[str, Attribute] = field(default_factory=dict)
     unmodelled: str = ""
+    regions: tuple[Region, ...] = ()
+    successors: tuple[Successor, ...] = ()
 
     def __getitem__(self, attribute: str) -> Any:
         return self.attributes[attribute]
@@ -57,16 +66,46 @@ class Operation:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Block:
+    """Ops in order. The last is the terminator."""
+
+    arguments: tuple[Value, ...]
+    ops: tuple[Operation, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Region:
+    """Blocks, of which the first is entered."""
+
+    blocks: tuple[Block, ...] = ()
+
+    @staticmethod
+    def of(arguments: Iterable[Value], ops: Iterable[Operation]) -> Region:
+        return Region((Block(tuple(arguments), tuple(ops)),))
+
+    @property
+    def entry(self) -> Block:
+        return self.blocks[0]
+
+    def walk(self) -> Iterator[Operation]:
+        """Every op at any depth, in the order of the text."""
+        for block in self.blocks:
+            for op in block.ops:
+                yield op
+                for region in op.regions:
+                    yield from region.walk()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Function:
-    """A function of one block, whose last op is its terminator. An external one has no ops.
+    """An external function has one block, with its arguments and no ops.
 
     When the ops cannot say all that the text did, `verbatim` keeps the text for the printer.
     """
 
     name: str
-    arguments: tuple[Value, ...]
+    body: Region
     result_types: tuple[Type, ...]
-    body: tuple[Operation, ...]
     kind: str = "func.func"  # or spirv.func, or gpu.func
     visibility: str = ""
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
@@ -75,12 +114,37 @@ class Function:
     span: tuple[int, int] = (0, 0)  # Where it stands in the text that it was read from.
 
     @property
+    def arguments(self) -> tuple[Value, ...]:
+        return self.body.entry.arguments
+
+    @property
+    def has_body(self) -> bool:
+        return bool(self.body.entry.ops)
+
+    @property
     def is_external(self) -> bool:
-        return not self.body and self.error is None
+        return not self.has_body and self.error is None
+
+    def walk(self) -> Iterator[Operation]:
+        return self.body.walk()
+
+    def values(self) -> Iterator[Value]:
+        """Every value that it defines."""
+        for block in self.body.blocks:
+            yield from block.arguments
+        for op in self.walk():
+            yield from op.results
+            for region in op.regions:
+                for block in region.blocks:
+                    yield from block.arguments
+
+    def with_ops(self, ops: Iterable[Operation]) -> Function:
+        """With one block of these ops as its body."""
+        return replace(self, body=Region.of(self.arguments, ops))
 
     @property
     def returned(self) -> tuple[Value, ...]:
-        return self.body[-1].operands
+        return self.body.entry.ops[-1].operands
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +207,14 @@ class Placed:
         """The function first, then those that it reaches by calls."""
         functions, names = [self.function], {self.function.name}
         for function in functions:
-            for op in function.body:
+            for op in function.walk():
                 callee = self.sibling(op["callee"]) if "callee" in op.attributes else None
                 if callee and callee.function.name not in names:
                     names.add(callee.function.name)
                     functions.append(callee.function)
         return functions
+
+    def walk(self) -> Iterator[Operation]:
+        """The ops of the function and of those that it calls."""
+        for function in self.with_callees():
+            yield from function.walk()

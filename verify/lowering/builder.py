@@ -19,7 +19,7 @@ from verify.ir.types import (
     VectorType,
     lane_count,
 )
-from verify.lowering.target import Declined, Target
+from verify.lowering.environment import Declined, Environment
 from verify.lowering.type_converter import (
     MAX_UNROLLED,
     convert,
@@ -43,8 +43,9 @@ class Builder:
     cannot hold whole stands for its pieces, and every method works on those.
     """
 
-    def __init__(self, table: OpTable[OpSyntax], target: Target):
-        self.table, self.target = table, target
+    def __init__(self, table: OpTable[OpSyntax], environment: Environment):
+        self.table, self.environment = table, environment
+        self.target = environment  # Its public name.
         self.ops: list[Operation] = []
         self._parts: dict[Value, Sequence[Value]] = {}
         self._extracted_from: dict[Value, tuple[Value, int]] = {}
@@ -52,7 +53,7 @@ class Builder:
 
     def type(self, source: Type) -> Type:
         """The type of the values that carry a source type."""
-        return convert(source, self.target)
+        return convert(source, self.environment)
 
     def op(self, name: str, *operands: Operand, to: Type | None = None, **attributes: Any) -> Value:
         """A lanewise op. Scalars are repeated, and a number has the type of the last value.
@@ -210,13 +211,13 @@ class Builder:
 
     def _part_types(self, type: Type) -> list[Type]:
         if not isinstance(type, ArrayType):
-            return unroll(type, self.target)
+            return unroll(type, self.environment)
         if lane_count(type) > MAX_UNROLLED:
             raise Declined(f"{type} has more than {MAX_UNROLLED:,} lanes to unroll")
         return [type.element] * type.length
 
     def _is_legal_vector(self, type: Type) -> bool:
-        return isinstance(type, VectorType) and type.shape[0] in self.target.vector_lengths
+        return isinstance(type, VectorType) and type.shape[0] in self.environment.vector_lengths
 
     def _spread(self, value: Value, pieces: Sequence[Type]) -> list[Value]:
         """The parts of a value, with scalars repeated until they match the pieces."""

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from verify.ir.errors import IllTyped
-from verify.ir.program import Function, Operation, Placed, Value
+from verify.ir.program import Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpSyntax, OpTable
 from verify.lowering.builder import Builder
+from verify.lowering.environment import Declined, read_environment
 from verify.lowering.pattern import Pattern
 from verify.lowering.patterns import standard_patterns
-from verify.lowering.target import Declined, read_target
 from verify.lowering.type_converter import is_legal, unroll
 
 __all__ = ["Declined", "lower_function"]
@@ -29,7 +29,7 @@ def lower_function(
 
     A `spirv.func` has at most one result, so a function with more stays a `func.func`.
     """
-    emit = Builder(table, read_target(target_env))
+    emit = Builder(table, read_environment(target_env))
     arguments = [_argument(argument, emit) for argument in placed.function.arguments]
     parameters = tuple(piece for argument in arguments for piece in emit.pieces(argument))
     if len(parameters) > MAX_PARAMETERS:
@@ -37,18 +37,18 @@ def lower_function(
     driver = _Driver(emit, {**standard_patterns(), **patterns} if patterns else standard_patterns())
     results = [piece for value in driver.inline(placed, arguments) for piece in emit.pieces(value)]
     terminator = ("spirv.Return", "spirv.ReturnValue", "func.return")[min(len(results), 2)]
+    ops = *_needed(emit.ops, driver.kept), table.create(terminator, results, ())
     return Function(
         placed.function.name,
-        parameters,
+        Region.of(parameters, ops),
         tuple(result.type for result in results),
-        (*_needed(emit.ops, driver.kept), table.create(terminator, results, ())),
         kind="func.func" if len(results) > 1 else "spirv.func",
     )
 
 
 def _argument(source: Value, emit: Builder) -> Value:
     type = emit.type(source.type)
-    pieces = unroll(type, emit.target)
+    pieces = unroll(type, emit.environment)
     if len(pieces) == 1:
         return Value(type, source.name)
     return emit.join(type, [Value(piece, f"{source.name}_{n}") for n, piece in enumerate(pieces)])
@@ -74,10 +74,10 @@ class _Driver:
     def inline(self, placed: Placed, arguments: Sequence[Value], depth: int = 0) -> list[Value]:
         """Emit a function's body, and give what it returns."""
         function = placed.function
-        if function.error or not function.body:
+        if function.error or not function.has_body:
             raise Declined(f"@{function.name} has no readable body")
         lowered = dict(zip(function.arguments, arguments, strict=True))
-        for op in function.body:
+        for op in function.body.entry.ops:
             self.steps += 1
             if depth > MAX_CALL_DEPTH or self.steps + len(self.emit.ops) > MAX_STEPS:
                 raise Declined(f"@{function.name} is recursive, or too large to inline and unroll")
@@ -112,13 +112,13 @@ class _Driver:
 
     def keep(self, op: Operation, operands: Sequence[Value]) -> Sequence[Value]:
         """An op that is SPIR-V already."""
-        target = self.emit.target
+        environment = self.emit.environment
         if op.dialect != "spirv":
             raise Declined(f"no pattern for {op.name}")
-        if not target.has_op(op.name):
+        if not environment.has_op(op.name):
             raise Declined(f"the target lacks {op.name}")
         for value in op.operands + op.results:
-            if not is_legal(value.type, target) or self.emit.type(value.type) != value.type:
+            if not is_legal(value.type, environment) or self.emit.type(value.type) != value.type:
                 raise Declined(f"the target lacks {value.type}, which {op.name} uses")
         self.has_undefined |= op.name == "spirv.Undef" or -1 in op.attributes.get("components", ())
         results = tuple(Value(result.type, result.name) for result in op.results)

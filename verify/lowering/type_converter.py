@@ -4,6 +4,7 @@ An integer is the low bits of its carrier, whose other bits may hold anything. A
 value. A vector of any shape is one flat vector, which is cut into pieces where it is too long.
 """
 
+from strategies.environments import NEEDS
 from verify.ir.types import (
     BF16,
     F16,
@@ -22,7 +23,7 @@ from verify.ir.types import (
     VectorType,
     lane_count,
 )
-from verify.lowering.target import Declined, Target
+from verify.lowering.environment import Declined, Environment
 
 MAX_PARTS = 65_532  # An instruction has at most 65,535 words, and a construct spends three.
 MAX_UNROLLED = 4096
@@ -57,29 +58,31 @@ def with_scalar(type: Type, scalar: Type) -> Type:
     return vector_of(lane_count(type), scalar)
 
 
-def convert(type: Type, target: Target) -> Type:
+def convert(type: Type, environment: Environment) -> Type:
     """A scalar, a flat vector of any length, or a flat array. Raises `Declined`."""
     match type:
         case IndexType():
             return I32
         case IntType(1):
             return I1
-        case IntType(width, signedness) if 0 < width <= target.integer_widths[-1]:
-            carrier = next(each for each in target.integer_widths if each >= width)
+        case IntType(width, signedness) if 0 < width <= environment.integer_widths[-1]:
+            carrier = next(each for each in environment.integer_widths if each >= width)
             # Under Kernel, an integer type has no signedness.
-            return IntType(carrier, signedness if carrier == width and not target.is_kernel else "")
-        case FloatType() if type in target.float_formats:
+            return IntType(
+                carrier, signedness if carrier == width and not environment.is_kernel else ""
+            )
+        case FloatType() if type in environment.float_formats:
             return type
         # Native bf16 has no arithmetic, and where it exists f32 would be too precise.
         case FloatType() if type == F16 or (
-            type == BF16 and "BFloat16TypeKHR" not in target.capabilities
+            type == BF16 and NEEDS["bf16"] not in environment.capabilities
         ):
             return F32
         case VectorType() | ComplexType() if 0 < lane_count(type) <= MAX_UNROLLED:
-            return vector_of(lane_count(type), convert(scalar_of(type), target))
+            return vector_of(lane_count(type), convert(scalar_of(type), environment))
         case TensorType(shape, element) if type.is_static and 0 not in shape:
-            return _array(type, convert(element, target))
-        case ArrayType() | StructType() | PointerType() if is_legal(type, target):
+            return _array(type, convert(element, environment))
+        case ArrayType() | StructType() | PointerType() if is_legal(type, environment):
             return type
     raise Declined(f"the target cannot hold {type}")
 
@@ -93,27 +96,27 @@ def _array(tensor: TensorType, element: Type) -> ArrayType:
     return ArrayType(parts, vector_of(length, scalar_of(element)))
 
 
-def is_legal(type: Type, target: Target) -> bool:
+def is_legal(type: Type, environment: Environment) -> bool:
     """Whether the target has the type as it stands."""
     match type:
         case ArrayType(_, element) | PointerType(element):
             too_long = isinstance(element, VectorType) and lane_count(element) > _LONGEST_ELEMENT
-            return not too_long and is_legal(element, target)
+            return not too_long and is_legal(element, environment)
         case StructType(members):
-            return all(is_legal(member, target) for member in members)
+            return all(is_legal(member, environment) for member in members)
         case VectorType((length,), element):
-            return length in target.vector_lengths and is_legal(element, target)
+            return length in environment.vector_lengths and is_legal(element, environment)
         case IntType(width):
-            return type == I1 or width in target.integer_widths
-    return type in target.float_formats
+            return type == I1 or width in environment.integer_widths
+    return type in environment.float_formats
 
 
-def unroll(type: Type, target: Target) -> list[Type]:
+def unroll(type: Type, environment: Environment) -> list[Type]:
     """The legal pieces of a converted type, longest first."""
-    if not isinstance(type, VectorType) or type.shape[0] in target.vector_lengths:
+    if not isinstance(type, VectorType) or type.shape[0] in environment.vector_lengths:
         return [type]
     pieces, left = [], type.shape[0]
-    for length in (*reversed(target.vector_lengths), 1):
+    for length in (*reversed(environment.vector_lengths), 1):
         count, left = divmod(left, length)
         pieces += [vector_of(length, type.element)] * count
     return pieces

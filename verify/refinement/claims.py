@@ -49,7 +49,7 @@ class Claim:
     @cached_property
     def choices(self) -> Choice:
         """The source's, each with its guess."""
-        guesses = self.runs.source.machine.choices
+        guesses = self.runs.source.machine.choices.guesses
         return {x: guesses[x] for x in variables(self.fails) if x in guesses} if guesses else {}
 
     @cached_property
@@ -91,7 +91,7 @@ class Claim:
         """Where a licence may explain any difference."""
         machines = self.runs.source.machine, self.runs.target.machine
         doubt = any_of(each for m in machines for each in m.licences.doubts(self._terms))
-        guesses = machines[0].choices
+        guesses = machines[0].choices.guesses
         return substitute(doubt, {x: guesses[x] for x in variables(doubt) if x in guesses})
 
     def _likely(self) -> Iterator[Choice]:
@@ -107,7 +107,7 @@ class Claim:
             each for x in lanes for each in _solved(x.source.bits, x.target.bits, guess)
         )
         # Else it can be what the target takes for it: a choice of its own, or an input.
-        rivals = self.runs.target.machine.choices
+        rivals = self.runs.target.machine.choices.guesses
         others = [x for x in self._terms if x.op == "var" and x not in guess]
         for theirs in islice(sorted(others, key=lambda x: x not in rivals), _MAX_BORROWED):
             yield guess | {choice: theirs for choice in guess if choice.width == theirs.width}
@@ -172,10 +172,10 @@ def _sharing_choices(runs: Runs, questions: Sequence[Question]) -> list[list[Que
         return number
 
     first_user: dict[Term, int] = {}
-    for number, question in enumerate(questions if m.choices else ()):
+    for number, question in enumerate(questions if m.choices.guesses else ()):
         inputs = variables(question.wrong)
         m.budget.spend(len(inputs))
-        for choice in filter(m.choices.__contains__, inputs):
+        for choice in filter(m.choices.guesses.__contains__, inputs):
             leaders[leader(number)] = leader(first_user.setdefault(choice, number))
     groups: dict[int, list[Question]] = {}
     for number, question in enumerate(questions):
@@ -187,7 +187,7 @@ def _up_to_renaming(runs: Runs, terms: Sequence[Term], *roots: Sequence[Term]) -
     number = {term: n for n, term in enumerate(terms)}.__getitem__
     m = runs.source.machine
     nodes = [
-        (x.width, x.params[1], x in m.choices)
+        (x.width, x.params[1], x in m.choices.guesses)
         if x.op == "var"
         else (x.op, x.width, x.params, x in m.licences.approximate, *map(number, x.args))
         for x in terms

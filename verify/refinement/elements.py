@@ -23,12 +23,16 @@ def may_share_a_choice(runs: Runs) -> bool:
     ours = {x for result in indexed for x in variables(*_compared(result, source=True))}
     if not per_element.isdisjoint(ours) and _takes_slices(runs.source):
         return True  # A slice may put one element in several places.
-    open_choices = runs.source.machine.choices
+    open_choices = runs.source.machine.choices.guesses
     if not any(x in open_choices for x in ours - per_element):
         return False
     theirs = {x for result in indexed for x in variables(*_compared(result, source=False))}
     arguments = {lane.bits for argument in runs.arguments for lane in argument.lanes}
-    same_at_every_index = {*arguments, *open_choices, *runs.target.machine.choices} - per_element
+    same_at_every_index = {
+        *arguments,
+        *open_choices,
+        *runs.target.machine.choices.guesses,
+    } - per_element
     return not ours | theirs <= same_at_every_index
 
 
@@ -39,5 +43,5 @@ def _compared(result: Compared, *, source: bool) -> Iterator[Term]:
 
 
 def _takes_slices(run: Run) -> bool:
-    ops = (op for each in (run, *run.calls) for op in each.function.body)
+    ops = (op for each in (run, *run.calls) for op in each.function.walk())
     return any("offsets" in op.attributes and isinstance(op.type, TensorType) for op in ops)

@@ -24,11 +24,11 @@ def holds(narrow: Run, wide: Sequence[Run], places: Sequence[Index]) -> Term:
 def _agreement(narrow: Run, wide: Run, places: Sequence[Index]) -> Iterator[Term]:
     m = wide.machine
     for ours, theirs in zip((narrow, *narrow.calls), (wide, *wide.calls), strict=True):
-        for op in ours.function.body:
+        for op in ours.function.walk():
             if any(INDEX in nested_types(value.type) for value in op.operands + op.results):
                 for x in op.results:
                     yield from _same(m, ours.values[x], theirs.values[x], x.type, places)
-    yield from (~event.condition for event in m.undefined_behaviour)
+    yield from (~event.condition for event in m.record.undefined_behaviour)
 
 
 def _same(m: Machine, ours: Any, theirs: Any, type: Type, places: Sequence[Index]) -> list[Term]:
@@ -42,7 +42,10 @@ def _same(m: Machine, ours: Any, theirs: Any, type: Type, places: Sequence[Index
         for place in places
         if len(place) == len(type.shape)
         for same in _same_lanes(
-            m, ours.at(place), theirs.at(tuple(x.zext(m.index_width) for x in place)), type.element
+            m,
+            ours.at(place),
+            theirs.at(tuple(x.zext(m.setup.index_width) for x in place)),
+            type.element,
         )
     ]
 

@@ -18,7 +18,7 @@ def cause(question: SameLane, runs: Runs, inputs: Assignment) -> tuple[str, Oper
     bits, poison = values_at([lane.bits, lane.poison], inputs)
     if poison:
         return "poison", _poisoner(lane.poison, target, ops, inputs)
-    undefined = target.machine.undefined_from
+    undefined = target.machine.record.undefined_from
     for x in filter(undefined.__contains__, variables(lane.bits)):
         others = (inputs | {x: other % (1 << x.width)} for other in (0, 1, -1))
         if any(values_at([lane.bits], each) != [bits] for each in others):
@@ -32,11 +32,11 @@ def _feeding(run: Run, positions: range) -> list[Operation]:
     """The ops that some results depend on, last first, and then those of callees."""
     needed = {run.function.returned[number] for number in positions}
     ops = []
-    for op in reversed(run.function.body):
+    for op in reversed(list(run.function.walk())):
         if not needed.isdisjoint(op.results):
             needed.update(op.operands)
             ops.append(op)
-    return ops + [op for call in reversed(run.calls) for op in reversed(call.function.body)]
+    return ops + [op for call in reversed(run.calls) for op in reversed(list(call.function.walk()))]
 
 
 def _poisoner(
@@ -51,7 +51,7 @@ def _poisoner(
         return [arg for arg in term.args if holds[arg]] if term.op in ("or", "and") else []
 
     responsible, feeding = set(walk([poison], reasons)), set(ops)
-    events = [e for e in target.machine.origins if e.what == "poison" and e.op in feeding]
+    events = [e for e in target.machine.record.origins if e.what == "poison" and e.op in feeding]
     likeliest = sorted(
         events, key=lambda e: (e.condition not in responsible, e.condition is not TRUE)
     )

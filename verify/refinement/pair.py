@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
@@ -15,12 +15,12 @@ from verify.semantics.budget import Budget
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import Run, interpret
 from verify.semantics.licences import Licences
-from verify.semantics.machine import Machine
+from verify.semantics.machine import Machine, Setup
 from verify.terms.term import TRUE, Term
 
 
 class Reading(NamedTuple):
-    """One way to read a pair. See `Machine` for the fields, and `Licences` for `loose`."""
+    """One way to read a pair. See `Setup` for the fields, and `Licences` for `loose`."""
 
     assumed: frozenset[str]
     extension: str = "any"
@@ -41,7 +41,7 @@ class Runs(NamedTuple):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        used = self.source.machine.consulted | self.target.machine.consulted
+        used = self.source.machine.record.consulted | self.target.machine.record.consulted
         used |= {"excess-precision"} if self.reading.widened else set()
         used |= {"index-fits"} if self.reading.index_fits else set()
         return tuple(name for name in ASSUMPTIONS if name in used)
@@ -70,7 +70,7 @@ class Pair:
     def index_width(self) -> int:
         functions = [*self.source.with_callees(), *self.target.with_callees()]
         casts = map(signature.index_width_in_casts, reversed(functions))
-        spirv = self.spirv or any(op.dialect == "spirv" for f in functions for op in f.body)
+        spirv = self.spirv or any(op.dialect == "spirv" for f in functions for op in f.walk())
         return (
             signature.index_width_in(self.argument_links + self.result_links)
             or next(filter(None, casts), None)
@@ -81,24 +81,20 @@ class Pair:
     @cached_property
     def source_types(self) -> set[Type]:
         types = {
-            value.type
-            for function in self.source.with_callees()
-            for value in (*function.arguments, *(x for op in function.body for x in op.results))
+            value.type for function in self.source.with_callees() for value in function.values()
         }
         return {part for type in types for part in nested_types(type)}
 
     def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:
         """Raises `Unsupported` and `Exhausted`."""
 
-        def machine(width: int, rival: Machine | None) -> Machine:
+        def machine(rival: Machine | None, **changes: Any) -> Machine:
             widened = reading.widened if rival else frozenset()
-            m = Machine(width, reading.assumed, widened, reading.extension, rival)
-            m.budget, m.licences = budget, Licences(reading.loose)
-            return m
+            setup = Setup(self.index_width, reading.assumed, widened, reading.extension)
+            return Machine(replace(setup, **changes), rival, budget, Licences(reading.loose))
 
-        right = machine(self.index_width, None)
-        left = machine(self.index_width, right)
-        left.open_choices = open_choices
+        right = machine(None)
+        left = machine(right, open_choices=open_choices)
         arguments = [
             Argument(f"arg{number}", value.type, left)
             for number, value in enumerate(self.source.function.arguments)
@@ -107,11 +103,11 @@ class Pair:
         target = self._interpret(self.target, right, arguments, self.argument_links)
         source = self._interpret(self.source, left, arguments, same)
         results = compare(source, target, self.result_links)
-        given = [~event.condition for event in left.undefined_behaviour]
+        given = [~event.condition for event in left.record.undefined_behaviour]
         if reading.index_fits:
 
             def again(width: int, signed: bool) -> Run:
-                m = replace(machine(width, right), signed_index=signed)
+                m = machine(right, index_width=width, signed_index=signed)
                 return self._interpret(self.source, m, arguments, same)
 
             # With open choices, the source could pick one only to break the assumption.
@@ -124,7 +120,7 @@ class Pair:
     def _interpret(
         self, placed: Placed, m: Machine, arguments: list[Argument], links: list[Link]
     ) -> Run:
-        m.op = placed.function.body[-1]
+        m.op = placed.function.body.entry.ops[-1]
         pairs = zip(arguments, links, strict=True)
         values = [value for argument, link in pairs for value in argument.given(m, link)]
         return interpret(placed, values, m, self.table)

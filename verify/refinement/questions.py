@@ -76,7 +76,7 @@ def compare(source: Run, target: Run, links: Sequence[Link]) -> list[Compared]:
 
 
 def _choices(left: Machine, right: Machine) -> frozenset[Term]:
-    return frozenset((*left.choices, *right.choices, *right.licences.stands_for))
+    return frozenset((*left.choices.guesses, *right.choices.guesses, *right.licences.stands_for))
 
 
 def _compare(
@@ -88,7 +88,7 @@ def _compare(
     if link.by_index:
         # All results are read at one index, so an element that two of them show is chosen once.
         axes = range(len(value.sizes))
-        index = tuple(variable(f"result.index{axis}", left.index_width) for axis in axes)
+        index = tuple(variable(f"result.index{axis}", left.setup.index_width) for axis in axes)
         # The target is read first, so that the source can guess its choices.
         theirs, ours = carrying[0].at(index), value.at(index)
         sizes = value.sizes, carrying[0].sizes
@@ -99,7 +99,7 @@ def _compare(
     if carriers.are_halves(scalars, carried_in):
         theirs, carried_in = carriers.carry(right, theirs, carried_in, scalars), scalars
     positions = range(link.positions.start, link.positions.stop)
-    if ours == theirs and scalars == carried_in and not left.widened:
+    if ours == theirs and scalars == carried_in and not left.setup.widened:
         ours, theirs = tuple(map(left.use, ours)), tuple(map(right.use, theirs))
         return Compared(link.type, scalars, ours, theirs, index, sizes, positions)
     left.budget.spend(len(ours))
@@ -130,7 +130,7 @@ def _in_one_width(
 
 def questions(target: Machine, results: Sequence[Compared]) -> Iterator[Question]:
     """Those whose answer is not plain from the terms."""
-    for event in target.undefined_behaviour:
+    for event in target.record.undefined_behaviour:
         yield Defined(event.condition, event)
     for number, result in enumerate(results):
         inside = TRUE

@@ -1,12 +1,12 @@
 """Does the target refine the source, and under which assumptions?"""
 
 import gc
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from strategies.environments import has_scalar
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
@@ -14,14 +14,14 @@ from verify.ir.types import BF16, F16, INDEX, Type, opaque_part
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.pair import Pair, Reading, Runs
 from verify.refinement.search import NoProof, Refutation, Search, find_trivial
+from verify.refinement.verdict import Verdict
 from verify.semantics.budget import Budget, Exhausted
 from verify.semantics.definition import OpDef
-from verify.semantics.unmodelled import suggestion, unmodelled
+from verify.semantics.unmodelled import no_model, unmodelled
 from verify.solving.prover import OutOfTime, Prover
 from verify.terms.term import TRUE, Term, all_of, any_of
 
-_CAPABILITIES = {F16: "Float16", BF16: "BFloat16TypeKHR"}
-_FINAL = ("proved", "vacuous")
+_FINAL = (Verdict.PROVED, Verdict.VACUOUS)
 _SHARE_TO_DROP_ASSUMPTION = 0.1  # Of the time limit, for each one.
 _LEAST_SECONDS_TO_DROP_ASSUMPTION = 1.0
 _GRACE_SECONDS = 2.0  # For samples and the witness, when the solvers have used up the time.
@@ -44,7 +44,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Outcome:
-    verdict: str
+    verdict: Verdict
     reason: str = ""
     assumptions: tuple[str, ...] = ()
     witness: dict[str, Any] = field(default_factory=dict)
@@ -74,31 +74,30 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
             return without_model(missing, table)
         return _decide(Pair(source, target, table, options.index_width, options.spirv), options)
     except IllTyped as broken:
-        return Outcome("invalid", str(broken))
+        return Outcome(Verdict.INVALID, str(broken))
     except Unsupported as failure:
         name = str(failure)
     except RecursionError:
         name = "so long a chain of ops"
     except Exhausted:
         name = f"a function too large to compare within {options.timeout:g} s"
-    return Outcome("unsupported", f"no model for {name}", unsupported=(name,))
+    return without_model([name])
 
 
-def without_model(missing: list[str], table: OpTable[OpDef]) -> Outcome:
-    named = ", ".join(name + suggestion(name, table) for name in missing)
-    return Outcome("unsupported", f"no model for {named}", unsupported=tuple(missing))
+def without_model(missing: list[str], table: OpTable[OpDef] | None = None) -> Outcome:
+    return Outcome(Verdict.UNSUPPORTED, no_model(missing, table), unsupported=tuple(missing))
 
 
 def _is_comparable(placed: Placed) -> bool:
     function = placed.function
     types = (*(argument.type for argument in function.arguments), *function.result_types)
-    return bool(function.body and function.result_types) and not any(map(opaque_part, types))
+    return bool(function.has_body and function.result_types) and not any(map(opaque_part, types))
 
 
 class _Attempt(NamedTuple):
     """The outcome in one reading. Few refutations are shown, so a witness is made on demand."""
 
-    verdict: str
+    verdict: Verdict
     reason: str
     runs: Runs
     witness: Callable[[], dict[str, Any]] = dict
@@ -106,20 +105,20 @@ class _Attempt(NamedTuple):
 
 def _decide(pair: Pair, options: Options) -> Outcome:
     if not pair.result_links:
-        return Outcome("vacuous", "the function returns nothing, so nothing is compared")
+        return Outcome(Verdict.VACUOUS, "the function returns nothing, so nothing is compared")
     prover = Prover(options.timeout, options.solvers)
     best = _Trial(pair, prover, Budget()).under(options.assumptions)
-    if best.verdict == "vacuous" or (best.verdict == "proved" and options.minimal):
+    if best.verdict == Verdict.VACUOUS or (best.verdict == Verdict.PROVED and options.minimal):
         budget = Budget.of(max(prover.time_left, 0) + _GRACE_SECONDS)
         seconds = max(_SHARE_TO_DROP_ASSUMPTION * prover.seconds, _LEAST_SECONDS_TO_DROP_ASSUMPTION)
         for name in best.runs.assumptions:
             briefly = Prover(min(prover.time_left, seconds), prover.names)
             trial = _Trial(
-                pair, briefly, Budget(budget.ends), needs_a_lane=best.verdict != "proved"
+                pair, briefly, Budget(budget.ends), needs_a_lane=best.verdict != Verdict.PROVED
             )
             with suppress(Exhausted, Unsupported):
                 without = trial.under(frozenset(best.runs.assumptions) - {name})
-                best = without if without.verdict == "proved" else best
+                best = without if without.verdict == Verdict.PROVED else best
     witness = best.witness()
     return Outcome(
         best.verdict, witness.get("summary", best.reason), best.runs.assumptions, witness
@@ -132,14 +131,14 @@ def _lenient_readings(pair: Pair, plain: Runs) -> Iterator[Reading]:
     env = pair.target.target_env or pair.source.target_env
     widened: frozenset[Type] = frozenset(
         type
-        for type, capability in _CAPABILITIES.items()
-        if env and type in pair.source_types and not re.search(rf"\b{capability}\b", env)
+        for type in (F16, BF16)
+        if env and type in pair.source_types and not has_scalar(env, str(type))
         if "excess-precision" in assumed
     )
     fits = "index-fits" in assumed and pair.index_width == 32 and INDEX in pair.source_types
     if widened or fits:
         yield Reading(assumed, "any", widened, fits)
-    if "clean-arguments" in assumed and plain.target.machine.narrow_arguments:
+    if "clean-arguments" in assumed and plain.target.machine.record.narrow_arguments:
         yield Reading(assumed, "sign", widened, fits)
         yield Reading(assumed, "zero", widened, fits)
 
@@ -162,11 +161,11 @@ class _Trial(NamedTuple):
                 attempt = self._attempt(reading)
             except Exhausted:
                 reason = "time ran out before every assumption was tried"
-                return _Attempt("tested", reason, shown.runs)
+                return _Attempt(Verdict.TESTED, reason, shown.runs)
             if attempt.verdict in _FINAL:
                 return attempt
-            is_better = attempt.verdict == "tested" or reading.extension != "zero"
-            shown = attempt if shown.verdict == "refuted" and is_better else shown
+            is_better = attempt.verdict == Verdict.TESTED or reading.extension != "zero"
+            shown = attempt if shown.verdict == Verdict.REFUTED and is_better else shown
         return shown
 
     def _attempt(self, reading: Reading) -> _Attempt:
@@ -176,21 +175,21 @@ class _Trial(NamedTuple):
             from verify.refinement.witness import describe  # Late, for a quick start.
 
             return _Attempt(
-                "refuted", "", runs, lambda: describe(search.smallest(found), runs, table)
+                Verdict.REFUTED, "", runs, lambda: describe(search.smallest(found), runs, table)
             )
         reason = found.reason if found else self._unearned_licence(runs)
         try:
             if nothing := self._nothing_to_compare(runs):
-                return _Attempt("vacuous", nothing, runs)
+                return _Attempt(Verdict.VACUOUS, nothing, runs)
         except OutOfTime:
             reason = reason or "no input was found on which the source is defined"
-        return _Attempt("tested" if reason else "proved", reason, runs)
+        return _Attempt(Verdict.TESTED if reason else Verdict.PROVED, reason, runs)
 
     def _search(self, reading: Reading) -> tuple[Search, Refutation | NoProof | None]:
         """The source first guesses its choices, which mostly ends in identical terms."""
         self.budget.limit(max(self.prover.time_left, 0) + _GRACE_SECONDS)
         search = Search(self.pair.run(reading, self.budget), self.prover)
-        if not search.runs.source.machine.kinds_chosen:
+        if not search.runs.source.machine.choices.count:
             return search, search.run()
         if not search.run(any_difference=True):
             return search, None

@@ -147,7 +147,7 @@ class Search:
         inputs = dict.fromkeys(variables(claim.failure, claim.doubt), 0) | inputs
         near = set(claim.given)
         rest = all_of(condition for condition in self.runs.given if condition not in near)
-        choices = self.runs.source.machine.choices
+        choices = self.runs.source.machine.choices.guesses
         if choices and any(x in choices and x not in inputs for x in variables(rest)):
             raise _TooLittleGiven
         if (filled := find_trivial(rest, inputs)) is None:
@@ -176,7 +176,7 @@ class Search:
             inputs = self._confirmed(claim, simplified(claim, found.inputs)) or found.inputs
         except _TooLittleGiven:
             inputs = found.inputs
-        choices = self.runs.source.machine.choices
+        choices = self.runs.source.machine.choices.guesses
         inputs = inputs | dict(zip(choices, values_at(list(choices.values()), inputs), strict=True))
         wrong = values_at([question.wrong for question in claim.questions], inputs)
         return Counterexample(claim.questions[wrong.index(1)], inputs)

@@ -115,7 +115,7 @@ def index_width_in(links: Sequence[Link]) -> int | None:
 
 
 def index_width_in_casts(function: Function) -> int | None:
-    for op in function.body:
+    for op in function.walk():
         if op.name == "builtin.unrealized_conversion_cast" and len(op.operands) == 1:
             for ends in ((op.operands[0].type, op.type), (op.type, op.operands[0].type)):
                 try:
@@ -147,7 +147,7 @@ class Argument:
             self.elements = Elements(
                 self.m, lambda _: self._variables(f"{self.name}.read{len(self.reads)}", element)
             )
-            bits = self.m.index_width  # A size is never negative.
+            bits = self.m.setup.index_width  # A size is never negative.
             self.sizes = tuple(
                 variable(f"{self.name}.size{axis}", bits - 1).zext(bits)
                 if size == DYNAMIC
@@ -171,7 +171,7 @@ class Argument:
 
     def element(self, index: Index) -> Lanes:
         assert self.elements
-        return self.elements.at(tuple(x.sext(self.m.index_width) for x in index))
+        return self.elements.at(tuple(x.sext(self.m.setup.index_width) for x in index))
 
     def given(self, m: Machine, relation: Link) -> list[Any]:
         """The argument as the machine's function takes it."""
@@ -179,10 +179,10 @@ class Argument:
 
         def carried(lanes: Lanes) -> Lanes:
             held = lanes
-            if m.widened or m.index_width != self.m.index_width:
+            if m.setup.widened or m.setup.index_width != self.m.setup.index_width:
                 pairs = zip(lanes, scalars, strict=True)
                 held = tuple(Lane(_held(m, lane.bits, type)) for lane, type in pairs)
-            m.arguments.update(lane.bits for lane in held)
+            m.record.arguments.update(lane.bits for lane in held)
             return carriers.carry(m, held, scalars, carrying)
 
         if not relation.by_index:
@@ -194,14 +194,16 @@ class Argument:
         if any(ours == DYNAMIC != theirs for ours, theirs in sizes_of_both):
             raise IllTyped(f"{relation.carriers[0]} cannot carry every {self.type}")
         listed = None if self.elements else Tensor.from_lanes(m, self.type, self.lanes)
-        sizes = listed.sizes if listed else tuple(size.sext(m.index_width) for size in self.sizes)
+        sizes = (
+            listed.sizes if listed else tuple(size.sext(m.setup.index_width) for size in self.sizes)
+        )
         at = listed.at if listed else self.element
         return [Tensor.of(sizes, lambda index: carried(at(index)))]
 
 
 def _held(m: Machine, bits: Term, type: Type) -> Term:
     if type == INDEX:
-        return m.extend_index(bits, m.index_width)
+        return m.extend_index(bits, m.setup.index_width)
     return carriers.from_bits(m, bits, type)
 
 

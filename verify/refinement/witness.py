@@ -53,8 +53,8 @@ def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[s
         "inputs": [_input(*each, inputs) for each in zip(names, arguments, strict=True)],
         "source": [_result(each, 0, inputs) for each in results],
         "target": [_result(each, 1, inputs) for each in results],
-        "index_width": source.machine.index_width,
-        "extension": target.machine.extension,
+        "index_width": source.machine.setup.index_width,
+        "extension": target.machine.setup.extension,
         "target_arguments": _target_arguments(target, inputs),
     }
     if isinstance(question, Defined):
@@ -137,7 +137,7 @@ def _spell(op: Operation | None, run: Run, table: OpTable[OpDef]) -> str:
     if op is None:
         return ""
     printer = Printer(table)
-    printer.name_values(next(x.function for x in (run, *run.calls) if op in x.function.body))
+    printer.name_values(next(x.function for x in (run, *run.calls) if op in x.function.walk()))
     try:
         return printer.operation(op)
     except Unspellable:

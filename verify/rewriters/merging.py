@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
-from verify.dialects.table import standard_table
 from verify.ir.errors import ReadError, Unspellable
 from verify.ir.program import Function, Module, Placed
 from verify.ir.text.printer import Printer, print_module
 from verify.ir.text.reader import read
+from verify.ir.text.syntax import OpTable
 from verify.rewriters.program import Program
-from verify.tools.mlir_opt.tool import Tool
+from verify.semantics.definition import OpDef
+from verify.tools.mlir_opt.compiler import Compiler
 
 _MIN_PROGRAMS = 40  # With fewer, one more start of the tool costs more than it saves.
 _PER_MODULE = 64  # One failure costs a module, and each module costs as much as ten functions.
@@ -41,20 +42,20 @@ class Merged:
         else:
             alone = replace(function, name=name)
         module = Module((alone,), program.placed.modules[0].attributes)
-        return print_module(module, standard_table(), version)
+        return print_module(module, program.table, version)
 
 
-def lower_merged(programs: Sequence[Program], tool: Tool) -> dict[int, Merged]:
+def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -> dict[int, Merged]:
     """By number. After a failure, the functions that the errors name are left out."""
-    groups = _groups(programs, tool) if len(programs) >= _MIN_PROGRAMS else []
+    groups = _groups(programs, compiler) if len(programs) >= _MIN_PROGRAMS else []
     done: dict[int, Merged] = {}
     for _ in range(_ATTEMPTS):
-        replies = tool.try_all([group.text() for group in groups])
+        replies = compiler.try_all([group.text() for group in groups], passes)
         again = []
-        for group, (text, lines) in zip(groups, replies, strict=True):
-            if text:
-                done.update(group.lowered(text))
-            elif (rest := group.without(lines)).functions not in ({}, group.functions):
+        for group, reply in zip(groups, replies, strict=True):
+            if reply.text:
+                done.update(group.lowered(reply.text))
+            elif (rest := group.without(reply.lines)).functions not in ({}, group.functions):
                 again.append(rest)
         groups = again
     return done
@@ -64,11 +65,12 @@ def lower_merged(programs: Sequence[Program], tool: Tool) -> dict[int, Merged]:
 class _Group:
     module: Module
     functions: dict[int, str]  # Printed, and named after their numbers.
+    table: OpTable[OpDef]
     version: int
 
     def text(self) -> str:
         module = replace(self.module, items=tuple(self.functions.values()))
-        return print_module(module, standard_table(), self.version)
+        return print_module(module, self.table, self.version)
 
     def without(self, lines: Sequence[int]) -> "_Group":
         first = 1 + bool(self.module.attributes)
@@ -80,23 +82,24 @@ class _Group:
 
     def lowered(self, text: str) -> Iterator[tuple[int, Merged]]:
         try:
-            output = read(text, standard_table())
+            output = read(text, self.table)
         except ReadError:
             return
         for number in self.functions if len(output.items) == len(self.functions) else ():
             function = output.function_named.get(f"f{number}")
-            if function and function.body and not function.error:
+            if function and function.has_body and not function.error:
                 yield number, Merged(function, text)
 
 
-def _groups(programs: Sequence[Program], tool: Tool) -> list[_Group]:
+def _groups(programs: Sequence[Program], compiler: Compiler) -> list[_Group]:
     """Programs that are one plain function, by the attributes of their module."""
-    printer = Printer(standard_table(), tool.version)
+    table = programs[0].table
+    printer = Printer(table, compiler.version)
     modules: dict[str, Module] = {}
     functions: dict[str, dict[int, str]] = defaultdict(dict)
     for number, program in enumerate(programs):
         top, function = program.placed.modules[0], program.placed.function
-        calls = any("callee" in op.attributes for op in function.body)
+        calls = any("callee" in op.attributes for op in function.walk())
         if top.items == (function,) and not (function.verbatim or calls or top.aliases):
             key = str(top.attributes)
             try:
@@ -109,5 +112,5 @@ def _groups(programs: Sequence[Program], tool: Tool) -> list[_Group]:
     for key, module in modules.items():
         printed = iter(functions[key].items())
         while some := dict(islice(printed, _PER_MODULE)):
-            groups.append(_Group(module, some, tool.version))
+            groups.append(_Group(module, some, table, compiler.version))
     return groups

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 
 from strategies.environments import target_env
-from verify.dialects.table import standard_table
 from verify.ir.attributes import Opaque
 from verify.ir.errors import ReadError, Source, Unspellable
 from verify.ir.program import TARGET_ENV, Function, Module, Placed
@@ -12,8 +11,9 @@ from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
 from verify.ir.text.symbols import symbols_in
-from verify.ir.text.syntax import NEWEST
+from verify.ir.text.syntax import NEWEST, OpTable
 from verify.ir.types import UNKNOWN, PointerType
+from verify.semantics.definition import OpDef
 from verify.semantics.unmodelled import unmodelled
 
 _PRIVATE = re.compile(r'(?<=func)\s+(?:private|nested)\b|, sym_visibility = "\w+"')
@@ -25,47 +25,50 @@ class Program:
     """`placed.modules[0]` holds only the function and what it refers to."""
 
     placed: Placed
+    table: OpTable[OpDef]
     file: str = ""
     line: int = 0
 
     @staticmethod
-    def of(placed: Placed, file: str = "", line: int = 0) -> "Program":
+    def of(placed: Placed, table: OpTable[OpDef], file: str = "", line: int = 0) -> "Program":
         functions, others = _referred(placed)
-        callees = [op.attributes.get("callee") for each in functions for op in each.body]
+        callees = [op.attributes.get("callee") for each in functions for op in each.walk()]
         is_called = placed.function.name in callees
-        function = _public(placed.function if is_called else _returning_unused(placed.function))
+        function = _public(
+            placed.function if is_called else _returning_unused(placed.function, table)
+        )
         items: tuple[Function | Module | str, ...] = (function, *functions[1:], *others)
         modules: list[Module] = []
         for module in reversed(placed.modules):
             if module.kind != "spirv.module" or function.kind == "spirv.func":
                 modules.insert(0, replace(module, items=(*items, *module.scripts)))
                 items = (modules[0],)
-        program = Program(Placed(function, tuple(modules)), file, line)
+        program = Program(Placed(function, tuple(modules)), table, file, line)
         own = placed.target_env
-        return program.targeting(own) if own else program
+        return program.in_environment(own) if own else program
 
     @staticmethod
-    def read(text: str) -> "Program":
+    def read(text: str, table: OpTable[OpDef]) -> "Program":
         """The first function of a text that a strategy or a finding supplied."""
         source = Source(text)
-        functions = (p for p in read(source, standard_table()).functions())
+        functions = (p for p in read(source, table).functions())
         placed = next((p for p in functions if not p.function.is_external), None)
         if placed is None:
             raise ReadError(source, 0, "there is no function")
-        return Program.of(placed)
+        return Program.of(placed, table)
 
-    def targeting(self, target: str | None) -> "Program":
-        """With its own environment, or else `target`, on the module where conversions look."""
-        return self.retargeted(self.placed.target_env or target)
+    def in_environment(self, environment: str | None) -> "Program":
+        """With its own environment, or else this one, on the module where conversions look."""
+        return self.moved_to(self.placed.target_env or environment)
 
-    def retargeted(self, target: str | None) -> "Program":
+    def moved_to(self, environment: str | None) -> "Program":
         top, *inner = self.placed.modules
-        name, _, body = target_env(target).partition("<")
+        name, _, body = target_env(environment).partition("<")
         env = Opaque(name, body[:-1])
         if top.attributes.get(TARGET_ENV) == env:
             return self
         top = replace(top, attributes={**top.attributes, TARGET_ENV: env})
-        return Program(Placed(self.placed.function, (top, *inner)), self.file, self.line)
+        return replace(self, placed=Placed(self.placed.function, (top, *inner)))
 
     @property
     def error(self) -> ReadError | None:
@@ -74,17 +77,21 @@ class Program:
     def text(self, version: int = NEWEST) -> str:
         """Raises `Unspellable`."""
         for item in self.placed.modules[-1].items:
-            if isinstance(item, Function) and item.verbatim and _is_foreign(item.verbatim, version):
+            if (
+                isinstance(item, Function)
+                and item.verbatim
+                and _is_foreign(item.verbatim, self.table, version)
+            ):
                 raise Unspellable(", ".join(unmodelled(self.placed)))
-        return print_module(self.placed.modules[0], standard_table(), version)
+        return print_module(self.placed.modules[0], self.table, version)
 
 
-def _is_foreign(text: str, version: int) -> bool:
+def _is_foreign(text: str, table: OpTable[OpDef], version: int) -> bool:
     """Whether text that cannot be respelled has an op under a name that the version lacks."""
     names = set(_OP_NAME.findall(text)) - {"call"}  # Any version takes that for short.
     if names & ({"func.func"} if version < 15 else {"func", "builtin.func"}):
         return True
-    forms = filter(None, map(standard_table().spelled.get, names))
+    forms = filter(None, map(table.spelled.get, names))
     return any(all(not s.since <= version <= s.until for _, s in each) for each in forms)
 
 
@@ -123,30 +130,27 @@ def _names_in(item: Function | Module | str) -> list[str]:
         return symbols_in(item)
     if item.verbatim:
         return symbols_in(item.verbatim)
-    return [op["callee"] for op in item.body if "callee" in op.attributes]
+    return [op["callee"] for op in item.walk() if "callee" in op.attributes]
 
 
-def _returning_unused(function: Function) -> Function:
+def _returning_unused(function: Function, table: OpTable[OpDef]) -> Function:
     """A function that returns nothing is made to return the values that it never uses."""
-    if function.result_types or function.verbatim or function.error or not function.body:
+    if function.result_types or function.verbatim or function.error or not function.has_body:
         return function
-    used = {operand for op in function.body for operand in op.operands}
+    used = {operand for op in function.walk() for operand in op.operands}
     unused = [
         value
-        for op in function.body
+        for op in function.body.entry.ops
         for value in op.results
         if value not in used and value.type != UNKNOWN and not isinstance(value.type, PointerType)
     ]
     if not unused:
         return function
     spirv = function.kind == "spirv.func" and len(unused) == 1
-    terminator = standard_table().create(
-        "spirv.ReturnValue" if spirv else "func.return", unused, ()
-    )
+    terminator = table.create("spirv.ReturnValue" if spirv else "func.return", unused, ())
     return replace(
-        function,
+        function.with_ops((*function.body.entry.ops[:-1], terminator)),
         kind="spirv.func" if spirv else "func.func",
         attributes={k: v for k, v in function.attributes.items() if k == TARGET_ENV},
         result_types=tuple(value.type for value in unused),
-        body=(*function.body[:-1], terminator),
     )

@@ -15,7 +15,7 @@ from verify.terms.term import Term, any_of, concat, const
 
 def from_bits(m: Machine, bits: Term, type: Type) -> Term:
     """How the machine holds the scalar that is stored as `bits`."""
-    if m.widened and isinstance(type, FloatType) and type in m.widened:
+    if m.setup.widened and isinstance(type, FloatType) and type in m.setup.widened:
         return _moved(Float(bits, type), m.format(type))
     return bits
 
@@ -30,7 +30,7 @@ def _moved(value: Float, format: FloatType) -> Term:
 
 
 def to_bits(m: Machine, held: Term, type: Type) -> Term:
-    if isinstance(type, FloatType) and type in m.widened:
+    if isinstance(type, FloatType) and type in m.setup.widened:
         rounded = Float(held, m.format(type)).convert(type)
         return rounded.with_payload(m.choose("nan", type.width, rounded.value))
     return held
@@ -121,7 +121,7 @@ def carry(m: Machine, lanes: Lanes, types: Sequence[Type], carriers: Sequence[Ty
         return lanes
     m.budget.spend(len(lanes))
     halved = are_halves(types, carriers) or are_halves(carriers, types)
-    if halved and m.index_width < 64 and INDEX in (*types, *carriers):
+    if halved and m.setup.index_width < 64 and INDEX in (*types, *carriers):
         raise IllTyped("an index in two halves has 64 bits")
     if are_halves(types, carriers):
         pairs = zip(lanes, types, carriers[::2], strict=True)
@@ -150,10 +150,10 @@ def _carry(m: Machine, lane: Lane, type: Type, carrier: Type) -> Lane:
             bits = _moved(Float(bits, m.format(type)), m.format(carrier))
     elif width <= bits.width:
         bits = bits.extract(0, width)
-    elif bits in m.arguments and m.extension != "any" and m.assumes("clean-arguments"):
-        bits = bits.sext(width) if m.extension == "sign" else bits.zext(width)
+    elif bits in m.record.arguments and m.setup.extension != "any" and m.assumes("clean-arguments"):
+        bits = bits.sext(width) if m.setup.extension == "sign" else bits.zext(width)
     else:
-        if bits in m.arguments:
-            m.narrow_arguments = True
+        if bits in m.record.arguments:
+            m.record.narrow_arguments = True
         bits = concat(m.choose("high bits", width - bits.width, bits), bits)
     return Lane(bits, poison)

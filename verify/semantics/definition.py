@@ -1,12 +1,10 @@
 """How an op is defined."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from verify.ir.program import Operation
-from verify.ir.text.syntax import NEWEST, OLDEST, Attr, OpSyntax, Spelling
-from verify.ir.types import Type
+from verify.ir.text.syntax import NEWEST, OLDEST, Form, OpSyntax, Spelling
 from verify.semantics import scalars
 from verify.semantics.machine import Machine
 
@@ -20,31 +18,6 @@ Names = Iterable[tuple[str, int]]
 @dataclass(frozen=True, kw_only=True)
 class OpDef(OpSyntax):
     meaning: Meaning
-
-
-@dataclass(frozen=True)
-class Form:
-    """The syntax and typing that a family of ops shares. See `OpSyntax` for the fields.
-
-    `older` holds earlier templates, newest first, each with the last version that used it.
-    """
-
-    template: str
-    typing: Callable[[Operation], None]
-    operands: int | range
-    results: int | range = 1
-    attributes: tuple[Attr, ...] = ()
-    infer: Callable[[Operation], Sequence[Type]] | None = None
-    segments: Callable[[Operation], Sequence[int]] | None = None
-    operands_from: tuple[str, ...] = ()
-    terminator: bool = False
-    older: tuple[tuple[str, int], ...] = ()
-
-    def having(self, *attributes: Attr) -> "Form":
-        """With more attributes, which stand just before the dictionary."""
-        inline = "".join(f"${attr.name} " for attr in attributes)
-        template = self.template.replace("$attrs", f"{inline}$attrs")
-        return replace(self, template=template, attributes=self.attributes + attributes)
 
 
 def _eras(newest: str, older: Names, since: int, until: int) -> list[tuple[str, int, int]]:
@@ -87,8 +60,7 @@ class Dialect:
         )
 
         def define(meaning: F) -> F:
-            shared = {k: v for k, v in vars(form).items() if k not in ("template", "older")}
-            self.ops.append(OpDef(name=name, spellings=spellings, meaning=meaning, **shared))
+            self.ops.append(OpDef(name=name, spellings=spellings, meaning=meaning, **vars(form)))
             return meaning
 
         return define

@@ -39,12 +39,12 @@ def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTab
 
     def execute(function: Function, arguments: Sequence[Any]) -> Run:
         nonlocal steps
-        steps += len(function.body)
+        steps += len(function.body.entry.ops)
         if function.name in active or steps > MAX_STEPS:
             raise Unsupported("recursion" if steps <= MAX_STEPS else f"over {MAX_STEPS:,} ops")
         active.append(function.name)
         values = dict(zip(function.arguments, arguments, strict=True))
-        for op in function.body:
+        for op in function.body.entry.ops:
             m.op = op
             for value in op.results:
                 check_size(value.type, m)
@@ -75,6 +75,6 @@ def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTab
 
 def check_size(type: Type, m: Machine) -> None:
     if isinstance(type, TensorType) and any(
-        size != DYNAMIC and size >> m.index_width - 1 for size in type.shape
+        size != DYNAMIC and size >> m.setup.index_width - 1 for size in type.shape
     ):
-        raise Unsupported(f"{type} with a {m.index_width}-bit index")
+        raise Unsupported(f"{type} with a {m.setup.index_width}-bit index")

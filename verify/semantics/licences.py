@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from verify.terms.floats import Float
-from verify.terms.term import Term, all_of, substitute, variable, variables
+from verify.terms.term import Term, all_of, substitute, unknown, variables
 
 Freedoms = frozenset[str]
 Doubt = Callable[[], Term]
@@ -66,7 +66,7 @@ class Licences:
         if not self.loose:
             return value
         if rival is None:
-            stand_in = variable(f"loose:{len(self.stands_for)}", exact.width, value.type)
+            stand_in = unknown(f"loose:{len(self.stands_for)}", exact.width, value.type)
             self.stands_for[stand_in] = licensed
             self._stand_ins.setdefault(exact, []).append(stand_in)
             return Float(stand_in, value.type, computed=True)

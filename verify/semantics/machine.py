@@ -1,20 +1,21 @@
-"""The state of one symbolic run: what an op's meaning may ask, and what it may report."""
+"""One symbolic run: what an op's meaning may ask, and what it may report."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from operator import is_
 from typing import Any, NamedTuple
 
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation, Value
 from verify.ir.types import F32, FloatType, IndexType, IntType, Type, lane_types
 from verify.semantics.budget import Budget
+from verify.semantics.choices import Choices
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.licences import Licences
+from verify.semantics.state import State
 from verify.terms.floats import Float
-from verify.terms.term import FALSE, TRUE, Term, const, ite, make, variable, walk
+from verify.terms.term import FALSE, TRUE, Term, const, ite
 
 MAX_INTEGER_WIDTH = 128
 
@@ -27,42 +28,51 @@ class Event(NamedTuple):
     what: str
 
 
-@dataclass(eq=False)
-class Machine:
-    """The target runs first. The source's machine has it as its `rival`.
-
-    A choice of the target is a variable: it must be right for all of them. The source needs only
-    one choice that matches, so it guesses. With `open_choices` it makes variables instead, and
-    `choices` maps each to its guess.
-    """
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """The settings of a run."""
 
     index_width: int = 64
     assumed: frozenset[str] = frozenset()
     widened: frozenset[Type] = frozenset()  # Floats that are held in f32, unrounded.
     extension: str = "any"  # How narrow arguments fill their carriers: any, sign or zero.
-    rival: Machine | None = None
-    open_choices: bool = False
     signed_index: bool = True  # How an index of a narrower machine is extended.
+    open_choices: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Record:
+    """What a run has met, on any of its paths."""
+
+    undefined_behaviour: list[Event] = field(default_factory=list)
+    origins: list[Event] = field(default_factory=list)  # Of poison and undefined values.
+    consulted: set[str] = field(default_factory=set)  # Assumptions.
+    computed: list[Term] = field(default_factory=list)  # Floats.
+    arguments: set[Term] = field(default_factory=set)
+    narrow_arguments: bool = False  # Whether one went into a wider carrier.
+    cast_from: dict[tuple[Value, ...], tuple[tuple[Type, ...], Any]] = field(default_factory=dict)
+    undefined_lanes: dict[int, tuple[Lane, Operation]] = field(default_factory=dict)
+    undefined_from: dict[Term, Operation] = field(default_factory=dict)  # For each use of one.
+
+
+@dataclass(eq=False)
+class Machine:
+    """The target runs first. The source's machine has it as its `rival`."""
+
+    setup: Setup = Setup()
+    rival: Machine | None = None
     budget: Budget = field(default_factory=Budget)
+    licences: Licences = field(default_factory=Licences)
+    state: State = field(default_factory=State)
+    record: Record = field(default_factory=Record)
+    choices: Choices = field(init=False)
 
     op: Operation = field(init=False)
     operands: Lanes = ()  # The lanes that a scalar rule is being applied to.
     call: Callable[[str, Sequence[Any]], list[Any]] = field(init=False)
-    arguments: set[Term] = field(default_factory=set)
-    narrow_arguments: bool = False  # Whether one went into a wider carrier.
-    cast_from: dict[tuple[Value, ...], tuple[tuple[Type, ...], Any]] = field(default_factory=dict)
 
-    consulted: set[str] = field(default_factory=set)
-    undefined_behaviour: list[Event] = field(default_factory=list)
-    origins: list[Event] = field(default_factory=list)  # Of poison and undefined values.
-    choices: dict[Term, Term] = field(default_factory=dict)
-    kinds_chosen: list[str] = field(default_factory=list)  # One entry for each choice.
-    undefined_from: dict[Term, Operation] = field(default_factory=dict)  # For each use of one.
-    computed: list[Term] = field(default_factory=list)
-    licences: Licences = field(default_factory=Licences)
-    _uses: dict[str, int] = field(default_factory=dict)
-    _guessed: dict[Term, Term] = field(default_factory=dict)
-    _undefined: dict[int, tuple[Lane, Operation]] = field(default_factory=dict)
+    def __post_init__(self) -> None:
+        self.choices = Choices(self.rival.choices if self.rival else None, self.setup.open_choices)
 
     def __getitem__(self, attribute: str) -> Any:
         return self.op.attributes[attribute]
@@ -74,12 +84,12 @@ class Machine:
     def format(self, type: Type) -> FloatType:
         """The format in which floats of a type are held."""
         assert isinstance(type, FloatType)
-        return F32 if self.widened and type in self.widened else type
+        return F32 if self.setup.widened and type in self.setup.widened else type
 
     def width(self, type: Type) -> int:
         """The bits in which a scalar is held."""
         if isinstance(type, IndexType):
-            return self.index_width
+            return self.setup.index_width
         if isinstance(type, FloatType):
             return self.format(type).width
         if isinstance(type, IntType) and 0 < type.width <= MAX_INTEGER_WIDTH:
@@ -87,78 +97,51 @@ class Machine:
         raise Unsupported(str(type))
 
     def index(self, value: int) -> Term:
-        return const(value, self.index_width)
+        return const(value, self.setup.index_width)
 
     def extend_index(self, bits: Term, width: int) -> Term:
-        return bits.sext(width) if self.signed_index else bits.zext(width)
+        return bits.sext(width) if self.setup.signed_index else bits.zext(width)
 
     def assumes(self, assumption: str) -> bool:
         """Ask only where the answer matters: a verdict lists what was asked for."""
-        if assumption in self.assumed:
-            self.consulted.add(assumption)
-        return assumption in self.assumed
+        if assumption in self.setup.assumed:
+            self.record.consulted.add(assumption)
+        return assumption in self.setup.assumed
 
     def undefined_if(self, condition: Term, why: str) -> None:
         """The whole run has undefined behaviour. Count a poison operand in: its bits are noise."""
         if condition is not FALSE:
-            self.undefined_behaviour.append(Event(condition, self.op, why))
+            self.record.undefined_behaviour.append(Event(self.state.path & condition, self.op, why))
 
     def poison_if(self, condition: Term, lane: Lane) -> Lane:
         if condition is FALSE:
             return lane
-        self.origins.append(Event(condition, self.op, "poison"))
+        self.record.origins.append(Event(condition, self.op, "poison"))
         return Lane(lane.bits, lane.poison | condition, lane.undefined)
 
     def poison(self, type: Type) -> Lanes:
-        self.origins.append(Event(TRUE, self.op, "poison"))
+        self.record.origins.append(Event(TRUE, self.op, "poison"))
         return tuple(Lane(const(0, self.width(lane)), TRUE) for lane in lane_types(type))
 
     def undefined(self, type: Type) -> Lanes:
-        self.origins.append(Event(TRUE, self.op, "an undefined value"))
+        self.record.origins.append(Event(TRUE, self.op, "an undefined value"))
         lanes = tuple(Lane(const(0, self.width(lane)), undefined=True) for lane in lane_types(type))
         for lane in lanes:  # Equal lanes may come from different ops, and a move keeps the id.
-            self._undefined[id(lane)] = lane, self.op
+            self.record.undefined_lanes[id(lane)] = lane, self.op
         return lanes
 
     def choose(self, kind: str, width: int, *about: Term, guess: int = 0) -> Term:
-        """Bits that the op is free to pick.
-
-        The source guesses the target's choice of the same `kind` `about` the same terms.
-        """
-        if self.open_choices and kind != "nan":  # A payload is seldom looked at.
-            about = tuple(map(self._as_guessed, about))
-        name = f"{kind}:{width}:{hash(tuple([term.key for term in about]))}"
-        self._uses[name] = use = self._uses.get(name, 0) + 1
-        self.kinds_chosen.append(kind)
-        if self.rival is None:
-            choice = variable(f"{name}:{use}", width)
-            self.choices[choice] = choice
-            return choice
-        theirs = min(use, self.rival._uses.get(name, 0))  # It may have merged equal ops.
-        guessed = variable(f"{name}:{theirs}", width) if theirs else const(guess, width)
-        if not self.open_choices:
-            return guessed
-        choice = variable(f"source {name}:{use}", width)
-        self.choices[choice] = guessed
-        return choice
-
-    def _as_guessed(self, root: Term) -> Term:
-        """The term with each open choice replaced by its guess."""
-        known = self._guessed
-        for term in walk([root], lambda term: () if term in known else term.args):
-            if term not in known:
-                args = tuple(known[arg] for arg in term.args)
-                same = all(map(is_, args, term.args))
-                new = term if same else make(term.op, term.width, args, term.params)
-                known[term] = self.choices.get(term, new)
-        return known[root]
+        """Bits that the op is free to pick."""
+        return self.choices.choose(kind, width, about, guess)
 
     def use(self, lane: Lane) -> Lane:
         """The lane as one use sees it: an undefined value is chosen afresh."""
         if not lane.undefined:
             return lane
         bits = self.choose("undef", lane.bits.width)
-        self.undefined_from[bits] = self._undefined.get(id(lane), (lane, self.op))[1]
+        self.record.undefined_from[bits] = self.record.undefined_lanes.get(
+            id(lane), (lane, self.op)
+        )[1]
         return Lane(bits, lane.poison)
 
     def select(self, condition: Term, then: Lanes, otherwise: Lanes) -> Lanes:
@@ -185,14 +168,14 @@ class Machine:
 
     def settle(self, value: Float, type: Type) -> Term:
         """The bits in which a float result of `type` is held."""
-        if value.computed and self.widened and type in self.widened:
+        if value.computed and self.setup.widened and type in self.setup.widened:
             assert isinstance(type, FloatType)
             rounded = value.convert(type).convert(value.type)
             folded = value.bits.value is not None  # A compiler folds in the narrow type.
             value = rounded.where(self.choose("round", 1, value.value, guess=folded), value)
         if not value.computed:
             return value.bits
-        self.computed.append(value.value)
+        self.record.computed.append(value.value)
         return value.with_payload(self.choose("nan", value.type.width, value.value))
 
     @property

@@ -64,7 +64,7 @@ _TREES: WeakKeyDictionary[Machine, dict[str, _Trees]] = WeakKeyDictionary()
 def _trees(target: Machine, op: str) -> _Trees:
     known = _TREES.setdefault(target, {})
     if op not in known:
-        known[op] = _Trees(op, target.computed, target.licences.stands_for)
+        known[op] = _Trees(op, target.record.computed, target.licences.stands_for)
     return known[op]
 
 

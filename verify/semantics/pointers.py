@@ -7,15 +7,11 @@ from typing import NamedTuple
 
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
+from verify.semantics.state import Variable
 from verify.terms.term import FALSE, Term
 
 
-@dataclass(eq=False)
-class Variable:
-    lanes: Lanes
-
-
-class Step(NamedTuple):
+class Descent(NamedTuple):
     """To the part at a position, among parts of `size` lanes."""
 
     position: Term
@@ -25,10 +21,10 @@ class Step(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Pointer:
     variable: Variable
-    path: tuple[Step, ...] = ()
+    path: tuple[Descent, ...] = ()
 
     def load(self, m: Machine) -> Lanes:
-        lanes = self.variable.lanes
+        lanes = m.state.memory[self.variable]
         for position, size in self.path:
             lanes = m.pick(position, parts(lanes, size))
         return lanes
@@ -37,7 +33,7 @@ class Pointer:
         for depth in reversed(range(len(self.path))):
             whole = Pointer(self.variable, self.path[:depth]).load(m)
             value = replace_part(m, whole, self.path[depth].position, value)
-        self.variable.lanes = value
+        m.state.memory[self.variable] = value
 
 
 def replace_part(m: Machine, whole: Lanes, position: Term, new: Lanes) -> Lanes:

@@ -61,7 +61,9 @@ def apply(
             if flags & ROUNDING_FLAGS and _rounds(value, operands):
                 m.licences.grant(value.value, flags & ROUNDING_FLAGS)
                 m.licences.doubt(partial(_is_extreme, (*operands, value)), value.value)
-            value = m.licences.result(value, m.rival.licences if m.rival else None, m.choices)
+            value = m.licences.result(
+                value, m.rival.licences if m.rival else None, m.choices.guesses
+            )
             if flags:
                 condition |= _breaks(flags, value)
                 value = _either_zero(m, flags, value)
@@ -145,14 +147,16 @@ def _lanewise_lazily(
         """The element of each result, and whether anything was chosen."""
         elements = [x.at(index) if isinstance(x, Tensor) else x for x in operands]
         outer, m.op = m.op, op
-        events, chosen = len(m.undefined_behaviour), len(m.kinds_chosen)
+        events, chosen = len(m.record.undefined_behaviour), m.choices.count
         results = _zip_lanes(each, elements)
-        if len(m.undefined_behaviour) > events:  # It would have to be ruled out for every element.
+        if (
+            len(m.record.undefined_behaviour) > events
+        ):  # It would have to be ruled out for every element.
             raise Unsupported(f"{op.name} on a large or dynamic tensor")
         m.op = outer
-        return results, len(m.kinds_chosen) > chosen
+        return results, m.choices.count > chosen
 
-    probe = tuple(variable(f"probe{axis}", m.index_width) for axis in range(len(first.sizes)))
+    probe = tuple(variable(f"probe{axis}", m.setup.index_width) for axis in range(len(first.sizes)))
     _, chooses = compute(probe)
 
     def result(number: int) -> Tensor:

@@ -27,10 +27,10 @@ def unmodelled(placed: Placed) -> list[str]:
 
 
 def _unmodelled(function: Function) -> Iterator[str]:
-    if not function.body:
+    if not function.has_body:
         yield f"a call to @{function.name}, which has no readable body"
     types = {*(argument.type for argument in function.arguments), *function.result_types}
-    for op in function.body:
+    for op in function.walk():
         if op.unmodelled:
             yield op.unmodelled
         else:
@@ -48,6 +48,11 @@ def _unmodelled_type(type: Type) -> str | None:
         return "a function as a value"
     listed = type.element if isinstance(type, TensorType) else type
     return f"{listed}, which has too many lanes" if lane_count(listed) > MAX_LANES else None
+
+
+def no_model(names: list[str], table: OpTable[OpDef] | None = None) -> str:
+    """The reason of an `unsupported` verdict. With a table, it suggests ops that are close."""
+    return "no model for " + ", ".join(x + suggestion(x, table) if table else x for x in names)
 
 
 def suggestion(name: str, table: OpTable[OpDef]) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from itertools import combinations
 
 from verify.solving import lemmas
-from verify.terms.term import Term, all_of, substitute, variable, walk
+from verify.terms.term import Term, all_of, substitute, unknown, walk
 
 _HARDEST = frozenset({"mul", "udiv", "urem", "fmul", "fdiv", "fsqrt", "ffma", "fapply"})
 _COSTLY = _HARDEST | {"fadd", "fround", "fconvert", "ffrom", "fto"}
@@ -29,7 +29,7 @@ def abstractions(condition: Term) -> Iterator[Term]:
 def _abstract(condition: Term, hidden: Collection[str]) -> Term:
     known = all_of([condition, *facts(condition, hidden)])
     costly = [term for term in walk([known]) if term.op in hidden]
-    return substitute(known, {t: variable(f"hidden:{n}", t.width) for n, t in enumerate(costly)})
+    return substitute(known, {t: unknown(f"hidden:{n}", t.width) for n, t in enumerate(costly)})
 
 
 def facts(condition: Term, hidden: Collection[str] = _COSTLY) -> Iterator[Term]:

@@ -16,7 +16,7 @@ from verify.terms.floats import Float, carried
 from verify.terms.kernels import Column, decode, nan_bits
 from verify.terms.numpy_backend import evaluate
 from verify.terms.samples import sample
-from verify.terms.term import Term, all_of, make, substitute, variable, walk
+from verify.terms.term import Term, all_of, make, substitute, unknown, walk
 
 _ON_INTEGERS = frozenset({"mul", "udiv", "urem", "ffrom", "eq", "ult", "slt"})
 _ON_BITS = frozenset({"fneg", "fabs", "fpayload", "ffrom"})
@@ -138,6 +138,6 @@ class _Merger:
         def leaves(root: Term) -> list[Term]:
             return [t for t in walk([root], above) if not above(t) and t.value is None]
 
-        free = {t: variable(f"shared:{n}", t.width) for n, t in enumerate(leaves(differ))}
+        free = {t: unknown(f"shared:{n}", t.width) for n, t in enumerate(leaves(differ))}
         given = [fact for fact in self.known if all(leaf in free for leaf in leaves(fact))]
         return substitute(all_of([*given, differ]), free)

@@ -171,11 +171,12 @@ def _label(op: str, params: tuple[Any, ...]) -> int:
 
 
 def _describe_variable(term: Term) -> None:
-    """A lane is named `argument.lane`, and a choice `kind:which`."""
-    name, label = term.params[0], _label("var", term.params)
+    """Up to its first dot or colon, a name says which family the variable belongs to."""
+    name, format, is_input = term.params
+    label = _label("var", (name, format))
     shape = _label("var", (name.partition(".")[0].partition(":")[0],))
     term.key = shape << _HALF | hash((label, term.width)) & _LOW_HALF
-    term.inputs = 0 if ":" in name else 1 << label % INPUT_BITS
+    term.inputs = 1 << label % INPUT_BITS if is_input else 0
 
 
 def _intern(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...]) -> Term:
@@ -204,8 +205,14 @@ def const(value: int, width: int) -> Term:
 
 @lru_cache(maxsize=4096)
 def variable(name: str, width: int, format: FloatType | None = None) -> Term:
-    """`format` only guides sampling."""
-    return _intern("var", width, (), (name, format))
+    """An input. `format` only guides sampling."""
+    return _intern("var", width, (), (name, format, True))
+
+
+@lru_cache(maxsize=4096)
+def unknown(name: str, width: int, format: FloatType | None = None) -> Term:
+    """A variable that is no input: a choice, or one that stands in for a term."""
+    return _intern("var", width, (), (name, format, False))
 
 
 TRUE, FALSE = const(1, 1), const(0, 1)
@@ -233,6 +240,15 @@ def is_inexact(term: Term) -> bool:
     return term.op == "fapply" and term.params[1] not in kernels.EXACT_FUNCTIONS
 
 
+Rewrite = Callable[[str, int, tuple[Term, ...], tuple[Any, ...]], Term | None]
+_REWRITES: list[Rewrite] = []
+
+
+def simplify_with(rewrite: Rewrite) -> None:
+    """The rules build terms themselves, so they are handed to `make` when the package loads."""
+    _REWRITES[:] = [rewrite]
+
+
 def make(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...] = ()) -> Term:
     """A term, simplified. In a commutative one a constant comes last."""
     if op in COMMUTATIVE:
@@ -241,7 +257,7 @@ def make(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...] = 
             args = (b, a)
     for arg in args:
         if arg.value is None:
-            simpler = simplify.rewrite(op, width, args, params)
+            simpler = _REWRITES[0](op, width, args, params)
             return _intern(op, width, args, params) if simpler is None else simpler
     if op == "fapply" and params[1] not in kernels.EXACT_FUNCTIONS:
         return _intern(op, width, args, params)
@@ -290,6 +306,3 @@ def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
             args = tuple(new.get(arg, arg) for arg in term.args)
             new[term] = make(term.op, term.width, args, term.params)
     return new.get(root, root)
-
-
-from verify.terms import simplify  # noqa: E402 - its rules build terms, and `make` applies them.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from verify.ir.program import Function, Operation, Placed, Value
+from verify.ir.program import Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpSyntax, OpTable
 
 
@@ -17,12 +17,11 @@ def renumbered(placed: Placed) -> list[Function]:
             name=names[function.name],
             visibility="",
             attributes={},
-            body=tuple(
-                replace(op, attributes={**op.attributes, "callee": names[op["callee"]]})
-                if "callee" in op.attributes
-                else op
-                for op in function.body
-            ),
+        ).with_ops(
+            replace(op, attributes={**op.attributes, "callee": names[op["callee"]]})
+            if "callee" in op.attributes
+            else op
+            for op in function.body.entry.ops
         )
         for function in functions
     ]
@@ -43,4 +42,4 @@ def function_of(
 ) -> Function:
     """The ops on their own. What they use and do not define is an argument."""
     end = table.create("func.return", returned, ())
-    return Function("ops", inputs_of(ops), end.operand_types, (*ops, end))
+    return Function("ops", Region.of(inputs_of(ops), (*ops, end)), end.operand_types)

@@ -27,7 +27,7 @@ Rows = list[list[int]]
 
 
 @dataclass(frozen=True)
-class Job:
+class Calls:
     """A function to execute. Running it gives `Rows`, or the reason why it did not run."""
 
     placed: Placed

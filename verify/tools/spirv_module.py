@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from verify.ir.program import Function, Module, Operation, Value
+from verify.ir.program import Function, Module, Operation, Region, Value
 from verify.ir.text.syntax import NEWEST, OLDEST, OpSyntax, OpTable
 from verify.tools.batches import failure, in_batches, joined
 from verify.tools.process import find, run
@@ -23,7 +23,7 @@ def spirv_function(
     body = [replace(op, unread={}) for op in ops]
     if not body or not table.ops[body[-1].name].terminator:
         body.append(table.create("spirv.Return", (), ()))
-    return Function(name, tuple(arguments), body[-1].operand_types, tuple(body), "spirv.func")
+    return Function(name, Region.of(arguments, body), body[-1].operand_types, "spirv.func")
 
 
 def spirv_module(items: Iterable[Function | str], header: str) -> Module:

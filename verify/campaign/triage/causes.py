@@ -3,12 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from verify.campaign.findings import stable_id
+from verify.campaign.ids import stable_id
 from verify.campaign.triage.traits import emulates, is_filler, traits
 from verify.decide.result import Result
 from verify.ir.program import Operation
+from verify.ir.text.syntax import OpTable
 from verify.ir.types import I1, element_of
+from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
+from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import pipelines
 
 
@@ -27,21 +30,24 @@ class Cause:
     rule: str = ""
     needs: tuple[str, ...] = ()
     example: Result | None = field(default=None, compare=False)
+    example_ops: tuple[str, ...] = field(default=(), compare=False)
 
     @staticmethod
-    def of(failure: Result) -> "Cause":
+    def of(failure: Result, table: OpTable[OpDef]) -> "Cause":
         """`ops`, `rule` and `needs` are all filled in. `essence` keeps what counts."""
-        placed = Program.read(failure.source).placed
-        ops = [op for each in placed.modules[0].functions() for op in each.function.body]
+        placed = Program.read(failure.source, table).placed
+        ops = [op for each in placed.modules[0].functions() for op in each.function.walk()]
         counts = Counter(_label(op, failure) for op in ops if not is_filler(op.name))
         labels = sorted(name for name, count in counts.items() for _ in range(min(count, 2)))
+        names = tuple(labels or sorted({op.name for op in ops[:-1]}))
         return Cause(
             failure.verdict,
             pipelines.pass_name(failure.blame),
-            tuple(labels or sorted({op.name for op in ops[:-1]})),
+            names,
             failure.rule,
             tuple(sorted(traits(failure, ops, placed.target_env or ""))),
             failure,
+            names,
         )
 
     def essence(self) -> "Cause":
@@ -90,8 +96,7 @@ class Cause:
     def title(self) -> str:
         if self.needs:
             return self.needs[0]
-        assert self.example
-        return " + ".join(Cause.of(self.example).ops).replace("<max", "<min/max")
+        return " + ".join(self.example_ops).replace("<max", "<min/max")
 
 
 def _short(label: str) -> str:
@@ -111,11 +116,15 @@ def _label(op: Operation, failure: Result) -> str:
     return (f"{op.name}<{kind}>" if kind not in (None, "add") else op.name).replace("<min", "<max")
 
 
-def discounted(result: Result) -> Result:
+def discounted(result: Result, table: OpTable[OpDef]) -> Result:
     """A campaign does not report a wrong value where an op on an emulated type was left.
 
     That op sits between casts, and no compiler has yet chosen what their high bits will be.
     """
-    if result.verdict == "refuted" and result.left and emulates(Cause.of(result).needs):
-        return replace(result, verdict="declined", reason=f"left {', '.join(result.left)}")
+    if (
+        result.verdict == Verdict.REFUTED
+        and result.left
+        and emulates(Cause.of(result, table).needs)
+    ):
+        return replace(result, verdict=Verdict.DECLINED, reason=f"left {', '.join(result.left)}")
     return result

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from strategies.environments import has_scalar
 from verify.decide.result import Result
 from verify.ir.program import Operation
 from verify.ir.types import (
     BF16,
     F16,
-    F64,
-    I8,
-    I16,
-    I64,
     FloatType,
     IntType,
     TensorType,
@@ -19,13 +16,12 @@ from verify.ir.types import (
     VectorType,
     nested_types,
 )
+from verify.refinement.verdict import Verdict
 from verify.tools.mlir_opt import pipelines
 
 _LACKING = "types that the target lacks"
 _UNCONVERTED = "unconverted ops on converted types"
 
-_CAPABILITY = {I8: "Int8", I16: "Int16", I64: "Int64", F16: "Float16", F64: "Float64"}
-_NATIVE_WIDTHS = (1, 32)
 _FILLER = ("constant", "Constant", "return", "Return", "ReturnValue")
 _SOURCE_OP = re.compile(r"'(?!spv\.|spirv\.|\w+\.(?:return|call)')[\w.]+' op ")
 
@@ -36,12 +32,12 @@ def is_filler(name: str) -> bool:
 
 def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
     passes = failure.blame or failure.passes
-    if failure.verdict == "crash":
+    if failure.verdict == Verdict.CRASH:
         needs = {trait for op in ops for trait in _odd_shapes(op)}
         if "to-spirv" in passes and any(_emulations(op, env) for op in ops):
             needs.add(_LACKING)
         return needs
-    if failure.verdict == "invalid":
+    if failure.verdict == Verdict.INVALID:
         converts = re.search(r"convert-\w+-to-spirv", passes)
         return {_UNCONVERTED} if converts and _SOURCE_OP.match(failure.reason) else set()
     if any(name in passes for name in pipelines.BY_RANGE):
@@ -77,10 +73,9 @@ def _emulations(op: Operation, env: str) -> set[str]:
 
 
 def _emulation(type: Type, env: str) -> str:
-    if not isinstance(type, IntType | FloatType) or type.width in _NATIVE_WIDTHS:
+    if not isinstance(type, IntType | FloatType):
         return ""
-    capability = _CAPABILITY.get(IntType(type.width) if isinstance(type, IntType) else type)
-    if capability and re.search(rf"\b{capability}\b", env):
+    if has_scalar(env, str(type).lstrip("su")):
         return ""
     if isinstance(type, FloatType):
         return "half floats" if type in (F16, BF16) else "wide floats"

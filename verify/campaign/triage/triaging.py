@@ -19,21 +19,17 @@ from verify.decide.explain import (
     with_fewer_conversions,
 )
 from verify.decide.judge import decide_all
-from verify.decide.result import FINDINGS, Result
-from verify.decide.settings import Rewriter, Settings
-from verify.rewriters.lowering import version_of
+from verify.decide.result import Result
+from verify.decide.settings import Settings
+from verify.refinement.verdict import FINDINGS, Verdict
 from verify.rewriters.program import Program
+from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
-from verify.tools.mlir_opt.tool import Tool
 
 _EFFORT, _EFFORT_ON_A_CRASH = (10, 64), (6, 12)  # Calls, and programs in each.
 _SPECIAL_TYPES = ("tensor<", "index", "vector<1x")
 _SECOND_LOOKS = 64
 """One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
-
-
-def with_passes(rewriter: Rewriter, passes: str) -> Rewriter:
-    return replace(rewriter, passes=passes) if isinstance(rewriter, Tool) else rewriter
 
 
 @dataclass
@@ -47,12 +43,12 @@ class Triage:
 
     def causes(self, failures: dict[int, tuple[Case, Result]]) -> Iterator[tuple[int, Cause]]:
         """A cause that was shrunk here carries its example."""
-        unshrunk = {number: Cause.of(result) for number, (_, result) in failures.items()}
+        unshrunk = {number: self._cause(result) for number, (_, result) in failures.items()}
         results = {number: result for number, (_, result) in failures.items()}
         new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
         plainer = self.with_plainer_passes(new)
         results |= plainer
-        unshrunk |= {number: Cause.of(result) for number, result in plainer.items()}
+        unshrunk |= {number: self._cause(result) for number, result in plainer.items()}
 
         def urgency(number: int) -> tuple[int, int, int]:
             """The first failure of a cause becomes its example, so plain ones go first."""
@@ -76,18 +72,16 @@ class Triage:
         return max(fitting, key=lambda cause: len(cause.ops), default=None)
 
     def _decide(self, texts: Sequence[str], passes: str) -> list[Result]:
-        programs = [Program.read(text) for text in texts]
-        return list(decide_all(programs, with_passes(self.rewriter, passes), quick(self.settings)))
+        programs = [Program.read(text, self.settings.table) for text in texts]
+        return list(decide_all(programs, self.rewriter.with_passes(passes), quick(self.settings)))
 
-    @property
-    def _rotating(self) -> Tool | None:
-        """The tool, if the passes are ours to choose."""
-        tool = self.rewriter
-        return tool if isinstance(tool, Tool) and tool.passes is None else None
+    def _cause(self, failure: Result) -> Cause:
+        return Cause.of(failure, self.settings.table)
 
     def with_plainer_passes(self, failures: Findings) -> Findings:
         """Most passes fold, so a folder's fault shows in all of them. Name the plainest."""
-        if not (tool := self._rotating):
+        tool = self.rewriter
+        if not tool.awaits_passes:
             return {}
 
         def plainer(failure: Result, rank: int) -> str:
@@ -102,42 +96,44 @@ class Triage:
             for passes, batch in by_passes(pending, partial(plainer, rank=rank)).items():
                 # More folds may follow a bad one, so that the verifier names another rule.
                 folds = passes == pipelines.CANONICALIZE
-                other = replace(tool, passes=passes)
+                other = tool.with_passes(passes)
                 plainest |= recurring(batch, other, self.settings, any_rule=folds)
         return plainest
 
     def _investigate(self, case: Case, failure: Result) -> Cause:
-        first = Cause.of(failure)
+        first = self._cause(failure)
         results = {case.text: failure}
 
         def failing(cases: list[Case]) -> list[bool]:
             texts = [each.text for each in cases]
             results.update(zip(texts, self._decide(texts, failure.passes), strict=True))
-            return [_is_like(results[text], first) for text in texts]
+            return [self._is_like(results[text], first) for text in texts]
 
-        effort = _EFFORT_ON_A_CRASH if failure.verdict == "crash" else _EFFORT
+        effort = _EFFORT_ON_A_CRASH if failure.verdict == Verdict.CRASH else _EFFORT
         hangs = failure.obstacle == "hung"  # Each try would cost the whole time limit.
         smallest = failure if hangs else results[shrink(case, failing, *effort).text]
-        smallest = self._on_full_target(smallest)
+        smallest = self._in_full_environment(smallest)
         smallest = self.with_plainer_passes({0: smallest}).get(0, smallest)
-        if tool := self._rotating:
-            smallest = with_fewer_conversions({0: smallest}, tool, self.settings).get(0, smallest)
-        return Cause.of(explain([smallest], self.rewriter, self.settings)[0]).essence()
+        if self.rewriter.awaits_passes:
+            smallest = with_fewer_conversions({0: smallest}, self.rewriter, self.settings).get(
+                0, smallest
+            )
+        return self._cause(explain([smallest], self.rewriter, self.settings)[0]).essence()
 
-    def _on_full_target(self, failure: Result) -> Result:
+    def _is_like(self, result: Result, first: Cause) -> bool:
+        """Shrinking must not slip into a commoner cause."""
+        verdict = discounted(result, self.settings.table).verdict
+        alike = (verdict, result.rule) == (first.verdict, first.rule)
+        return alike and set(self._cause(result).needs) <= set(first.needs)
+
+    def _in_full_environment(self, failure: Result) -> Result:
         """If it fails where its types are native too, emulation is not the cause."""
-        if failure.verdict != "refuted" or not emulates(Cause.of(failure).needs):
+        if failure.verdict != Verdict.REFUTED or not emulates(self._cause(failure).needs):
             return failure
-        full = Program.read(failure.source).retargeted("shader-full")
-        [result] = self._decide([full.text(version_of(self.rewriter))], failure.passes)
+        full = Program.read(failure.source, self.settings.table).moved_to("shader-full")
+        [result] = self._decide([full.text(self.rewriter.version)], failure.passes)
         return result if result.verdict == failure.verdict else failure
 
 
 def _deserves_second_look(case: Case, known: Cause) -> bool:
     return bool(known.ops) and not known.rule and crc32(case.text.encode()) % _SECOND_LOOKS == 0
-
-
-def _is_like(result: Result, first: Cause) -> bool:
-    """Shrinking must not slip into a commoner cause."""
-    alike = (discounted(result).verdict, result.rule) == (first.verdict, first.rule)
-    return alike and set(Cause.of(result).needs) <= set(first.needs)

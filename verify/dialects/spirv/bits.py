@@ -14,8 +14,8 @@ from verify.dialects.spirv.forms import (
 from verify.dialects.spirv.integers import BINARY, UNARY, decorated, unless_wrapping
 from verify.ir.errors import require
 from verify.ir.program import Operation
+from verify.ir.text.syntax import Form
 from verify.ir.types import shape_of
-from verify.semantics.definition import Form
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.term import Term, concat, ite

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from verify.dialects import builtin
 from verify.dialects.spirv.forms import new_dialect, spirv_types
-from verify.semantics.definition import Form
+from verify.ir.text.syntax import Form
 
 dialect = new_dialect()
 op = dialect.op

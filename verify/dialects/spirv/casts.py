@@ -9,9 +9,9 @@ from verify.dialects.spirv.integers import overflow_if
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
+from verify.ir.text.syntax import Form
 from verify.ir.types import PointerType, element_of, lane_count
 from verify.semantics import carriers
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned

@@ -15,7 +15,7 @@ from verify.dialects.spirv.forms import (
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
-from verify.ir.text.syntax import ANY_COUNT
+from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.types import (
     PointerType,
     StructType,
@@ -25,7 +25,6 @@ from verify.ir.types import (
     lane_count,
     nested_types,
 )
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
 from verify.semantics.pointers import replace_part

@@ -9,8 +9,8 @@ from verify.dialects.spirv.forms import checked, new_dialect, part_type, spirv_t
 from verify.ir.attributes import Attribute, Constant
 from verify.ir.errors import MAX_LANES, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Elements
-from verify.ir.text.syntax import Spelling
+from verify.ir.text.attr_kinds import DenseElements
+from verify.ir.text.syntax import Form, Spelling
 from verify.ir.types import (
     ArrayType,
     StructType,
@@ -20,14 +20,13 @@ from verify.ir.types import (
     lane_count,
     nested_types,
 )
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 
 dialect = new_dialect()
 
 
-class _Value(Elements):
+class _Value(DenseElements):
     """A list of constants is held as the tensor that has them as its rows."""
 
     def decode(self, written: Attribute) -> Constant:

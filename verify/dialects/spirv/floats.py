@@ -6,7 +6,7 @@ from verify.dialects import forms
 from verify.dialects.forms import require_kind, require_same
 from verify.dialects.spirv.forms import checked, is_float, new_dialect, require_vector, same_type
 from verify.ir.program import Operation
-from verify.semantics.definition import Form
+from verify.ir.text.syntax import Form
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.ordering import in_any_order

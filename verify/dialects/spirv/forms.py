@@ -7,6 +7,7 @@ from verify.dialects import forms
 from verify.dialects.forms import Kind
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
+from verify.ir.text.syntax import Form
 from verify.ir.types import (
     F16,
     F32,
@@ -21,7 +22,7 @@ from verify.ir.types import (
     VectorType,
     nested_types,
 )
-from verify.semantics.definition import Dialect, Form, Names
+from verify.semantics.definition import Dialect, Names
 
 VECTOR_LENGTHS = (2, 3, 4, 8, 16)
 INTEGER_WIDTHS = (8, 16, 32, 64)

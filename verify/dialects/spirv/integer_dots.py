@@ -9,10 +9,10 @@ from verify.dialects.spirv.forms import checked, is_integer, new_dialect, requir
 from verify.ir.attributes import storage_width
 from verify.ir.errors import require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Case
+from verify.ir.text.attr_kinds import Keyword
 from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.text.syntax import Form
 from verify.ir.types import VectorType, element_of, lane_count
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned, combine, poison_if
@@ -24,7 +24,7 @@ Extension = Callable[[Term, int], Term]
 _HEADROOM = 6  # Bits for a sign, and for the carries of 16 products and an accumulator.
 
 
-class _Packing(Case):
+class _Packing(Keyword):
     """`, <PackedVectorFormat4x8Bit>` after the operands."""
 
     def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> str | None:

@@ -10,8 +10,8 @@ from verify.dialects.integer_rules import Binary, full_product, wraps
 from verify.dialects.spirv.forms import checked, is_integer, new_dialect, same_type
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Switch
+from verify.ir.text.syntax import Form
 from verify.ir.types import StructType, element_of
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned, Rule, apply, lanewise, poison_if

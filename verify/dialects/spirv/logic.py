@@ -16,8 +16,8 @@ from verify.dialects.spirv.forms import (
 )
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
+from verify.ir.text.syntax import Form
 from verify.ir.types import I1, ArrayType, PointerType, StructType, with_element
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.terms.term import Term

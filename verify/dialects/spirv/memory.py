@@ -16,13 +16,13 @@ from verify.ir.attributes import Attribute, Constant, Opaque
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.read_attributes import AttributeReader
-from verify.ir.text.syntax import ANY_COUNT, Attr, Spelling
+from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
 from verify.ir.types import I32, PointerType, StructType, Type, lane_count
 from verify.semantics.carriers import listed_count
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
-from verify.semantics.pointers import Pointer, Step, Variable
+from verify.semantics.pointers import Descent, Pointer
+from verify.semantics.state import Variable
 
 dialect = new_dialect()
 op = dialect.op
@@ -114,7 +114,9 @@ def variable(m: Machine, initial: Lanes | None = None) -> Pointer:
     type = _pointee(m.op.type)
     if not listed_count(type) or isinstance(type, PointerType):
         raise Unsupported(f"a variable of the type {type}")
-    return Pointer(Variable(initial or m.poison(type)))
+    pointer = Pointer(Variable())
+    pointer.store(m, initial or m.poison(type))
+    return pointer
 
 
 def _load_typing(op: Operation) -> None:
@@ -173,7 +175,7 @@ _CHAIN = Form(
 def access_chain(m: Machine, base: Pointer, *indices: Lanes) -> Pointer:
     types = _chain(m.op)
     steps = (
-        Step(position_in(m, part_count(whole), index), lane_count(part))
+        Descent(position_in(m, part_count(whole), index), lane_count(part))
         for index, whole, part in zip(indices, types, types[1:], strict=False)
     )
     return Pointer(base.variable, (*base.path, *steps))

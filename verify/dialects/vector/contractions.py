@@ -22,8 +22,8 @@ from verify.dialects.vector.trait import TRAIT
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
+from verify.ir.text.syntax import Form
 from verify.ir.types import FloatType, IndexType, IntType, Type, VectorType, element_of, shape_of
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lane, Lanes, gather, grid, parts
 from verify.semantics.licences import ORDER
 from verify.semantics.machine import Machine

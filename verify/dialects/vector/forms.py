@@ -9,9 +9,9 @@ from typing import Any
 from verify.ir.errors import IllTyped
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Mixed
-from verify.ir.text.syntax import ANY_COUNT, NEWEST, OLDEST, Spelling
+from verify.ir.text.syntax import ANY_COUNT, NEWEST, OLDEST, Form, Spelling
 from verify.ir.types import Type, VectorType
-from verify.semantics.definition import Dialect, F, Form
+from verify.semantics.definition import Dialect, F
 
 Feature = Callable[[Operation], bool]
 

@@ -8,9 +8,8 @@ from verify.dialects.vector.forms import FLAT, ChangingDialect, has_zero_rank, v
 from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
-from verify.ir.text.syntax import ANY_COUNT
+from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.types import I1, INDEX, lane_count, shape_of
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.terms.term import all_of, any_of

@@ -17,10 +17,9 @@ from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
-from verify.ir.text.syntax import ANY_COUNT, Spelling
+from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
 from verify.ir.types import INDEX, Type, VectorType, element_of, lane_count, shape_of
 from verify.semantics import carriers
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes, gather, grid, parts
 from verify.semantics.machine import Machine
 
@@ -183,8 +182,8 @@ def bitcast(m: Machine, lanes: Lanes) -> Lanes:
     source, result = element_of(m.op.operands[0].type), element_of(m.op.type)
     if source == result:
         return lanes
-    if INDEX in (source, result) and m.index_width != storage_width(INDEX):
-        raise Unsupported(f"vector.bitcast of a {m.index_width}-bit index")
+    if INDEX in (source, result) and m.setup.index_width != storage_width(INDEX):
+        raise Unsupported(f"vector.bitcast of a {m.setup.index_width}-bit index")
     return carriers.bitcast(m, lanes, source, result)
 
 

@@ -18,8 +18,8 @@ from verify.dialects.vector.kinds import Kind, combined, require_fitting_kind, r
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
+from verify.ir.text.syntax import Form
 from verify.ir.types import lane_count, shape_of
-from verify.semantics.definition import Form
 from verify.semantics.lanes import Lanes, gather, grid, parts
 from verify.semantics.machine import Machine
 

@@ -8,8 +8,9 @@ from verify.dialects.vector.forms import RANKED, require_result, vector
 from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
+from verify.ir.text.syntax import Form
 from verify.ir.types import VectorType, shape_of
-from verify.semantics.definition import Dialect, Form
+from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes, gather, grid
 from verify.semantics.machine import Machine
 

@@ -19,7 +19,7 @@ def integer_of(written: Attribute, name: str) -> int:
 
 
 @dataclass(frozen=True)
-class Elements(Attr):
+class DenseElements(Attr):
     """A number or dense elements, as a `Constant`."""
 
     def decode(self, written: Attribute) -> Constant:
@@ -76,7 +76,7 @@ class Mixed(Integers):
 
 
 @dataclass(frozen=True)
-class Case(Attr):
+class Keyword(Attr):
     """One of several words. A dictionary holds its number, or `mnemonic<word>` if there is one."""
 
     cases: tuple[str, ...] = ()

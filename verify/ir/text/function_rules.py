@@ -65,16 +65,16 @@ def checked_together(items: list[Item], source: Source) -> tuple[Item, ...]:
         if not function.error and (cause := _call_fault(function, functions)):
             error = TypingError(source, function.span[0], f"@{function.name} {cause}")
             return replace(function, error=error)
-        if mode and function.body:
-            body = (stand_in(f"the execution mode {mode[0]}"), *function.body)
-            return replace(function, body=body, verbatim=source.text[slice(*function.span)])
+        if mode and function.has_body:
+            ops = (stand_in(f"the execution mode {mode[0]}"), *function.body.entry.ops)
+            return replace(function.with_ops(ops), verbatim=source.text[slice(*function.span)])
         return function
 
     return tuple([checked(item) if isinstance(item, Function) else item for item in items])
 
 
 def _call_fault(function: Function, functions: Mapping[str, Function]) -> str | None:
-    for call in function.body:
+    for call in function.walk():
         if "callee" not in call.attributes:
             continue
         callee = functions.get(call["callee"])

@@ -76,7 +76,7 @@ class Printer:
         attributes = dict(function.attributes)
         control = attributes.pop("function_control", "None")
         arguments = [
-            f"{self.names[value]}: {value.type}" if function.body else str(value.type)
+            f"{self.names[value]}: {value.type}" if function.has_body else str(value.type)
             for value in function.arguments
         ]
         results = spell_results(function.result_types)
@@ -94,7 +94,7 @@ class Printer:
             "kernel" if attributes.pop("gpu.kernel", None) else "",
             _attributes(attributes),
         )
-        ops = [f"{indent}  {self.operation(op)}" for op in function.body]
+        ops = [f"{indent}  {self.operation(op)}" for op in function.body.entry.ops]
         return [head + " {", *ops, indent + "}"] if ops else [head]
 
     def _keyword(self, kind: str, parent: str) -> str:
@@ -105,7 +105,7 @@ class Printer:
 
     def name_values(self, function: Function) -> None:
         """Give each value its own name if it has one, and a free number if not."""
-        values = [*function.arguments, *(value for op in function.body for value in op.results)]
+        values = list(function.values())
         owners = {value.name: value for value in reversed(values) if _is_name(value.name)}
         numbers = (name for name in map(str, count()) if name not in owners)
         self.names = {

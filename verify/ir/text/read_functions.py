@@ -6,7 +6,7 @@ from typing import Any
 
 from verify.ir.attributes import UNIT, Attribute
 from verify.ir.errors import ReadError, TypingError
-from verify.ir.program import Function, Operation, Value
+from verify.ir.program import Function, Operation, Region, Value
 from verify.ir.text.boundaries import FUNCTION_START, end_of_function, skip_statement
 from verify.ir.text.cursor import WORD, NestingError
 from verify.ir.text.function_rules import operand_fault, return_fault, stand_in, value_attributes
@@ -61,7 +61,9 @@ class FunctionReader(RecallingReader):
         self.has_lost_track = True
         error = type(error)(*error.args)  # Without the frames that it was raised through.
         span = start, self.end
-        return Function(symbol_defined(text), (), (), (), verbatim=text, error=error, span=span)
+        return Function(
+            symbol_defined(text), Region.of((), ()), (), verbatim=text, error=error, span=span
+        )
 
     def generic_head(self) -> dict[str, Attribute]:
         """From the quoted name up to the first op of the region."""
@@ -207,5 +209,5 @@ class FunctionReader(RecallingReader):
         if body and (names := [*parts.unmodelled, *value_attributes(parts.attributes)]):
             body = (*map(stand_in, names), *body)
         verbatim = self.text[start : self.end] if any([op.unmodelled for op in body]) else None
-        head = parts.name, parts.arguments, results, body, kind, parts.visibility
+        head = parts.name, Region.of(parts.arguments, body), results, kind, parts.visibility
         return Function(*head, parts.attributes, verbatim, error, (start, self.end))

@@ -26,7 +26,7 @@ _Forms = Sequence[tuple[OpSyntax, Spelling]]
 
 
 @dataclass
-class _Draft:
+class _PartlyRead:
     """What has been read of one op."""
 
     operands: list[Value] = field(default_factory=list)
@@ -112,7 +112,7 @@ class OpReader(AttributeReader):
         return value
 
     def _generic(self, name: str, forms: _Forms, names: list[str]) -> Operation:
-        draft = _Draft(self.enclosed("(", self._operand))
+        draft = _PartlyRead(self.enclosed("(", self._operand))
         draft.written = self.properties()
         if self.sees(("[", "(")):  # Successors or regions.
             raise Unsupported(name)
@@ -152,8 +152,8 @@ class OpReader(AttributeReader):
                 self.move(start)
         raise max(failures, key=lambda failure: failure[0])[1]
 
-    def _follow(self, entry: OpSyntax, spelling: Spelling) -> _Draft:
-        draft = _Draft([_UNREAD] * spelling.fixed_operands)
+    def _follow(self, entry: OpSyntax, spelling: Spelling) -> _PartlyRead:
+        draft = _PartlyRead([_UNREAD] * spelling.fixed_operands)
         for part in spelling.tokens:
             if isinstance(part, int):
                 draft.operands[part] = self._operand()
@@ -167,7 +167,7 @@ class OpReader(AttributeReader):
                 self._directive(part, draft)
         return draft
 
-    def _directive(self, part: str, draft: _Draft) -> None:
+    def _directive(self, part: str, draft: _PartlyRead) -> None:
         at = self.at
         if part == "$attrs":
             draft.written |= self.optional_dictionary()
@@ -198,7 +198,7 @@ class OpReader(AttributeReader):
                 cause = f"'%{operand.name}' has type {operand.type}, not {type}"
                 raise TypingError(self.source, at, cause)
 
-    def _finish(self, entry: OpSyntax, draft: _Draft, names: list[str]) -> Operation:
+    def _finish(self, entry: OpSyntax, draft: _PartlyRead, names: list[str]) -> Operation:
         operands, unread = tuple(draft.operands), dict(draft.written)
         types = [operand.type for operand in operands] + (draft.results or [])
         for type in types:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from verify.ir.attributes import Attribute
 from verify.ir.errors import MAX_FILE_BYTES, Source, too_large
-from verify.ir.program import Function, Module
+from verify.ir.program import Function, Module, Region
 from verify.ir.text.boundaries import FUNCTION_KINDS, MODULE_KINDS, holds_function, skip_statement
 from verify.ir.text.cursor import STRING, WORD
 from verify.ir.text.function_rules import Item, checked_together, stand_in
@@ -93,8 +93,8 @@ class _FileReader(FunctionReader):
         is_callable = "func" in head or (has_signature and not head.startswith("transform."))
         if not ((is_callable and _BODY.search(text)) or holds_function(text)):
             return text
-        body = (stand_in(head or "an op around a function"),)
-        return Function(symbol_defined(text), (), (), body, verbatim=text, span=(start, self.end))
+        body = Region.of((), [stand_in(head or "an op around a function")])
+        return Function(symbol_defined(text), body, (), verbatim=text, span=(start, self.end))
 
     def _generic_module(self, kind: str) -> Module:
         attributes = self.generic_head()

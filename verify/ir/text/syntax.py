@@ -18,7 +18,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -93,18 +93,18 @@ class Spelling:
         return sum(isinstance(token, int) for token in self.tokens)
 
 
-@dataclass(frozen=True, kw_only=True)
-class OpSyntax:
-    """All that is needed to read, type and print one op.
+@dataclass(frozen=True)
+class Form:
+    """The syntax and typing that a family of ops shares.
 
     `typing` raises `IllTyped`; it sees only ops with the declared counts and no opaque type.
     `infer` gives the result types, from an op without results, where a template has no `$R`.
     `segments` gives the generic form's operandSegmentSizes, for an op that has them.
     `operands_from` names the ops that must define its operands, where not every value will do.
+    `older` holds earlier templates, newest first, each with the last version that used it.
     """
 
-    name: str
-    spellings: tuple[Spelling, ...]
+    template: str
     typing: Callable[[Operation], None]
     operands: int | range
     results: int | range = 1
@@ -113,6 +113,21 @@ class OpSyntax:
     segments: Callable[[Operation], Sequence[int]] | None = None
     operands_from: tuple[str, ...] = ()
     terminator: bool = False
+    older: tuple[tuple[str, int], ...] = ()
+
+    def having(self, *attributes: Attr) -> Form:
+        """With more attributes, which stand just before the dictionary."""
+        inline = "".join(f"${attr.name} " for attr in attributes)
+        template = self.template.replace("$attrs", f"{inline}$attrs")
+        return replace(self, template=template, attributes=self.attributes + attributes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpSyntax(Form):
+    """A form under one op's names: all that is needed to read, type and print it."""
+
+    name: str
+    spellings: tuple[Spelling, ...]
 
     @cached_property
     def attribute_named(self) -> Mapping[str, Attr]:

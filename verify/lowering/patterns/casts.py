@@ -3,8 +3,8 @@
 from verify.ir.program import Operation, Value
 from verify.ir.types import I1, I32, FloatType, IntType, Type, lane_count
 from verify.lowering.builder import Builder
+from verify.lowering.environment import Declined
 from verify.lowering.pattern import Pattern, pattern
-from verify.lowering.target import Declined
 from verify.lowering.type_converter import is_legal, scalar_of, spare_bits, width_of
 
 
@@ -70,7 +70,7 @@ def bits_type(emit: Builder, source: Type) -> Type:
     if isinstance(scalar, FloatType):
         if spare_bits(scalar, emit.type(scalar)):
             raise Declined(f"the target holds the value of an {scalar}, but not its bits")
-        if not is_legal(integer, emit.target):
+        if not is_legal(integer, emit.environment):
             raise Declined(f"the target has no integer for the bits of an {scalar}")
     return integer
 
@@ -87,7 +87,7 @@ def bitcast(op: Operation, value: Value, emit: Builder) -> Value:
     if source == result:
         return value
     whole = emit.type(op.type)
-    legal = all(is_legal(type, emit.target) for type in (source, result, value.type, whole))
+    legal = all(is_legal(type, emit.environment) for type in (source, result, value.type, whole))
     if width_of(source) != width_of(result) and legal and I1 not in (source, result):
         return emit.create("Bitcast", [value], whole)
     have, want = bits_type(emit, source), bits_type(emit, result)

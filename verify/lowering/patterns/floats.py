@@ -55,7 +55,7 @@ def compare(op: Operation, a: Value, b: Value, emit: Builder) -> Value:
 
 
 def has_minus_sign(emit: Builder, number: Value) -> Value:
-    """-0 included. Any number keeps its sign in an f32, whose bits every target can read."""
+    """-0 included. Any number keeps its sign in an f32, whose bits every environment can read."""
     if scalar_of(number.type) != F32:
         number = emit.op("FConvert", number, to=F32)
     return emit.op("SLessThan", emit.op("Bitcast", number, to=I32), 0)
@@ -79,7 +79,7 @@ def dropping(name: str, opencl: str, glsl: str) -> Pattern:
 
     @pattern(name)
     def lower(op: Operation, a: Value, b: Value, emit: Builder) -> Value:
-        if emit.target.is_kernel:
+        if emit.environment.is_kernel:
             return emit.op(opencl, a, b)
         number = emit.select(emit.op("IsNan", b), a, emit.op(glsl, a, b))
         return emit.select(emit.op("IsNan", a), b, number)

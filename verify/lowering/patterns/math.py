@@ -6,9 +6,9 @@ from math import inf, nan
 from verify.ir.program import Operation, Value
 from verify.ir.types import F64, FloatType
 from verify.lowering.builder import Builder, Operand
+from verify.lowering.environment import Declined
 from verify.lowering.pattern import Pattern, pattern
 from verify.lowering.patterns import casts, floats
-from verify.lowering.target import Declined
 from verify.lowering.type_converter import scalar_of, width_of
 
 _TRIGONOMETRY = [
@@ -28,7 +28,7 @@ _OPENCL = {
 
 def call(emit: Builder, function: str, *operands: Value) -> Value:
     """The extended instruction for one of `math`'s functions."""
-    prefix, names = ("CL", _OPENCL) if emit.target.is_kernel else ("GL", _GLSL)
+    prefix, names = ("CL", _OPENCL) if emit.environment.is_kernel else ("GL", _GLSL)
     format = scalar_of(operands[0].type)
     if function not in names or (prefix == "GL" and format == F64 and function in _UP_TO_32_BITS):
         raise Declined(f"spirv.{prefix} has no {function} of {format}")
@@ -56,7 +56,7 @@ def function(names: str, edges: Edges = lambda emit, x: ()) -> Pattern:
     @pattern(*(f"math.{name}" for name in names.split()))
     def lower(op: Operation, *operands: Value, emit: Builder) -> Value:
         result = call(emit, op.name.removeprefix("math."), *operands)
-        for condition, value in () if emit.target.is_kernel else edges(emit, operands[0]):
+        for condition, value in () if emit.environment.is_kernel else edges(emit, operands[0]):
             result = emit.select(condition, value, result)
         return result
 
@@ -99,7 +99,7 @@ def trunc(op: Operation, x: Value, emit: Builder) -> Value:
 @pattern("math.round")
 def round_(op: Operation, x: Value, emit: Builder) -> Value:
     """GL.Round may break a tie either way. The distance to the truncated value is exact."""
-    if emit.target.is_kernel:
+    if emit.environment.is_kernel:
         return call(emit, "round", x)
     inward = trunc(op, x, emit=emit)
     outward = emit.select(_less(emit, x, 0.0), call(emit, "floor", x), call(emit, "ceil", x))
@@ -114,7 +114,7 @@ def _is_whole(emit: Builder, x: Value) -> Value:
 @pattern("math.powf")
 def power(op: Operation, x: Value, y: Value, emit: Builder) -> Value:
     """GL.Pow is undefined for a negative base, and for zero to a power that is not positive."""
-    if emit.target.is_kernel:
+    if emit.environment.is_kernel:
         return call(emit, "pow", x, y)
     size = call(emit, "pow", call(emit, "absf", x), y)
     size = emit.select(_both(emit, _equal(emit, x, 0.0), _less(emit, y, 0.0)), inf, size)

@@ -9,10 +9,10 @@ import numpy as np
 from verify.ir.program import Operation, Value
 from verify.ir.types import FloatType, IntType, lane_count
 from verify.lowering.builder import Builder
+from verify.lowering.environment import Declined
 from verify.lowering.grids import Grid, grids, ungrid
 from verify.lowering.pattern import Pattern, pattern
 from verify.lowering.patterns import casts, floats, integers, math
-from verify.lowering.target import Declined
 from verify.lowering.type_converter import MAX_UNROLLED, scalar_of, width_of
 
 _ON_INTEGERS = {

@@ -19,9 +19,9 @@ from verify.ir.types import (
     shape_of,
 )
 from verify.lowering.builder import Builder
+from verify.lowering.environment import Declined
 from verify.lowering.pattern import pattern
 from verify.lowering.patterns.positions import choose
-from verify.lowering.target import Declined
 from verify.lowering.type_converter import MAX_UNROLLED
 
 Number = int | Value

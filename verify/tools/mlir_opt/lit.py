@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from verify.ir.errors import LimitError, ReadError, Source
+from verify.tools.mlir_opt.compiler import Compiler
 from verify.tools.mlir_opt.pipelines import pass_name
-from verify.tools.mlir_opt.tool import Tool
 from verify.tools.process import ToolError
 
 _MARKER = re.compile(r"^[ \t]*//[ \t]?-----[ \t\r]*$", re.M)
@@ -36,7 +36,7 @@ def expects_error(chunk: Source) -> bool:
     )
 
 
-def run_lines(source: Source, tool: Tool) -> list[str]:
+def run_lines(source: Source, compiler: Compiler) -> list[str]:
     """The passes of each RUN line that starts an `opt` tool on this file."""
     found = []
     for line in _RUN.finditer(source.text):
@@ -52,7 +52,9 @@ def run_lines(source: Source, tool: Tool) -> list[str]:
         stages = list(takewhile(lambda stage: stage and _OPT.search(stage[0]), _stages(words)))
         try:
             if stages:
-                found.append(passes_among([word for stage in stages for word in stage[1:]], tool))
+                found.append(
+                    passes_among([word for stage in stages for word in stage[1:]], compiler)
+                )
         except Refused as refusal:
             raise ReadError(source, line.start(1), str(refusal)) from None
     return found
@@ -62,9 +64,9 @@ class Refused(ToolError):
     """A flag that a file may not give to the tool."""
 
 
-def passes_among(words: list[str], tool: Tool) -> str:
+def passes_among(words: list[str], compiler: Compiler) -> str:
     """The passes in a command line that came from a file, and not from the user."""
-    flags = [flag for flag in _flags(words) if _is_kept(flag, tool)]
+    flags = [flag for flag in _flags(words) if _is_kept(flag, compiler)]
     for flag in filter(_NAMES_A_FILE.search, flags):
         raise Refused(f"'{flag}' names a file, so it is run only if --passes gives it")
     return shlex.join(flags)
@@ -90,14 +92,14 @@ def _flags(words: list[str]) -> Iterator[str]:
             yield "--" + word.lstrip("-") + (f"={next(rest, '')}" if separate else "")
 
 
-def _is_kept(flag: str, tool: Tool) -> bool:
+def _is_kept(flag: str, compiler: Compiler) -> bool:
     """Only passes are taken: another option could load a plugin or write a file.
 
     A name that the tool does not list stays if it has no value, so that the tool reports it.
     """
     name = pass_name(flag)
-    if name in _KEPT_OPTIONS or name in tool.pass_names:
+    if name in _KEPT_OPTIONS or name in compiler.pass_names:
         return True
-    if name in _LIT_OPTIONS or name in tool.option_names or name.startswith(("mlir-", "load-")):
+    if name in _LIT_OPTIONS or name in compiler.option_names or name.startswith(("mlir-", "load-")):
         return False
     return "=" not in flag or name.startswith(("test-", "convert-", "canonicalize"))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count, product
 from math import prod
 
-from verify.ir.program import Function, Module, Operation, Value
+from verify.ir.program import Function, Module, Operation, Region, Value
 from verify.ir.text.printer import print_module
 from verify.ir.text.syntax import OpSyntax, OpTable
 from verify.ir.types import (
@@ -16,7 +16,7 @@ from verify.ir.types import (
     VectorType,
 )
 from verify.tools.excerpts import renumbered
-from verify.tools.jobs import Job, lanes_of
+from verify.tools.jobs import Calls, lanes_of
 
 SLOT = 16
 """The bytes of one lane on standard input and output."""
@@ -25,12 +25,12 @@ _TRANSFER = "(!llvm.ptr, i64, i64, !llvm.ptr) -> i64"
 _ENTRY = "(!llvm.ptr, !llvm.ptr, i64)"
 
 
-def harness(job: Job, table: OpTable[OpSyntax]) -> str:
+def harness(job: Calls, table: OpTable[OpSyntax]) -> str:
     """A module whose `@entry` runs the job's rows. Raises `Unspellable` and `Unsupported`."""
     identities: dict[Type, Function] = {}
     functions = [_unfoldable(each, identities, table) for each in renumbered(job.placed)]
     text = print_module(Module((*functions, *identities.values())), table)
-    return text + _Entry(job.index_width).text(functions[0])
+    return text + _EntryPoint(job.index_width).text(functions[0])
 
 
 def _unfoldable(
@@ -43,19 +43,19 @@ def _unfoldable(
             same = Value(value.type)
             body = (table.create("func.return", [same], ()),)
             name = f"identity{len(identities)}"
-            identities[value.type] = Function(name, (same,), (same.type,), body)
+            identities[value.type] = Function(name, Region.of([same], body), (same.type,))
         return table.create("func.call", [value], [value.type], callee=identities[value.type].name)
 
     body: list[Operation] = []
-    for op in function.body[:-1]:
+    for op in function.body.entry.ops[:-1]:
         calls = [hidden(operand) for operand in op.operands]
         name = "func.call" if "callee" in op.attributes else op.name
         body += [*calls, replace(op, name=name, operands=tuple(c.results[0] for c in calls))]
     body.append(table.create("func.return", function.returned, ()))
-    return replace(function, body=tuple(body), kind="func.func")
+    return replace(function.with_ops(body), kind="func.func")
 
 
-class _Entry:
+class _EntryPoint:
     def __init__(self, index_width: int) -> None:
         self.index = f"i{index_width}"
         self.lines: list[str] = []

@@ -11,7 +11,7 @@ from verify.ir.errors import Unspellable, Unsupported
 from verify.ir.text.syntax import NEWEST, OpSyntax, OpTable
 from verify.ir.types import Type
 from verify.tools.batches import failure, in_batches, joined, then
-from verify.tools.jobs import RUNNER, Job, Rows, lanes_of, width_of
+from verify.tools.jobs import RUNNER, Calls, Rows, lanes_of, width_of
 from verify.tools.mlir_opt.replies import MARKER
 from verify.tools.process import find, run
 from verify.tools.runner.harness import SLOT, harness, main
@@ -37,7 +37,7 @@ _OTHER_OP = re.compile(r'^ +(?:%[^=]+= )?"?((?!llvm\.)[a-z]+\.[\w.]+)', re.MULTI
 
 
 class _Program(NamedTuple):
-    job: Job
+    job: Calls
     text: str
 
 
@@ -46,7 +46,7 @@ def require_runner() -> tuple[str, str]:
     return find(f"mlir-opt-{NEWEST}", _PACKAGE), find(RUNNER, _PACKAGE)
 
 
-def execute(jobs: Sequence[Job], table: OpTable[OpSyntax]) -> list[Rows | str]:
+def execute(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[Rows | str]:
     """No job may have undefined behaviour on its inputs, unless it is alone."""
     results: dict[int, Rows | str] = {}
     for width in {job.index_width for job in jobs}:
@@ -58,7 +58,7 @@ def execute(jobs: Sequence[Job], table: OpTable[OpSyntax]) -> list[Rows | str]:
     return [results[number] for number in range(len(jobs))]
 
 
-def _written(job: Job, table: OpTable[OpSyntax]) -> _Program | str:
+def _written(job: Calls, table: OpTable[OpSyntax]) -> _Program | str:
     try:
         return _Program(job, harness(job, table))
     except (Unspellable, Unsupported) as missing:
@@ -74,7 +74,7 @@ def _lower(programs: Sequence[_Program]) -> Sequence[_Program | str] | str:
     if done.status not in (0, 1) or len(outputs) != len(programs):
         return f"{refusal}: {failure(done)}"
 
-    def checked(job: Job, text: str) -> _Program | str:
+    def checked(job: Calls, text: str) -> _Program | str:
         if left := _OTHER_OP.search(text):
             return f"{refusal}: {left[1]} is left"
         # `vector.fma` promises one rounding, which `fmuladd` leaves to the processor. And a
@@ -115,7 +115,7 @@ def _run(programs: Sequence[_Program]) -> Sequence[Rows] | str:
         return TRAPPED if trapped else f"{RUNNER} failed: {failure(done)}"
     slots = (done.stdout[at : at + SLOT] for at in range(0, len(done.stdout), SLOT))
 
-    def rows(job: Job, types: Sequence[Type]) -> Rows:
+    def rows(job: Calls, types: Sequence[Type]) -> Rows:
         limits = [1 << width_of(lane, job.index_width) for lane in lanes_of(types)]
         return [[int.from_bytes(next(slots), "little") % n for n in limits] for _ in job.inputs]
 

@@ -101,7 +101,7 @@ def _wrapped(placed: Placed, table: OpTable[OpSyntax]) -> list[Function]:
         if not kept or function.error:
             return []
         if function.verbatim or any(op.unmodelled for op in kept):
-            if function.kind != "spirv.func" or len(kept) < len(function.body):
+            if function.kind != "spirv.func" or len(kept) < len(function.body.entry.ops):
                 return []
             wrapped.append(function)
             continue
@@ -109,7 +109,7 @@ def _wrapped(placed: Placed, table: OpTable[OpSyntax]) -> list[Function]:
         # results that SPIR-V could not, and those are no part of the lowering.
         own = function.arguments if function.kind == "spirv.func" else ()
         arguments = tuple(dict.fromkeys(own + inputs_of(kept)))
-        if len(functions) > 1 and (arguments != own or kept[-1] is not function.body[-1]):
+        if len(functions) > 1 and (arguments != own or kept[-1] is not function.body.entry.ops[-1]):
             return []
         wrapped.append(spirv_function(function.name, arguments, kept, table))
     return wrapped
@@ -119,7 +119,7 @@ def _spirv_ops(function: Function) -> list[Operation]:
     """Its SPIR-V ops, if all else is a cast, a return or unused."""
     kept = []
     needed: set[Value] = set()
-    for op in reversed(function.body):
+    for op in reversed(function.body.entry.ops):
         is_glue = op.name in (CAST, "func.return", "gpu.return")
         if op.dialect == "spirv" or op.name == "^block":
             kept.append(op)

@@ -14,7 +14,7 @@ from verify.ir.errors import Unspellable, Unsupported
 from verify.ir.text.syntax import NEWEST, OpSyntax, OpTable
 from verify.ir.types import lane_count
 from verify.tools.batches import failure, in_batches, then
-from verify.tools.jobs import Job, Rows
+from verify.tools.jobs import Calls, Rows
 from verify.tools.process import Finished, ToolError, find, run
 from verify.tools.spirv_module import serialize
 from verify.tools.spirv_val.validation import complaint
@@ -41,7 +41,7 @@ def require_device() -> None:
         raise ToolError(f"cannot open lavapipe ({failure(done)}); on Debian: {INSTALL}")
 
 
-def execute(jobs: Sequence[Job], table: OpTable[OpSyntax]) -> list[Rows | str]:
+def execute(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[Rows | str]:
     """The jobs' functions hold SPIR-V ops alone."""
     texts: dict[int, str] = {}
     dispatches: dict[int, _Dispatch | str] = {}
@@ -56,7 +56,7 @@ def execute(jobs: Sequence[Job], table: OpTable[OpSyntax]) -> list[Rows | str]:
     return then(lambda valid: in_batches(_run, valid), ordered)
 
 
-def _dispatch(job: Job, binary: bytes | str) -> _Dispatch | str:
+def _dispatch(job: Calls, binary: bytes | str) -> _Dispatch | str:
     if isinstance(binary, str):
         return f"mlir-translate-{NEWEST} cannot serialize it: {binary}"
     # What a driver does with an invalid shader is no evidence of anything.

@@ -36,7 +36,7 @@ _WORD = "!spirv.ptr<i64, StorageBuffer>"
 def shader(placed: Placed, table: OpTable[OpSyntax]) -> str:
     """Each lane is 64 bits of a buffer. Raises `Unspellable` and `Unsupported`."""
     first, *callees = functions = renumbered(placed)
-    for op in (op for function in functions for op in function.body):
+    for op in (op for function in functions for op in function.walk()):
         if op.name.startswith("spirv.CL."):
             raise Unsupported(f"{op.name}, which is OpenCL's")
     printed = print_module(
@@ -66,7 +66,7 @@ def _one_type(types: Sequence[Type]) -> Type:
 
 
 def _with_one_result(function: Function, table: OpTable[OpSyntax]) -> Function:
-    ops, returned = list(function.body[:-1]), function.returned
+    ops, returned = list(function.body.entry.ops[:-1]), function.returned
     if len(returned) > 1:
         whole = _one_type(function.result_types)
         ops.append(table.create("spirv.CompositeConstruct", returned, [whole]))

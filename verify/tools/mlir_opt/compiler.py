@@ -6,12 +6,13 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from verify.ir.text.syntax import NEWEST
+from verify.refinement.verdict import Verdict
 from verify.tools import process
 from verify.tools.mlir_opt import diagnostics, pipelines
 from verify.tools.mlir_opt.diagnostics import HUNG
@@ -26,15 +27,16 @@ from verify.tools.mlir_opt.replies import (
 from verify.tools.process import Finished, ToolError
 
 _PROGRAMS_PER_TIMEOUT = 500
+_PROGRAMS_IN_MODULES = 100  # What a run on modules of many functions counts for, besides those.
 _SPLIT = "--split-input-file"
 _UNVERIFIED = "--verify-each=false"
 
 
-class Lowered(NamedTuple):
+class Output(NamedTuple):
     """The output, or why there is none: `error`, `declined`, `invalid` or `crash`."""
 
     text: str = ""
-    failure: str = ""
+    failure: Verdict | None = None
     reason: str = ""
     hung: bool = False
 
@@ -55,27 +57,11 @@ def _listed(command: tuple[str, ...], indent: int, seconds: float) -> frozenset[
 
 
 @dataclass(frozen=True)
-class Tool:
-    """An `mlir-opt`, or anything that acts like one, as a rewriter.
+class Compiler:
+    """`name` is a path, a name or a command line. A run that takes over `timeout` seconds hangs."""
 
-    `command` is a path or a name; any other value is split as a command line. Without `passes`
-    it runs its version's full conversion to SPIR-V. A run that takes over `timeout` seconds hangs.
-    """
-
-    command: str | os.PathLike[str]
-    passes: str | None = None
-    timeout: float = field(default=5.0, kw_only=True)
-
-    def __call__(self, text: str) -> str:
-        """The output for a text in this tool's own spelling. Raises `ToolError` if it fails."""
-        [lowered] = self.lower_all([text])
-        if lowered.failure:
-            raise ToolError(f"{lowered.failure}: {lowered.reason}")
-        return lowered.text
-
-    @property
-    def name(self) -> str:
-        return os.fspath(self.command)
+    name: str
+    timeout: float
 
     @cached_property
     def argv(self) -> tuple[str, ...]:
@@ -102,13 +88,9 @@ class Tool:
     def option_names(self) -> frozenset[str]:
         return _listed(self.argv, 2, self.timeout)
 
-    @property
-    def pipeline(self) -> str:
-        return pipelines.full_conversion(self.version) if self.passes is None else self.passes
-
-    def check_passes(self) -> None:
+    def check_passes(self, passes: str) -> None:
         """Raises `ToolError` if the tool fails on its flags alone."""
-        flags = pipelines.split(self.pipeline)
+        flags = pipelines.split(passes)
         finished = process.run([*self.argv, *flags], seconds=self.timeout)
         if not finished.status or diagnostics.death(finished, self.timeout):
             return
@@ -117,22 +99,11 @@ class Tool:
             name = unknown[1] or unknown[2]
             close = get_close_matches(name, self.pass_names | self.option_names, 1)
             said = f"it has no pass --{name}" + (f"; did you mean --{close[0]}?" if close else "")
-        raise ToolError(f"{self.name} cannot run '{self.pipeline}': {said}")
+        raise ToolError(f"{self.name} cannot run '{passes}': {said}")
 
-    def try_all(self, texts: Sequence[str]) -> list[tuple[str, list[int]]]:
-        """Without asking why one fails: each output, or the lines of its errors."""
-        flags = [*pipelines.split(self.pipeline), _SPLIT]
-        replies: dict[int, Reply] = {}
-        while pending := [number for number in range(len(texts)) if number not in replies]:
-            rest = [texts[number] for number in pending]
-            finished, death = self._run(MARKER.join(rest), flags, len(rest) + 100)
-            if death and (started := min(finished.stderr.count(PROGRESS_MARK), len(rest))):
-                replies[pending[started - 1]] = Reply()
-                found = before_death(rest[:started], finished)
-            else:
-                found = (not death and attribute(rest, finished)) or [Reply()] * len(rest)
-            replies.update(zip(pending, found, strict=False))
-        return [(reply.text, reply.lines) for _, reply in sorted(replies.items())]
+    def try_all(self, texts: Sequence[str], passes: str) -> list[Reply]:
+        """Without asking why one fails."""
+        return self._many(texts, pipelines.split(passes), thorough=False)
 
     def accepts(self, text: str) -> bool:
         return not self._one(text, ["--allow-unregistered-dialect"]).failed
@@ -144,32 +115,32 @@ class Tool:
             raise ToolError(f"{self.name} cannot read this bytecode: {said}")
         return finished.stdout.decode(errors="replace")
 
-    def lower_all(self, texts: Sequence[str]) -> list[Lowered]:
+    def compile_all(self, texts: Sequence[str], passes: str) -> list[Output]:
         """mlir-opt exits 1 alike for a bad source, a refusal and invalid output. Reruns tell."""
-        flags = pipelines.split(self.pipeline)
+        flags = pipelines.split(passes)
         replies = self._many(texts, flags)
         if all(reply.failed and not reply.parsed for reply in replies):
-            self.check_passes()
+            self.check_passes(passes)
         outcomes = dict(enumerate(map(_plain_outcome, replies)))
         unclear = [number for number, outcome in outcomes.items() if outcome is None]
         doubted = [number for number in unclear if not replies[number].parsed]
         options = [flag for flag in flags if "unregistered" in flag]
         for number, bare in self._rerun(texts, doubted, options).items():
-            rejected = Lowered(
-                "", "error", f"{self.name} rejects the source: {replies[number].said}"
+            rejected = Output(
+                "", Verdict.ERROR, f"{self.name} rejects the source: {replies[number].said}"
             )
             reply = replace(replies[number], parsed=True)
             outcomes[number] = rejected if bare.failed else _plain_outcome(reply)
         unclear = [number for number in unclear if outcomes[number] is None]
         for number, again in self._rerun(texts, unclear, [*flags, _UNVERIFIED]).items():
             refused = again.failed and not again.death and again.said == replies[number].said
-            verdict = "declined" if refused else "invalid"
-            outcomes[number] = Lowered(again.text, verdict, replies[number].said)
+            verdict = Verdict.DECLINED if refused else Verdict.INVALID
+            outcomes[number] = Output(again.text, verdict, replies[number].said)
         return [outcome for outcome in outcomes.values() if outcome]
 
-    def unverified_output(self, texts: Sequence[str]) -> list[str]:
+    def unverified_output(self, texts: Sequence[str], passes: str) -> list[str]:
         """What the passes make of each text, even if the verifier would reject it."""
-        return [r.text for r in self._many(texts, [*pipelines.split(self.pipeline), _UNVERIFIED])]
+        return [r.text for r in self._many(texts, [*pipelines.split(passes), _UNVERIFIED])]
 
     def _rerun(
         self, texts: Sequence[str], numbers: list[int], flags: list[str]
@@ -192,36 +163,45 @@ class Tool:
         parsed = PROGRESS_MARK in finished.stderr
         return Reply(output if finished.status == 0 else "", errors, death, parsed=parsed)
 
-    def _many(self, texts: Sequence[str], flags: list[str]) -> list[Reply]:
+    def _many(
+        self, texts: Sequence[str], flags: list[str], *, thorough: bool = True
+    ) -> list[Reply]:
+        """A death costs only the text that caused it. `thorough` spends runs on each failure."""
         replies: dict[int, Reply] = {}
         pending = list(range(len(texts)))
-        while len(pending) > 1:
+
+        def alone(number: int) -> Reply:
+            return self._one(texts[number], flags) if thorough else Reply()
+
+        while len(pending) > thorough:
             rest = [texts[number] for number in pending]
-            finished, death = self._run(MARKER.join(rest), [*flags, _SPLIT], len(rest))
+            weight = len(rest) + (0 if thorough else _PROGRAMS_IN_MODULES)
+            finished, death = self._run(MARKER.join(rest), [*flags, _SPLIT], weight)
             started = min(finished.stderr.count(PROGRESS_MARK), len(rest))
             if death and started:
-                suspect = pending[started - 1]
-                replies[suspect] = self._one(texts[suspect], flags)
+                replies[pending[started - 1]] = alone(pending[started - 1])
                 found = before_death(rest[:started], finished)
             elif not (found := (before_death if death else attribute)(rest, finished)):
-                half = len(rest) // 2
-                found = self._many(rest[:half], flags) + self._many(rest[half:], flags)
+                halves = rest[: len(rest) // 2], rest[len(rest) // 2 :]
+                found = [Reply()] * len(rest)
+                if thorough:
+                    found = [reply for half in halves for reply in self._many(half, flags)]
             for number, reply in zip(pending, found, strict=False):
                 # An error without a location names no chunk, so only a run of its own tells why.
                 unexplained = reply.failed and not (reply.errors or reply.death)
-                replies[number] = self._one(texts[number], flags) if unexplained else reply
+                replies[number] = alone(number) if unexplained else reply
             pending = [number for number in pending if number not in replies]
-        replies.update((number, self._one(texts[number], flags)) for number in pending)
+        replies.update((number, alone(number)) for number in pending)
         return [replies[number] for number in range(len(texts))]
 
 
-def _plain_outcome(reply: Reply) -> Lowered | None:
+def _plain_outcome(reply: Reply) -> Output | None:
     if reply.death:
-        return Lowered("", "crash", f"the tool {reply.death}", reply.death.startswith(HUNG))
+        return Output("", Verdict.CRASH, f"the tool {reply.death}", reply.death.startswith(HUNG))
     if not reply.failed:
-        return Lowered(reply.text)
+        return Output(reply.text)
     if diagnostics.is_refusal(reply.errors):
-        return Lowered("", "declined", reply.said)
+        return Output("", Verdict.DECLINED, reply.said)
     if reply.parsed and diagnostics.is_the_verifiers(reply.said):
-        return Lowered("", "invalid", reply.said)
+        return Output("", Verdict.INVALID, reply.said)
     return None

@@ -16,7 +16,7 @@ MAX_LANES = 64
 _VALUE = re.compile(r"%\d+")
 
 
-class Value(NamedTuple):
+class Operand(NamedTuple):
     name: str
     type: Type
 
@@ -33,7 +33,7 @@ class Line(NamedTuple):
     """A function that the line calls."""
 
 
-class Program(NamedTuple):
+class Listing(NamedTuple):
     text: str
     ops: tuple[str, ...]
     types: tuple[Type, ...]
@@ -43,7 +43,7 @@ def listed(items: Iterable[object]) -> str:
     return ", ".join(map(str, items))
 
 
-class Builder:
+class Draft:
     chooser: Chooser
     op: str
     spirv: bool
@@ -51,8 +51,8 @@ class Builder:
     def __init__(self, scope: Scope, target: str) -> None:
         self.scope, self.target = scope, target
         self.lines: list[Line] = []
-        self.values: list[Value] = []
-        self.spare: Value | None = None
+        self.values: list[Operand] = []
+        self.spare: Operand | None = None
         """A result that dies unless an op takes it as a further operand."""
         self._operands = 0
 
@@ -109,13 +109,13 @@ class Builder:
         counts = range(least, (least if self.scope.lowerable else most) + 1)
         return tuple(self.pick("dim", (1, 2, 3)) for _ in range(self.pick("new dims", counts)))
 
-    def argument(self, type: Type) -> Value:
+    def argument(self, type: Type) -> Operand:
         if type.kind == "vector" and type.lanes > MAX_LANES:
             raise Unfit
-        self.values.append(value := Value(f"%{len(self.values)}", type))
+        self.values.append(value := Operand(f"%{len(self.values)}", type))
         return value
 
-    def constant(self, type: Type, names: Sequence[str] | None = None) -> Value:
+    def constant(self, type: Type, names: Sequence[str] | None = None) -> Operand:
         names = names or (IDENTITIES if self.scope.identities else None)
         attribute = literal(self.chooser, f"constant {self._operands}", type, names)
         if self.spirv:
@@ -134,7 +134,7 @@ class Builder:
         constants = max(constants, 8) if constants and eager else constants
         return ["argument"] * (16 - constants) + ["constant"] * constants
 
-    def first_operand(self, type: Type, chained: Value | None) -> Value:
+    def first_operand(self, type: Type, chained: Operand | None) -> Operand:
         """Seldom a constant: conversion folds first, and the op's pattern would never run.
 
         The choice is made even in a chain, so that cutting the chain moves no later choice.
@@ -144,7 +144,7 @@ class Builder:
             return self.constant(type)
         return chained or self.argument(type)
 
-    def operand(self, type: Type, names: Sequence[str] | None = None) -> Value:
+    def operand(self, type: Type, names: Sequence[str] | None = None) -> Operand:
         """A further operand. `names` are the constants that make sense in its place."""
         self._operands += 1
         earlier = [value for value in reversed(self.values) if value.type == type][:3]
@@ -163,18 +163,18 @@ class Builder:
             return self.emit(f": {type}", type, op="spirv.Undef" if self.spirv else "ub.poison")
         return earlier[int(source[-1])]
 
-    def operands(self, x: Value, count: int) -> list[Value]:
+    def operands(self, x: Operand, count: int) -> list[Operand]:
         """`x` in any place among others of its type."""
         operands = [self.operand(x.type) for _ in range(count - 1)]
         operands.insert(self.pick("place", range(count), swept=False), x)
         return operands
 
-    def position(self, size: int, type: Type = INDEX) -> Value:
+    def position(self, size: int, type: Type = INDEX) -> Operand:
         """An operand that, as a constant, is seldom out of range: then only a crash can show."""
         inside = tuple(map(str, range(max(size, 1))))
         return self.operand(type, (*inside * (1 + 16 // len(inside)), str(size)))
 
-    def results(self, text: str, *types: Type, op: str = "", helper: str = "") -> list[Value]:
+    def results(self, text: str, *types: Type, op: str = "", helper: str = "") -> list[Operand]:
         if not all(map(self._admits, types)):
             raise Unfit
         values = [self.argument(type) for type in types]
@@ -182,19 +182,19 @@ class Builder:
         self.lines.append(Line(op, f"{', '.join(names)} = {op} {text}", names, helper))
         return values
 
-    def emit(self, text: str, type: Type, *, op: str = "") -> Value:
+    def emit(self, text: str, type: Type, *, op: str = "") -> Operand:
         """Add the op; `text` is what follows its name."""
         return self.results(text, type, op=op)[0]
 
-    def emit_several(self, text: str, *types: Type) -> Value:
+    def emit_several(self, text: str, *types: Type) -> Operand:
         """Add an op with several results, of which the chain follows one."""
         return self.results(text, *types)[self.pick("result", range(len(types)))]
 
-    def write(self, variable: Value, op: str, text: str) -> None:
+    def write(self, variable: Operand, op: str, text: str) -> None:
         """Add an op without a result, which matters as long as the variable does."""
         self.lines.append(Line(op, f"{op} {text}", (variable.name,)))
 
-    def finish(self, result: Value) -> Program:
+    def finish(self, result: Operand) -> Listing:
         """The ops that feed the result, with values named in the order of their first use."""
         live, lines = {result.name}, []
         for line in reversed(self.lines):
@@ -215,4 +215,4 @@ class Builder:
             f"{_VALUE.sub(lambda match: names[match[0]], body)} : {result.type}\n"
             f"  }}\n{''.join(line.helper for line in lines)}}}\n"
         )
-        return Program(text, tuple(line.op for line in lines), tuple(v.type for v in used))
+        return Listing(text, tuple(line.op for line in lines), tuple(v.type for v in used))

@@ -10,7 +10,6 @@ from collections import Counter
 from oracles.comparison import survey
 from oracles.exceptions import EXCUSES, WITHOUT_ORACLE
 from oracles.trials import trials
-
 from verify.dialects.table import standard_table
 from verify.execution.confirm import require_oracles
 from verify.terms.samples import ROWS

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from strategies.environments import has_scalar
 from verify.ir.types import F16, F32, F64, FloatType
 
 _CAPABILITIES = re.compile(r"vce<\s*v[\d.]+\s*,\s*\[([^\]]*)\]")
@@ -25,7 +26,7 @@ class Declined(Exception):
 
 
 @dataclass(frozen=True)
-class Target:
+class Environment:
     """Widths, formats and lengths are in rising order."""
 
     capabilities: frozenset[str]
@@ -44,14 +45,14 @@ class Target:
 
 
 @lru_cache(maxsize=64)
-def read_target(target_env: str) -> Target:
+def read_environment(target_env: str) -> Environment:
     found = _CAPABILITIES.search(target_env)
     if not found:
         raise Declined(f"no capabilities are listed in {target_env}")
     has = frozenset(re.findall(r"\w+", found[1]))
-    return Target(
+    return Environment(
         has,
-        tuple(width for width in (8, 16, 32, 64) if width == 32 or f"Int{width}" in has),
-        tuple(each for each in (F16, F32, F64) if each == F32 or f"Float{each.width}" in has),
+        tuple(width for width in (8, 16, 32, 64) if has_scalar(target_env, f"i{width}")),
+        tuple(each for each in (F16, F32, F64) if has_scalar(target_env, str(each))),
         (2, 3, 4, 8, 16) if "Vector16" in has else (2, 3, 4),
     )

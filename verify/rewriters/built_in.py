@@ -1,0 +1,71 @@
+"""Our own lowering, as a rewriter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from verify.dialects.table import standard_table
+from verify.ir.errors import IllTyped
+from verify.ir.program import Module, Placed
+from verify.ir.text.printer import print_module
+from verify.ir.text.reader import read
+from verify.lowering.environment import Declined
+from verify.refinement.verdict import Verdict
+from verify.rewriters.function import raised
+from verify.rewriters.program import Program
+from verify.rewriters.protocol import Lowering, Rewriter
+
+if TYPE_CHECKING:
+    from verify.lowering.pattern import Pattern
+
+
+class BuiltIn(Rewriter):
+    """The built-in rewriter. `patterns` replace the standard ones for their ops."""
+
+    name = "built-in"
+    converts = True
+
+    def __init__(self, patterns: Iterable[Pattern] = ()) -> None:
+        self._patterns = {name: pattern for pattern in patterns for name in pattern.ops}
+
+    def __call__(self, text: str) -> str:
+        """Raises `Declined`."""
+        table, outputs = standard_table(), []
+        for placed in read(text, table).functions():
+            if placed.function.error:
+                raise placed.function.error
+            if not placed.function.is_external:
+                target = self._target(Program.of(placed, table).in_environment("shader"))
+                outputs.append(print_module(target.modules[0], table))
+        return "// -----\n".join(outputs)
+
+    def _lower(self, programs: Sequence[Program]) -> list[Lowering]:
+        return list(map(self._checked, programs))
+
+    def _target(self, program: Program) -> Placed:
+        from verify.lowering.driver import lower_function  # Late, for a quick start.
+
+        placed = program.placed
+        function = lower_function(placed, program.table, placed.target_env or "", self._patterns)
+        return Placed(function, (Module((function,), placed.modules[0].attributes),))
+
+    def _checked(self, program: Program) -> Lowering:
+        try:
+            placed = self._target(program)
+        except Declined as refusal:
+            return Lowering(Verdict.DECLINED, str(refusal))
+        except IllTyped as broken:
+            return Lowering(Verdict.INVALID, str(broken))
+        except Exception as error:  # A user's pattern may raise anything.
+            return Lowering(Verdict.CRASH, raised(error))
+        function, text = placed.function, partial(print_module, placed.modules[0], program.table)
+        for op in function.walk():
+            try:
+                program.table.ops[op.name].check(op)
+            except IllTyped as broken:
+                return Lowering(Verdict.INVALID, f"'{op.name}' {broken}", text)
+        if tuple(value.type for value in function.returned) != function.result_types:
+            return Lowering(Verdict.INVALID, "the returned types differ from the signature", text)
+        return Lowering(placed, text=text)

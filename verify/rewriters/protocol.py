@@ -1,0 +1,94 @@
+"""What every rewriter offers: the built-in one, a tool, and a user's callable."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from verify.ir.errors import Source
+from verify.ir.program import Placed
+from verify.ir.text.syntax import NEWEST
+from verify.refinement.verdict import Verdict
+from verify.rewriters.program import Program
+from verify.tools.process import ToolError
+
+
+@dataclass(frozen=True)
+class Lowering:
+    """The target, or the verdict that took its place."""
+
+    outcome: Placed | Verdict
+    reason: str = ""
+    text: Callable[[], str] = str
+    obstacle: str = ""
+
+    @property
+    def placed(self) -> Placed | None:
+        return self.outcome if isinstance(self.outcome, Placed) else None
+
+
+class Rewriter(ABC):
+    """Turns sources into targets. The defaults suit one that has no passes."""
+
+    passes: str | None = None  # Those that the user gave.
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    def _lower(self, programs: Sequence[Program]) -> list[Lowering]:
+        """For programs that were read without an error."""
+
+    def lower(self, programs: Sequence[Program]) -> list[Lowering]:
+        """One for each program, in order."""
+        errors = [program.error for program in programs]
+        readable = [program for program, error in zip(programs, errors, strict=True) if not error]
+        lowerings = iter(self._lower(readable))
+        return [Lowering(Verdict.ERROR, str(e)) if e else next(lowerings) for e in errors]
+
+    @property
+    def version(self) -> int:
+        """The version of MLIR whose spelling it reads."""
+        return NEWEST
+
+    @property
+    def converts(self) -> bool:
+        """Whether it is known to aim at SPIR-V, and so to need a target environment."""
+        return "spirv" in self.pipeline
+
+    @property
+    def pipeline(self) -> str:
+        """The passes that it runs."""
+        return ""
+
+    @property
+    def pass_names(self) -> frozenset[str]:
+        """The passes that it could run."""
+        return frozenset()
+
+    @property
+    def awaits_passes(self) -> bool:
+        """Whether its passes are ours to choose."""
+        return False
+
+    def with_passes(self, passes: str) -> Self:
+        return self
+
+    def for_file(self, source: Source) -> list[Self]:
+        """One for each of the file's RUN lines that it follows, or else itself."""
+        return [self]
+
+    def for_stored(self, passes: str) -> Self:
+        """As it would run the passes of a stored finding."""
+        return self
+
+    def check_passes(self) -> None:  # noqa: B027 - without passes there is nothing to check.
+        """Raises `ToolError` if it fails on its passes alone."""
+
+    def unverified_output(self, texts: Sequence[str]) -> list[str]:
+        """What it makes of each text, where a verifier kept that from being shown."""
+        return [""] * len(texts)
+
+    def disassemble(self, bytecode: bytes) -> str:
+        raise ToolError("this is MLIR bytecode; reading it needs --tool")

@@ -1,0 +1,62 @@
+"""Rewriters that take text and give text: spelling a source, and reading its target back."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from verify.ir.errors import LimitError, ReadError, Source, Unspellable
+from verify.ir.text.reader import read
+from verify.refinement.verdict import Verdict
+from verify.rewriters.program import Program
+from verify.rewriters.protocol import Lowering, Rewriter
+from verify.semantics.unmodelled import suggestion, unmodelled
+from verify.tools.mlir_opt.compiler import Output
+
+
+class TextualRewriter(Rewriter):
+    @abstractmethod
+    def rewrite(self, texts: Sequence[str]) -> list[Output]: ...
+
+    def _vouches_for(self, text: str, error: ReadError) -> bool:
+        """Whether output that we cannot read is valid all the same."""
+        return False
+
+    def _lower(self, programs: Sequence[Program]) -> list[Lowering]:
+        done: dict[int, Lowering] = {}
+        texts: dict[int, str] = {}
+        for number, program in enumerate(programs):
+            try:
+                texts[number] = program.text(self.version)
+            except Unspellable as lacking:
+                reason = f"{lacking} in MLIR {self.version}"
+                done[number] = Lowering(Verdict.UNSUPPORTED, reason, obstacle="unspellable")
+        outputs = self.rewrite(list(texts.values())) if texts else []
+        for number, output in zip(texts, outputs, strict=True):
+            done[number] = self._read(programs[number], output)
+        return [done[number] for number in range(len(programs))]
+
+    def _read(self, program: Program, output: Output) -> Lowering:
+        def failed(verdict: Verdict, reason: str, obstacle: str = "") -> Lowering:
+            return Lowering(verdict, reason, lambda: output.text, obstacle)
+
+        if output.failure == Verdict.ERROR:
+            hints = "".join(suggestion(name, program.table) for name in unmodelled(program.placed))
+            reason = f"{program.file}:{program.line}:1: {output.reason}{hints}"
+            return failed(Verdict.ERROR, reason, "rejected")
+        if output.failure:
+            return failed(output.failure, output.reason, "hung" if output.hung else "")
+        name = program.placed.function.name
+        try:
+            functions = list(read(Source(output.text, "target"), program.table).functions())
+            for placed in functions:
+                if placed.function.error:
+                    raise placed.function.error
+        except ReadError as error:
+            if isinstance(error, LimitError) or self._vouches_for(output.text, error):
+                return failed(Verdict.UNSUPPORTED, f"the tool's output ({error.cause})")
+            return failed(Verdict.INVALID, str(error))
+        found = next(
+            (p for p in functions if p.function.name == name and p.function.has_body), None
+        )
+        if found is None:
+            return failed(Verdict.INVALID, f"the output has no function @{name}")
+        return Lowering(found, text=lambda: output.text)
