@@ -15,6 +15,7 @@ from verify.ir.errors import IllTyped, ReadError, TypingError, Unspellable
 from verify.ir.program import Value
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
+from verify.ir.traits import TERMINATOR
 from verify.ir.types import I8, ArrayType
 
 ARRAY = "!spirv.array<3 x i32>"
@@ -112,7 +113,9 @@ def statements():
     regular = (
         f"{op.name.removeprefix('spirv.')} {', '.join([f'%{x}'] * op.operands)} : {ARGUMENTS[x]}"
         for op, x in product(spirv.dialect.ops, ("bs", "is", "fs"))
-        if op.operands in (1, 2, 3) and not op.terminator and not re.search("[SU]Clamp", op.name)
+        if op.operands in (1, 2, 3)
+        and not op.traits & TERMINATOR
+        and not re.search("[SU]Clamp", op.name)
     )
     return [*IRREGULAR, *(each for each in regular if is_well_typed(function(each)))]
 

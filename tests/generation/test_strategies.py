@@ -15,6 +15,7 @@ import strategies
 from strategies.generation import OPS, generate
 from verify.dialects.table import standard_table
 from verify.ir.text.reader import read
+from verify.ir.traits import TERMINATOR
 
 DROPPED_IN_22 = {"vector.splat", "vector.extractelement", "vector.insertelement"}
 FOUNDING = ["splat", "vector.extract_strided_slice"]
@@ -36,7 +37,7 @@ def op_names(text):
 
 
 def test_every_modelled_op_has_a_strategy():
-    wanted = {name for name, op in standard_table().ops.items() if not op.terminator}
+    wanted = {name for name, op in standard_table().ops.items() if not op.traits & TERMINATOR}
     assert sorted(wanted - OPS - {"builtin.unrealized_conversion_cast"}) == []
     assert sorted(OPS - wanted) == []
 

@@ -101,7 +101,7 @@ def _blamed_on_target(fault: Result) -> Result:
 def _unpaired(targets: list[Found], paired: set[Found], source: Source) -> Iterator[Result]:
     """A target may add only functions that it calls."""
     bodies = (found.placed.function.walk() for found in targets)
-    called = {op["callee"] for body in bodies for op in body if "callee" in op.attributes}
+    called = {op.callee for body in bodies for op in body if op.callee}
     for found in targets:
         if found not in paired and _name(found) not in called:
             if error := found.placed.function.error:

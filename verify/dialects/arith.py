@@ -31,6 +31,7 @@ from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import DenseElements, Flags, Keyword, Switch
 from verify.ir.text.syntax import Form, Spelling
+from verify.ir.traits import KEEPS_ELEMENTS_APART, PURE
 from verify.ir.types import I1, INDEX, IntType, Type, element_of, with_element
 from verify.semantics import carriers
 from verify.semantics.definition import Dialect
@@ -40,7 +41,7 @@ from verify.semantics.scalars import Poisoned, lanewise, poison_if
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, Term, any_of
 
-dialect = Dialect(renamed=lambda name: [(name.removeprefix("arith."), 13)])
+dialect = Dialect(renamed=lambda name: [(name.removeprefix("arith."), 13)], traits=PURE)
 op, elementwise = dialect.op, dialect.elementwise
 
 OVERFLOW = Flags(
@@ -215,7 +216,7 @@ def _by_lane(op: Operation) -> bool:
 
 @op(
     "arith.select",
-    Form("$0, $1, $2 $attrs : $R", _select_typing, 3),
+    Form("$0, $1, $2 $attrs : $R", _select_typing, 3, traits=KEEPS_ELEMENTS_APART),
     was=[("select", 14)],
     also=[
         Spelling("arith.select", "$0, $1, $2 $attrs : $T0, $R", since=15, when=_by_lane),
@@ -313,7 +314,11 @@ def _bitcast_typing(op: Operation) -> None:
         require_kind(type, lambda element: is_float(element) or is_signless(element))
 
 
-@op("arith.bitcast", Form("$0 $attrs : $T0 to $R", _bitcast_typing, 1), since=14)
+@op(
+    "arith.bitcast",
+    Form("$0 $attrs : $T0 to $R", _bitcast_typing, 1, traits=KEEPS_ELEMENTS_APART),
+    since=14,
+)
 def bitcast(m: Machine, value: Any) -> Any:
     source, result = element_of(m.op.operands[0].type), element_of(m.op.type)
     if source == result:

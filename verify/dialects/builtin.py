@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from verify.ir import traits
 from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Operation
@@ -25,8 +26,15 @@ def _bare(op: Operation) -> bool:
     return not op.operands
 
 
-RETURN = Form("$attrs $* : $T*", any_types, ANY_COUNT, 0, terminator=True)
-CALL = Form("$callee($*) $attrs : $F", any_types, ANY_COUNT, ANY_COUNT, (Callee("callee"),))
+RETURN = Form("$attrs $* : $T*", any_types, ANY_COUNT, 0, traits=traits.TERMINATOR)
+CALL = Form(
+    "$callee($*) $attrs : $F",
+    any_types,
+    ANY_COUNT,
+    ANY_COUNT,
+    (Callee("callee"),),
+    traits=traits.CALL,
+)
 
 
 @op(
@@ -53,7 +61,7 @@ def call(m: Machine, *operands: Any) -> list[Any]:
 
 @op(
     "builtin.unrealized_conversion_cast",
-    Form("$* : $T* to $R* $attrs", any_types, ANY_COUNT, ANY_COUNT),
+    Form("$* : $T* to $R* $attrs", any_types, ANY_COUNT, ANY_COUNT, traits=traits.PURE),
     was=[("unrealized_conversion_cast", 13)],
     also=[Spelling("builtin.unrealized_conversion_cast", "to $R* $attrs", since=14, when=_bare)],
 )
@@ -85,7 +93,13 @@ class _PoisonKind(Attr):
 
 @op(
     "ub.poison",
-    Form("$attrs : $R", any_types, 0, attributes=(_PoisonKind("value", default=None),)),
+    Form(
+        "$attrs : $R",
+        any_types,
+        0,
+        attributes=(_PoisonKind("value", default=None),),
+        traits=traits.PURE,
+    ),
     since=17,
     also=[Spelling("ub.poison", "$attrs <$value> : $R", since=17, when=lambda op: False)],
 )

@@ -9,13 +9,14 @@ from verify.ir.attributes import Attribute, Constant, spell
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import Attr, Form
+from verify.ir.traits import PURE
 from verify.ir.types import ComplexType, FloatType, IntType, Type
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import combine
 
-dialect = Dialect()
+dialect = Dialect(traits=PURE)
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,14 @@ from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import DenseElements, Keyword
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Form
+from verify.ir.traits import PURE
 from verify.ir.types import I1, INDEX, IntType, Type
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.terms.term import Term
 
-dialect = Dialect()
+dialect = Dialect(traits=PURE)
 op, elementwise = partial(dialect.op, since=16), partial(dialect.elementwise, since=16)
 
 

@@ -18,6 +18,7 @@ from verify.dialects.forms import (
 )
 from verify.ir.program import Operation
 from verify.ir.text.syntax import Form
+from verify.ir.traits import PURE
 from verify.ir.types import I1, element_of, with_element
 from verify.semantics.definition import Dialect
 from verify.semantics.machine import Machine
@@ -25,7 +26,7 @@ from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, Term, ite
 
-dialect = Dialect()
+dialect = Dialect(traits=PURE)
 elementwise = dialect.elementwise
 
 UNARY, BINARY, TERNARY = (same_type(count, is_float).having(FASTMATH) for count in (1, 2, 3))

@@ -11,6 +11,7 @@ from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Mixed
 from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
+from verify.ir.traits import KEEPS_ELEMENTS_APART, PURE
 from verify.ir.types import (
     DYNAMIC,
     INDEX,
@@ -28,7 +29,7 @@ from verify.semantics.machine import Machine
 from verify.semantics.tensors import Index, Tensor
 from verify.terms.term import Term, all_of, any_of, ite
 
-dialect = Dialect()
+dialect = Dialect(traits=PURE)
 op = dialect.op
 
 
@@ -170,7 +171,10 @@ def _overlaid(
     return m.select(condition, new(), old.at(index))
 
 
-@op("tensor.insert", Form("$0 into $1[$*] $attrs : $R", _insert_typing, ANY_COUNT[2:]))
+@op(
+    "tensor.insert",
+    Form("$0 into $1[$*] $attrs : $R", _insert_typing, ANY_COUNT[2:], traits=KEEPS_ELEMENTS_APART),
+)
 def insert(m: Machine, element: Lanes, dest: Tensor, *operands: Lanes) -> Tensor:
     place = _index_into(m, dest, operands)
 
@@ -204,7 +208,7 @@ def _cast_typing(op: Operation) -> None:
     )
 
 
-@op("tensor.cast", Form("$0 $attrs : $T0 to $R", _cast_typing, 1))
+@op("tensor.cast", Form("$0 $attrs : $T0 to $R", _cast_typing, 1, traits=KEEPS_ELEMENTS_APART))
 def cast(m: Machine, tensor: Tensor) -> Tensor:
     pairs = zip(shape_of(m.op.type), tensor.sizes, strict=True)
     sizes = tuple(have if want == DYNAMIC else m.index(want) for want, have in pairs)

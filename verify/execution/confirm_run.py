@@ -80,7 +80,7 @@ class Execution:
         return [op for op in ops if not op.results or op.results[0] not in self.values]
 
     def _oracle(self, op: Operation) -> str | None:
-        callee = self.placed.sibling(op["callee"]) if "callee" in op.attributes else None
+        callee = self.placed.sibling(op.callee) if op.callee else None
         ops = list(callee.walk()) if callee else [op]
         if any(each.dialect == "spirv" for each in ops):
             return LAVAPIPE

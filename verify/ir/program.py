@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import ReadError
 from verify.ir.text.symbols import symbol_defined
+from verify.ir.traits import NO_TRAITS, Trait, Traits
 from verify.ir.types import Type
 
 TARGET_ENV = "spirv.target_env"
@@ -47,9 +48,18 @@ class Operation:
     unmodelled: str = ""
     regions: tuple[Region, ...] = ()
     successors: tuple[Successor, ...] = ()
+    traits: Traits = NO_TRAITS
 
     def __getitem__(self, attribute: str) -> Any:
         return self.attributes[attribute]
+
+    @property
+    def callee(self) -> str | None:
+        return self.attributes["callee"] if Trait.CALL in self.traits else None
+
+    @property
+    def is_terminator(self) -> bool:
+        return Trait.TERMINATOR in self.traits
 
     @property
     def dialect(self) -> str:
@@ -208,7 +218,7 @@ class Placed:
         functions, names = [self.function], {self.function.name}
         for function in functions:
             for op in function.walk():
-                callee = self.sibling(op["callee"]) if "callee" in op.attributes else None
+                callee = self.sibling(op.callee) if op.callee else None
                 if callee and callee.function.name not in names:
                     names.add(callee.function.name)
                     functions.append(callee.function)

@@ -84,9 +84,9 @@ class _Driver:
             if op.unmodelled:
                 raise Declined(f"no pattern for {op.unmodelled}")
             operands = [lowered[operand] for operand in op.operands]
-            if "callee" in op.attributes and (callee := placed.sibling(op["callee"])):
+            if op.callee and (callee := placed.sibling(op.callee)):
                 results: Sequence[Value] = self.inline(callee, operands, depth + 1)
-            elif self.emit.table.ops[op.name].terminator:
+            elif op.is_terminator:
                 results = ()
             else:
                 results = self.rewrite(op, operands)

@@ -6,6 +6,8 @@ one element. A choice that several elements share must serve them all.
 
 from collections.abc import Iterator
 
+from verify.ir.program import Operation
+from verify.ir.traits import Trait
 from verify.ir.types import FloatType, TensorType
 from verify.refinement.pair import Runs
 from verify.refinement.questions import Compared
@@ -21,8 +23,8 @@ def may_share_a_choice(runs: Runs) -> bool:
         return False
     per_element = {choice for result in indexed for choice in result.chosen}
     ours = {x for result in indexed for x in variables(*_compared(result, source=True))}
-    if not per_element.isdisjoint(ours) and _takes_slices(runs.source):
-        return True  # A slice may put one element in several places.
+    if not per_element.isdisjoint(ours) and _spreads_elements(runs.source):
+        return True
     open_choices = runs.source.machine.choices.guesses
     if not any(x in open_choices for x in ours - per_element):
         return False
@@ -42,6 +44,13 @@ def _compared(result: Compared, *, source: bool) -> Iterator[Term]:
         yield lane.poison
 
 
-def _takes_slices(run: Run) -> bool:
+def _spreads_elements(run: Run) -> bool:
     ops = (op for each in (run, *run.calls) for op in each.function.walk())
-    return any("offsets" in op.attributes and isinstance(op.type, TensorType) for op in ops)
+    return any(_may_spread(op) for op in ops)
+
+
+def _may_spread(op: Operation) -> bool:
+    """Whether it may put one element of a tensor in several places."""
+    sides = (op.operands, op.results)
+    on_tensors = all(any(isinstance(x.type, TensorType) for x in side) for side in sides)
+    return on_tensors and not op.callee and Trait.KEEPS_ELEMENTS_APART not in op.traits

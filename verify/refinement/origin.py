@@ -63,7 +63,7 @@ def _maker(bits: Term, runs: Runs, ops: list[Operation]) -> Operation | None:
     values = {
         x: held for run in (*runs.target.calls, runs.target) for x, held in run.values.items()
     }
-    ops = [op for op in ops if op.dialect != "builtin" and "callee" not in op.attributes]
+    ops = [op for op in ops if op.dialect != "builtin" and not op.callee]
     holders = [op for op in ops if any(bits in _bits(values[x]) for x in op.results)]
     shared = (held for run in (runs.source, *runs.source.calls) for held in run.values.values())
     if bits.args and not any(bits in _bits(held) for held in shared):

@@ -99,7 +99,7 @@ def _groups(programs: Sequence[Program], compiler: Compiler) -> list[_Group]:
     functions: dict[str, dict[int, str]] = defaultdict(dict)
     for number, program in enumerate(programs):
         top, function = program.placed.modules[0], program.placed.function
-        calls = any("callee" in op.attributes for op in function.walk())
+        calls = any(op.callee for op in function.walk())
         if top.items == (function,) and not (function.verbatim or calls or top.aliases):
             key = str(top.attributes)
             try:

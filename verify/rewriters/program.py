@@ -32,7 +32,7 @@ class Program:
     @staticmethod
     def of(placed: Placed, table: OpTable[OpDef], file: str = "", line: int = 0) -> "Program":
         functions, others = _referred(placed)
-        callees = [op.attributes.get("callee") for each in functions for op in each.walk()]
+        callees = [op.callee for each in functions for op in each.walk()]
         is_called = placed.function.name in callees
         function = _public(
             placed.function if is_called else _returning_unused(placed.function, table)
@@ -130,7 +130,7 @@ def _names_in(item: Function | Module | str) -> list[str]:
         return symbols_in(item)
     if item.verbatim:
         return symbols_in(item.verbatim)
-    return [op["callee"] for op in item.walk() if "callee" in op.attributes]
+    return [op.callee for op in item.walk() if op.callee]
 
 
 def _returning_unused(function: Function, table: OpTable[OpDef]) -> Function:

@@ -1,10 +1,11 @@
 """How an op is defined."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from verify.ir.text.syntax import NEWEST, OLDEST, Form, OpSyntax, Spelling
+from verify.ir.traits import KEEPS_ELEMENTS_APART, NO_TRAITS, Traits
 from verify.semantics import scalars
 from verify.semantics.machine import Machine
 
@@ -31,6 +32,7 @@ class Dialect:
     """The ops of one file. `renamed` gives the older names that follow from a rule."""
 
     renamed: Callable[[str], Names] = lambda name: ()
+    traits: Traits = NO_TRAITS  # Of each op, besides those of its form.
     ops: list[OpDef] = field(default_factory=list)
 
     def op(
@@ -48,6 +50,7 @@ class Dialect:
         `was` holds earlier names, newest first, each with the last version that used it. `also`
         holds irregular spellings, which the printer tries first.
         """
+        form = replace(form, traits=form.traits | self.traits)
         names = _eras(name, self.renamed(name) if was is None else was, since, until)
         spellings = (
             *also,
@@ -72,7 +75,9 @@ class Dialect:
             def meaning(m: Machine, *operands: Any) -> Any:
                 return scalars.elementwise(m, rule, *operands)
 
-            self.op(name, form, **versions)(meaning)
+            self.op(name, replace(form, traits=form.traits | KEEPS_ELEMENTS_APART), **versions)(
+                meaning
+            )
             return rule
 
         return define

@@ -18,8 +18,8 @@ def renumbered(placed: Placed) -> list[Function]:
             visibility="",
             attributes={},
         ).with_ops(
-            replace(op, attributes={**op.attributes, "callee": names[op["callee"]]})
-            if "callee" in op.attributes
+            replace(op, attributes={**op.attributes, "callee": names[op.callee]})
+            if op.callee
             else op
             for op in function.body.entry.ops
         )

@@ -21,7 +21,7 @@ def spirv_function(
 ) -> Function:
     """A `spirv.func` of the ops. It returns nothing, unless the last op says otherwise."""
     body = [replace(op, unread={}) for op in ops]
-    if not body or not table.ops[body[-1].name].terminator:
+    if not body or not body[-1].is_terminator:
         body.append(table.create("spirv.Return", (), ()))
     return Function(name, Region.of(arguments, body), body[-1].operand_types, "spirv.func")
 

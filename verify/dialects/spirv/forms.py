@@ -8,6 +8,7 @@ from verify.dialects.forms import Kind
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import Form
+from verify.ir.traits import PURE, Traits
 from verify.ir.types import (
     F16,
     F32,
@@ -34,8 +35,8 @@ def older_names(name: str) -> Names:
     return [(short, 15)] if oldest == short else [(short, 15), (oldest, 14)]
 
 
-def new_dialect() -> Dialect:
-    return Dialect(renamed=older_names)
+def new_dialect(traits: Traits = PURE) -> Dialect:
+    return Dialect(renamed=older_names, traits=traits)
 
 
 def is_bool(type: Type) -> bool:

@@ -17,6 +17,7 @@ from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
+from verify.ir.traits import NO_TRAITS
 from verify.ir.types import I32, PointerType, StructType, Type, lane_count
 from verify.semantics.carriers import listed_count
 from verify.semantics.lanes import Lanes
@@ -24,7 +25,7 @@ from verify.semantics.machine import Machine
 from verify.semantics.pointers import Descent, Pointer
 from verify.semantics.state import Variable
 
-dialect = new_dialect()
+dialect = new_dialect(NO_TRAITS)
 op = dialect.op
 
 FUNCTION = "Function"

@@ -23,6 +23,7 @@ from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import Form
+from verify.ir.traits import PURE
 from verify.ir.types import FloatType, IndexType, IntType, Type, VectorType, element_of, shape_of
 from verify.semantics.lanes import Lane, Lanes, gather, grid, parts
 from verify.semantics.licences import ORDER
@@ -31,7 +32,7 @@ from verify.semantics.scalars import apply, combine
 from verify.terms.floats import Float
 from verify.terms.term import Term, all_of
 
-dialect = ChangingDialect()
+dialect = ChangingDialect(traits=PURE)
 op = dialect.op
 
 MAX_PRODUCTS = 65_536

@@ -9,12 +9,13 @@ from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.syntax import ANY_COUNT, Form
+from verify.ir.traits import PURE
 from verify.ir.types import I1, INDEX, lane_count, shape_of
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.terms.term import all_of, any_of
 
-dialect = ChangingDialect()
+dialect = ChangingDialect(traits=PURE)
 op = dialect.op
 
 

@@ -18,12 +18,13 @@ from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
+from verify.ir.traits import PURE
 from verify.ir.types import INDEX, Type, VectorType, element_of, lane_count, shape_of
 from verify.semantics import carriers
 from verify.semantics.lanes import Lanes, gather, grid, parts
 from verify.semantics.machine import Machine
 
-dialect = ChangingDialect()
+dialect = ChangingDialect(traits=PURE)
 op = dialect.op
 
 CONVERSION = "$0 $attrs : $T0 to $R"

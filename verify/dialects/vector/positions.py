@@ -14,12 +14,13 @@ from verify.dialects.vector.forms import (
 from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
+from verify.ir.traits import PURE
 from verify.ir.types import DYNAMIC, INDEX, Type, VectorType, element_of, shape_of
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
 from verify.terms.term import FALSE, Term, any_of
 
-dialect = ChangingDialect()
+dialect = ChangingDialect(traits=PURE)
 op = dialect.op
 
 POISON = -1

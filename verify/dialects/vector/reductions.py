@@ -19,11 +19,12 @@ from verify.ir.errors import Unsupported
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.syntax import Form
+from verify.ir.traits import PURE
 from verify.ir.types import lane_count, shape_of
 from verify.semantics.lanes import Lanes, gather, grid, parts
 from verify.semantics.machine import Machine
 
-dialect = ChangingDialect()
+dialect = ChangingDialect(traits=PURE)
 op = dialect.op
 
 

@@ -9,12 +9,13 @@ from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.syntax import Form
+from verify.ir.traits import PURE
 from verify.ir.types import VectorType, shape_of
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes, gather, grid
 from verify.semantics.machine import Machine
 
-dialect = Dialect()
+dialect = Dialect(traits=PURE)
 
 OFFSETS, SIZES, STRIDES = map(Integers, ("offsets", "sizes", "strides"))
 

@@ -75,11 +75,11 @@ def checked_together(items: list[Item], source: Source) -> tuple[Item, ...]:
 
 def _call_fault(function: Function, functions: Mapping[str, Function]) -> str | None:
     for call in function.walk():
-        if "callee" not in call.attributes:
+        if call.callee is None:
             continue
-        callee = functions.get(call["callee"])
+        callee = functions.get(call.callee)
         if callee is None:
-            return f"calls @{call['callee']}, which is not in its module"
+            return f"calls @{call.callee}, which is not in its module"
         if callee.error is None and (
             call.operand_types != tuple(argument.type for argument in callee.arguments)
             or tuple(result.type for result in call.results) != callee.result_types

@@ -180,7 +180,7 @@ class FunctionReader(RecallingReader):
         while not self.sees(("}", "^")):
             self._last_op_at = self.at
             ops.append(op := self.operation())
-            if self._is_terminator(op) and not self.sees(("}", "^")):
+            if op.is_terminator and not self.sees(("}", "^")):
                 raise self.expected("'}' after the return")
         if self.sees("^"):
             ops.append(stand_in("control flow"))
@@ -189,14 +189,11 @@ class FunctionReader(RecallingReader):
                 skip_statement(self)
         return tuple(ops)
 
-    def _is_terminator(self, op: Operation) -> bool:
-        return not op.unmodelled and self.table.ops[op.name].terminator
-
     def _assembled(self, parts: _Parts, kind: str, start: int) -> Function:
         body, results, error = parts.body, parts.result_types, None
         if body and not (last := body[-1]).unmodelled:
             cause: str | None = "must end with a return"
-            if self._is_terminator(last):
+            if last.is_terminator:
                 # A half-finished conversion may convert a return and not its signature.
                 half_done = kind == "func.func" and last.dialect == "spirv"
                 if half_done and len(last.operands) == len(results):

@@ -218,7 +218,8 @@ class OpReader(AttributeReader):
         if results is None:
             bare = Operation(entry.name, operands, (), attributes)
             results = list(entry.infer(bare)) if entry.infer else []
-        return Operation(entry.name, operands, self._results(results, names), attributes, unread)
+        values = self._results(results, names)
+        return Operation(entry.name, operands, values, attributes, unread, traits=entry.traits)
 
     def _results(self, types: list[Type], names: list[str]) -> tuple[Value, ...]:
         if names and len(names) != len(types):

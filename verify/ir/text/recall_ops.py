@@ -40,7 +40,8 @@ class RecallingReader(OpReader):
                 results = (self.define(name, Value(like.type, name[1:]), start),) if name else ()
                 operands = tuple([uses[place] for place in known.order])
                 self.end, self.at = line.end(2), line.end()
-                return Operation(like.name, operands, results, dict(like.attributes), like.unread)
+                written = dict(like.attributes), like.unread
+                return Operation(like.name, operands, results, *written, traits=like.traits)
         growth = self.growth
         op = super().operation()
         places = {value: place for place, value in enumerate(uses)}

@@ -26,6 +26,7 @@ from verify.ir.attributes import Attribute, spell
 from verify.ir.errors import IllTyped
 from verify.ir.program import Operation, Value
 from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.traits import NO_TRAITS, Traits
 from verify.ir.types import Type
 
 OLDEST, NEWEST = 13, 22
@@ -112,7 +113,7 @@ class Form:
     infer: Callable[[Operation], Sequence[Type]] | None = None
     segments: Callable[[Operation], Sequence[int]] | None = None
     operands_from: tuple[str, ...] = ()
-    terminator: bool = False
+    traits: Traits = NO_TRAITS
     older: tuple[tuple[str, int], ...] = ()
 
     def having(self, *attributes: Attr) -> Form:
@@ -201,4 +202,6 @@ class OpTable(Generic[Entry]):
     ) -> Operation:
         """A new op, with defaults for the attributes left out. Its typing rule is not run."""
         values = tuple(Value(type) for type in results)
-        return Operation(name, tuple(operands), values, self.ops[name].with_defaults(attributes))
+        entry = self.ops[name]
+        full = entry.with_defaults(attributes)
+        return Operation(name, tuple(operands), values, full, traits=entry.traits)

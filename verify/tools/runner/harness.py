@@ -49,7 +49,7 @@ def _unfoldable(
     body: list[Operation] = []
     for op in function.body.entry.ops[:-1]:
         calls = [hidden(operand) for operand in op.operands]
-        name = "func.call" if "callee" in op.attributes else op.name
+        name = "func.call" if op.callee else op.name
         body += [*calls, replace(op, name=name, operands=tuple(c.results[0] for c in calls))]
     body.append(table.create("func.return", function.returned, ()))
     return replace(function.with_ops(body), kind="func.func")

@@ -73,9 +73,7 @@ def _with_one_result(function: Function, table: OpTable[OpSyntax]) -> Function:
         returned = ops[-1].results
     if returned:
         ops.append(table.create("spirv.ReturnValue", returned, ()))
-    ops = [
-        replace(op, name="spirv.FunctionCall") if "callee" in op.attributes else op for op in ops
-    ]
+    ops = [replace(op, name="spirv.FunctionCall") if op.callee else op for op in ops]
     return spirv_function(function.name, function.arguments, ops, table)
 
 
