@@ -106,7 +106,7 @@ def _with_stand_in(trial: Trial, table: OpTable[OpDef]) -> Placed | None:
     name, attributes = STAND_INS[trial.name]
     op, end = trial.placed.function.body.entry.ops
     other = replace(op, name=name, attributes=table.ops[name].with_defaults(attributes))
-    return replace(trial.placed, function=replace(trial.placed.function, body=(other, end)))
+    return replace(trial.placed, function=trial.placed.function.with_ops((other, end)))
 
 
 _Execute = Callable[[Sequence[Calls], OpTable[OpDef]], list[Rows | str]]

@@ -4,6 +4,7 @@ import pytest
 from support.helpers import first_function
 from support.refinement_pairs import function, outcome
 
+from verify.dialects.table import standard_table
 from verify.execution.execute import execute
 from verify.refinement import replay
 
@@ -65,7 +66,7 @@ def test_inputs_are_small_and_give_the_results_shown(source, target, largest):
     inputs = values(witness)
     assert max(map(abs, inputs)) <= largest
     for body, shown in ((source, "expected"), (target, "actual")):
-        [result] = execute(first_function(function(II, body)), inputs)
+        [result] = execute(first_function(function(II, body)), inputs, standard_table())
         assert str(result) == witness[shown]["value"]
     assert witness["expected"] != witness["actual"]
 

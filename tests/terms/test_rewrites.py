@@ -12,7 +12,18 @@ from verify.terms import kernels, simplify
 from verify.terms.floats import Float, plain
 from verify.terms.numpy_backend import evaluate
 from verify.terms.samples import edge_values, every_input
-from verify.terms.term import Term, _intern, concat, const, ite, make, variable, variables, walk
+from verify.terms.term import (
+    Term,
+    _intern,
+    concat,
+    const,
+    ite,
+    make,
+    simplify_with,
+    variable,
+    variables,
+    walk,
+)
 
 FORMATS = (F16, BF16, F32, F64)
 BINARY = ("add", "sub", "mul", "and", "or", "xor", "udiv", "urem", "shl", "lshr", "ashr")
@@ -30,7 +41,7 @@ def column(term):
 
 
 @pytest.fixture
-def fired(monkeypatch):
+def fired():
     """The rewrites of a test, all checked when it ends."""
     pairs, rewrite = {}, simplify.rewrite
 
@@ -39,8 +50,9 @@ def fired(monkeypatch):
             pairs[_intern(op, width, args, params)] = simpler
         return simpler
 
-    monkeypatch.setattr(simplify, "rewrite", recording)
-    return pairs
+    simplify_with(recording)
+    yield pairs
+    simplify_with(rewrite)
 
 
 def assert_equal(before, after):

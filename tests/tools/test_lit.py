@@ -37,13 +37,13 @@ def tool():
     ],
 )
 def test_only_passes_are_taken_from_a_run_line(tool, line, passes):
-    assert lit.run_lines(Source(f"// RUN: {line}\n"), tool) == passes
+    assert lit.run_lines(Source(f"// RUN: {line}\n"), tool.compiler) == passes
 
 
 @pytest.mark.parametrize("flag", ["--snapshot-op-locations=filename=x", "'--cse", "-a " * 30_000])
 def test_a_run_line_that_cannot_be_followed_is_an_error(tool, flag):
     with pytest.raises(ReadError, match=":2:8: "):
-        lit.run_lines(Source(f"\n// RUN: mlir-opt {flag}\n"), tool)
+        lit.run_lines(Source(f"\n// RUN: mlir-opt {flag}\n"), tool.compiler)
 
 
 def test_each_run_line_gives_its_own_results(tool):

@@ -73,7 +73,7 @@ def test_a_failure_in_a_shared_module_costs_only_its_function():
 def test_a_refusal_without_a_location_is_declined_in_a_batch_too():
     unplaced = function("f", "divui", "i8").replace("%b : i8", "%b : i8 loc(unknown)")
     tool = verify.Tool(mlir_opt(), "--convert-arith-to-spirv")
-    assert [each.failure for each in tool.rewrite([unplaced, function("g")])] == ["declined", ""]
+    assert [each.failure for each in tool.rewrite([unplaced, function("g")])] == ["declined", None]
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -4,10 +4,10 @@ import json
 from urllib.parse import unquote_to_bytes
 
 import pytest
-import report_documents as documents
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from sarif import loader
+from support import report_documents as documents
 
 from reports import markdown
 from reports.render import FORMATS, render

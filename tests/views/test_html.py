@@ -3,8 +3,8 @@
 import os
 
 import pytest
-import report_documents as documents
 from playwright.sync_api import sync_playwright
+from support import report_documents as documents
 from support.helpers import installed
 
 from reports import diagram

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-import report_documents as documents
+from support import report_documents as documents
 
 from reports import listing, witness
 from reports.text import MANY_RESULTS, render
