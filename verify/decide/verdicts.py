@@ -7,7 +7,7 @@ from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.ir.errors import LimitError
 from verify.ir.program import Placed
-from verify.ir.text.syntax import NEWEST, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION, OpTable
 from verify.refinement.refines import Outcome, refines
 from verify.refinement.verdict import Verdict
 from verify.semantics.definition import OpDef
@@ -25,7 +25,11 @@ def decide_pair(source: Placed, target: Placed, settings: Settings) -> Result:
                     Verdict.ERROR if isinstance(error, LimitError) else verdict, str(error)
                 )
     result = verdict_of(refines(source, target, settings.table, settings.options))
-    return validated(result, source, target, settings, NEWEST) if settings.spirv_val else result
+    return (
+        validated(result, source, target, settings, DEFAULT_VERSION)
+        if settings.spirv_val
+        else result
+    )
 
 
 def validated(

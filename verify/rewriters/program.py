@@ -11,7 +11,7 @@ from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
 from verify.ir.text.symbols import symbols_in
-from verify.ir.text.syntax import NEWEST, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION, OpTable
 from verify.ir.types import UNKNOWN, PointerType
 from verify.semantics.definition import OpDef
 from verify.semantics.unmodelled import unmodelled
@@ -74,7 +74,7 @@ class Program:
     def error(self) -> ReadError | None:
         return next((f.error for f in self.placed.with_callees() if f.error), None)
 
-    def text(self, version: int = NEWEST) -> str:
+    def text(self, version: int = DEFAULT_VERSION) -> str:
         """Raises `Unspellable`."""
         for item in self.placed.modules[-1].items:
             if (

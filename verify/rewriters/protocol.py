@@ -7,7 +7,7 @@ from typing import Self
 
 from verify.ir.errors import Source
 from verify.ir.program import Placed
-from verify.ir.text.syntax import NEWEST
+from verify.ir.text.syntax import DEFAULT_VERSION
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.tools.process import ToolError
@@ -50,7 +50,7 @@ class Rewriter(ABC):
     @property
     def version(self) -> int:
         """The version of MLIR whose spelling it reads."""
-        return NEWEST
+        return DEFAULT_VERSION
 
     @property
     def converts(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported
 from verify.ir.program import Placed
-from verify.ir.text.syntax import NEWEST
+from verify.ir.text.syntax import DEFAULT_VERSION
 from verify.ir.types import (
     INDEX,
     FloatType,
@@ -18,7 +18,7 @@ from verify.ir.types import (
     nested_types,
 )
 
-RUNNER, LAVAPIPE = f"mlir-runner-{NEWEST}", "lavapipe"
+RUNNER, LAVAPIPE = f"mlir-runner-{DEFAULT_VERSION}", "lavapipe"
 
 _MAX_LANES = 4096
 

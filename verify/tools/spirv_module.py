@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from verify.ir.program import Function, Module, Operation, Region, Value
-from verify.ir.text.syntax import NEWEST, OLDEST, OpSyntax, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OLDEST, OpSyntax, OpTable
 from verify.tools.batches import failure, in_batches, joined
 from verify.tools.process import find, run
 
@@ -38,7 +38,7 @@ def translator(version: int) -> int:
     return version
 
 
-def serialize(modules: Sequence[str], version: int = NEWEST) -> list[bytes | str]:
+def serialize(modules: Sequence[str], version: int = DEFAULT_VERSION) -> list[bytes | str]:
     """For the text of each module, its binary, or mlir-translate's complaint."""
     command = [find(f"mlir-translate-{version}", f"mlir-{version}-tools"), "--serialize-spirv"]
     command += ["--split-input-file", *(["--no-implicit-module"] if version >= 16 else [])]

@@ -190,7 +190,9 @@ def _by_index(op: Operation) -> bool:
     until=21,
     also=[
         Spelling("vector.extractelement", "$0[] $attrs : $T0", 14, 21, has_zero_rank),
-        Spelling("vector.extract", "$0[$*] $attrs : $R from $T0", 22, 22, _by_index, borrowed=True),
+        Spelling(
+            "vector.extract", "$0[$*] $attrs : $R from $T0", 22, when=_by_index, borrowed=True
+        ),
     ],
     later={14: _by_index},
 )
@@ -205,7 +207,7 @@ def extractelement(m: Machine, source: Lanes, *position: Lanes) -> Lanes:
     also=[
         Spelling("vector.insertelement", "$0, $1[] $attrs : $R", 14, 21, has_zero_rank),
         Spelling(
-            "vector.insert", "$0, $1 [$*] $attrs : $T0 into $R", 22, 22, _by_index, borrowed=True
+            "vector.insert", "$0, $1 [$*] $attrs : $T0 into $R", 22, when=_by_index, borrowed=True
         ),
     ],
     later={14: _by_index},

@@ -8,7 +8,7 @@ from verify.ir.attributes import Attribute, Symbol, spell, spell_entry, spell_na
 from verify.ir.errors import Unspellable
 from verify.ir.program import Function, Module, Operation, Value
 from verify.ir.text.cursor import SKIPPED
-from verify.ir.text.syntax import NEWEST, OpSyntax, OpTable, Spelling
+from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable, Spelling
 from verify.ir.types import FunctionType, spell_results
 
 _ALIAS_USE = re.compile(r"[#!][\w$.-]+")
@@ -16,7 +16,11 @@ _SPIRV_PREFIX = re.compile(rf"(?P<kept>{SKIPPED})|(?<![\w@%$.])spirv\.")
 
 
 def print_module(
-    module: Module, table: OpTable[OpSyntax], version: int = NEWEST, *, generic: bool = False
+    module: Module,
+    table: OpTable[OpSyntax],
+    version: int = DEFAULT_VERSION,
+    *,
+    generic: bool = False,
 ) -> str:
     """Raises `Unspellable`. With `generic`, the ops inside functions are in generic syntax."""
     printer = Printer(table, version, generic)
@@ -50,7 +54,9 @@ def _respell_spirv(text: str, version: int) -> str:
 
 
 class Printer:
-    def __init__(self, table: OpTable[OpSyntax], version: int = NEWEST, generic: bool = False):
+    def __init__(
+        self, table: OpTable[OpSyntax], version: int = DEFAULT_VERSION, generic: bool = False
+    ):
         self.table, self.version, self.generic = table, version, generic
         self.names: dict[Value, str] = {}
 

@@ -29,7 +29,10 @@ from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.traits import NO_TRAITS, Traits
 from verify.ir.types import Type
 
-OLDEST, NEWEST = 13, 22
+OLDEST, NEWEST = 13, 24
+"""The versions whose spellings we know."""
+DEFAULT_VERSION = 22
+"""The spelling of callables, stored sources and ids, and the version of the helper programs."""
 ANY_COUNT = range(2**31)
 REQUIRED: Any = object()
 

@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from verify.ir.text.syntax import NEWEST
+from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST
 from verify.refinement.verdict import Verdict
 from verify.tools import process
 from verify.tools.mlir_opt import diagnostics, pipelines
@@ -70,15 +70,15 @@ class Compiler:
         words = pipelines.split(self.name)
         if not words or not shutil.which(words[0]):
             debian = re.fullmatch(r"mlir-opt-(\d+)", self.name)
-            package = f"mlir-{debian[1] if debian else NEWEST}-tools"
+            package = f"mlir-{debian[1] if debian else DEFAULT_VERSION}-tools"
             raise ToolError(f"'{self.name}' was not found; on Debian: apt-get install {package}")
         return tuple(words)
 
     @cached_property
     def version(self) -> int:
-        """Its LLVM version. One that does not say is taken for the newest."""
+        """Its LLVM version. One that does not say is sent the default spelling."""
         found = re.search(r"LLVM version (\d+)", _ask(self.argv, "--version", self.timeout))
-        return min(int(found[1]), NEWEST) if found else NEWEST
+        return min(int(found[1]), NEWEST) if found else DEFAULT_VERSION
 
     @property
     def pass_names(self) -> frozenset[str]:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from verify.ir.errors import Unspellable, Unsupported
-from verify.ir.text.syntax import NEWEST, OpSyntax, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable
 from verify.ir.types import Type
 from verify.tools.batches import failure, in_batches, joined, then
 from verify.tools.jobs import RUNNER, Calls, Rows, lanes_of, width_of
@@ -18,7 +18,7 @@ from verify.tools.runner.harness import SLOT, harness, main
 
 TRAPPED = "it stops with an arithmetic trap"
 
-_PACKAGE = f"mlir-{NEWEST}-tools"
+_PACKAGE = f"mlir-{DEFAULT_VERSION}-tools"
 _LIBRARY = "libmlir_c_runner_utils.so*"  # It copies tensors, and rounds to f16 and bf16.
 _PASSES = """
     --convert-spirv-to-llvm --convert-elementwise-to-linalg --convert-tensor-to-linalg
@@ -43,7 +43,7 @@ class _Program(NamedTuple):
 
 def require_runner() -> tuple[str, str]:
     """The paths of mlir-opt and mlir-runner. Raises `ToolError`."""
-    return find(f"mlir-opt-{NEWEST}", _PACKAGE), find(RUNNER, _PACKAGE)
+    return find(f"mlir-opt-{DEFAULT_VERSION}", _PACKAGE), find(RUNNER, _PACKAGE)
 
 
 def execute(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[Rows | str]:
@@ -70,7 +70,7 @@ def _lower(programs: Sequence[_Program]) -> Sequence[_Program | str] | str:
     command = [require_runner()[0], "--split-input-file", *passes]
     done = run(command, joined([program.text for program in programs]), 120)
     outputs = done.stdout.decode(errors="replace").split(MARKER)
-    refusal = f"mlir-opt-{NEWEST} does not lower it to LLVM"
+    refusal = f"mlir-opt-{DEFAULT_VERSION} does not lower it to LLVM"
     if done.status not in (0, 1) or len(outputs) != len(programs):
         return f"{refusal}: {failure(done)}"
 

@@ -9,7 +9,7 @@ from functools import cache
 from verify.ir.errors import Unspellable
 from verify.ir.program import Function, Operation, Placed, Value
 from verify.ir.text.printer import print_module
-from verify.ir.text.syntax import NEWEST, OpSyntax, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable
 from verify.tools.excerpts import inputs_of
 from verify.tools.process import find, run
 from verify.tools.spirv_module import CAST, serialize, spirv_function, spirv_module, translator
@@ -20,22 +20,24 @@ _VCE = re.compile(r"vce<\s*(v\d\.\d)\s*,\s*\[([^\]]*)\]\s*,\s*\[([^\]]*)\]")
 def require_validator() -> None:
     """Raises `ToolError` when a program that validation needs is missing."""
     find("spirv-val", "spirv-tools")
-    version = translator(NEWEST)
+    version = translator(DEFAULT_VERSION)
     find(f"mlir-translate-{version}", f"mlir-{version}-tools")
 
 
 def validate(
-    placed: Placed, table: OpTable[OpSyntax], target_env: str, version: int = NEWEST
+    placed: Placed, table: OpTable[OpSyntax], target_env: str, version: int = DEFAULT_VERSION
 ) -> str | None:
     """The complaint; None for a valid function, and for one that is not wholly SPIR-V."""
     return validate_all([(placed, target_env)], table, version)[0]
 
 
 def validate_all(
-    functions: Sequence[tuple[Placed, str]], table: OpTable[OpSyntax], version: int = NEWEST
+    functions: Sequence[tuple[Placed, str]],
+    table: OpTable[OpSyntax],
+    version: int = DEFAULT_VERSION,
 ) -> list[str | None]:
     """`validate` for functions with their target environments, in one run of mlir-translate."""
-    version, newest = translator(version), translator(NEWEST)
+    version, newest = translator(version), translator(DEFAULT_VERSION)
     texts, retry = {}, []
     for number, (placed, target_env) in enumerate(functions):
         header, wrapped = _header(target_env), _wrapped(placed, table)
@@ -51,7 +53,9 @@ def validate_all(
             complaints[number] = complaint(binary)
         elif version != newest:  # What an old serializer lacks is no fault of the lowering.
             retry.append(number)
-        elif version == NEWEST and not any(f.verbatim for f in functions[number][0].with_callees()):
+        elif version == DEFAULT_VERSION and not any(
+            f.verbatim for f in functions[number][0].with_callees()
+        ):
             # Text that was not read may need a global that is left out here.
             complaints[number] = f"mlir-translate-{version} cannot serialize it: {binary}"
     if retry and version != newest:
@@ -87,7 +91,7 @@ def _header(target_env: str) -> str | None:
 @cache
 def _is_valid_when_empty(header: str) -> bool:
     """An environment that is itself refused, such as one too new, says nothing of a function."""
-    version = translator(NEWEST)
+    version = translator(DEFAULT_VERSION)
     [binary] = serialize([print_module(spirv_module((), header), OpTable.of(()), version)], version)
     return isinstance(binary, bytes) and complaint(binary) is None
 

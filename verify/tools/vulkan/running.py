@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.ir.errors import Unspellable, Unsupported
-from verify.ir.text.syntax import NEWEST, OpSyntax, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable
 from verify.ir.types import lane_count
 from verify.tools.batches import failure, in_batches, then
 from verify.tools.jobs import Calls, Rows
@@ -33,7 +33,7 @@ class _Dispatch(NamedTuple):
 @cache
 def require_device() -> None:
     """Raises `ToolError` unless shaders can be built and run."""
-    find(f"mlir-translate-{NEWEST}", f"mlir-{NEWEST}-tools")
+    find(f"mlir-translate-{DEFAULT_VERSION}", f"mlir-{DEFAULT_VERSION}-tools")
     find("spirv-val", "spirv-tools")
     if find_spec("vulkan") is None:
         raise ToolError(f"the vulkan package was not found; on Debian: {INSTALL}")
@@ -58,7 +58,7 @@ def execute(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[Rows | str]
 
 def _dispatch(job: Calls, binary: bytes | str) -> _Dispatch | str:
     if isinstance(binary, str):
-        return f"mlir-translate-{NEWEST} cannot serialize it: {binary}"
+        return f"mlir-translate-{DEFAULT_VERSION} cannot serialize it: {binary}"
     # What a driver does with an invalid shader is no evidence of anything.
     if objection := complaint(binary, "--target-env", "vulkan1.2"):
         return f"it is not valid for Vulkan ({objection})"
