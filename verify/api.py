@@ -1,6 +1,7 @@
 """The Python API; docs/api.md describes it."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -43,13 +44,20 @@ def _source(given: Text, rewriter: Rewriter | None = None) -> Source:
     return Source(given, "source") if isinstance(given, str) else load(Path(given), rewriter)
 
 
+def warned(report: Report) -> Report:
+    """Issue the run's warnings as Python's, at the line that called the API."""
+    for text in report.document["warnings"]:
+        warnings.warn(text, stacklevel=3)
+    return report
+
+
 def check(
     source: Text, against: Text | TextToText | None = None, **flags: Unpack[SharedFlags]
 ) -> Report:
     """Decide each function of `source` against a given target, or against a rewriter's output."""
     if against is None or callable(against):
-        return Job(rewriter=against, **flags).check(_input(source, "source"))
-    return Job(**flags).check(_input(source, "source"), _input(against, "target"))
+        return warned(Job(rewriter=against, **flags).check(_input(source, "source")))
+    return warned(Job(**flags).check(_input(source, "source"), _input(against, "target")))
 
 
 def lower(source: Text, rewriter: TextToText | None = None, *, target: str = "shader") -> str:
@@ -79,7 +87,7 @@ def fuzz(
     **flags: Unpack[SharedFlags],
 ) -> Report:
     """Generate, lower, decide, shrink and group."""
-    return Job(rewriter=rewriter, **flags).fuzz(ops, examples, seconds, seed, jobs, cluster)
+    return warned(Job(rewriter=rewriter, **flags).fuzz(ops, examples, seconds, seed, jobs, cluster))
 
 
 def sweep(
@@ -91,4 +99,4 @@ def sweep(
     **flags: Unpack[SharedFlags],
 ) -> Report:
     """Decide every shape, position, element type and target of one op."""
-    return Job(rewriter=rewriter, **flags).sweep(op, jobs, cluster)
+    return warned(Job(rewriter=rewriter, **flags).sweep(op, jobs, cluster))

@@ -8,6 +8,8 @@ import threading
 from io import TextIOWrapper
 from pathlib import Path
 
+from verify.notices import Notice, Notices, collected
+
 _OWN_PACKAGES = ("strategies", "reports")
 
 
@@ -36,6 +38,13 @@ def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
     threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
 
 
+def _show(notice: Notice) -> None:
+    from reports.document import printable
+
+    level = "warning" if notice.is_warning else "note"
+    print(f"lanewise: {level}: {printable(notice.text)}", file=sys.stderr)
+
+
 def main(argv: list[str] | None = None) -> int:
     from reports.store import StoreError
     from verify.cli.parser import parse
@@ -46,8 +55,9 @@ def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        arguments = parse(sys.argv[1:] if argv is None else argv)
-        status: int = arguments.command.run(arguments)
+        with collected(Notices(_show)):
+            arguments = parse(sys.argv[1:] if argv is None else argv)
+            status: int = arguments.command.run(arguments)
         sys.stdout.flush()
         return status
     except BrokenPipeError:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from reports import baseline
 from reports.store import FORMAT, Folder
 from strategies.environments import target_env
+from verify import notices
 from verify.campaign import findings
 from verify.campaign.progress import Progress
 from verify.commands.report import Report
@@ -89,7 +90,7 @@ class Job:
         cluster: str | None = None,
     ) -> Report:
         from verify.campaign.fuzz import Campaign
-        from verify.campaign.workers import workers
+        from verify.commands.relay import heard_workers
 
         settings = self.settings(FUZZ_TIMEOUT, minimal=False)
         limit = EXAMPLES if examples is None and seconds is None else examples
@@ -97,19 +98,19 @@ class Job:
         def work() -> dict[str, Any]:
             folder = Folder(self.out) if self.out else None
             campaign = Campaign(self._rewriter, settings, ops, self._environments(), seed, folder)
-            with workers(jobs, cluster) as submit:
+            with heard_workers(jobs, cluster) as submit:
                 return campaign.run(submit, limit, seconds, self.progress)
 
         return self._run("fuzz", work)
 
     def sweep(self, op: str, jobs: int = 1, cluster: str | None = None) -> Report:
-        from verify.campaign.workers import workers
+        from verify.commands.relay import heard_workers
         from verify.commands.sweep import sweep
 
         settings = self.settings(minimal=False)
 
         def work() -> dict[str, Any]:
-            with workers(jobs, cluster) as submit:
+            with heard_workers(jobs, cluster) as submit:
                 return sweep(
                     op, self._rewriter, settings, self._environments(), submit, self.progress
                 )
@@ -133,7 +134,7 @@ class Job:
         known = baseline.known_ids(self.baseline) if self.baseline else set()
         folder = Folder(self.out) if self.out else None
         started = time.time()
-        with folder.writing(command) if folder else nullcontext():
+        with notices.collected() as said, folder.writing(command) if folder else nullcontext():
             body = work()
             seconds = round(time.time() - started, 3)
             head = {"format": FORMAT, "command": command, "seconds": seconds, "results": []}
@@ -143,6 +144,7 @@ class Job:
             for entry in document["findings"] + document["results"]:
                 if "id" in entry:
                     entry["known"] = entry["id"] in known
+            document |= said.as_json()
             if folder:
                 for finding in document["findings"] if command in ("sweep", "replay") else ():
                     findings.store(finding, folder, self.settings())
