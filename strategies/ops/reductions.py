@@ -40,6 +40,16 @@ def multi_reduction(b: Draft, x: Operand) -> Operand:
     return b.emit(text, type)
 
 
+@op("scan", vectors(least=1))
+def scan(b: Draft, x: Operand) -> Operand:
+    kind, axis = _kind(b, x.type), b.pick("dim", range(x.type.rank))
+    initial = b.operand(x.type.sized(*x.type.dims[:axis], *x.type.dims[axis + 1 :]))
+    how = f"reduction_dim = {axis}, inclusive = {b.pick('inclusive', ('true', 'false'))}"
+    how = how if b.scope.version > 22 else f"{{{how}}}"
+    text = f"<{kind}>, {x}, {initial} {how} : {x.type}, {initial.type}"
+    return b.emit_several(text, x.type, initial.type)
+
+
 @op("outerproduct", vectors(least=1, most=1))
 def outerproduct(b: Draft, x: Operand) -> Operand:
     columns = b.pick("columns", ((), (1,), (2,), (3,), (4,)))

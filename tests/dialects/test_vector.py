@@ -88,6 +88,14 @@ VALUES = [
         "16777216.0",
     ),
     ("vector.multi_reduction <add>, %M, %B [1] : vector<2x3xi32> to vector<2xi32>", "[1, 21]"),
+    *(
+        (f"{names} = vector.scan <add>, %M, %B {how} : vector<2x3xi32>, vector<2xi32>", value)
+        for names, how, value in [
+            ("%r, %x", "{inclusive = true, reduction_dim = 1}", "[[1, 3, 6], [4, 9, 15]]"),
+            ("%r, %x", "reduction_dim = 1, inclusive = false", "[[-5, -4, -2], [6, 10, 15]]"),
+            ("%x, %r", "{inclusive = false, reduction_dim = 1}", "[-2, 15]"),
+        ]
+    ),
     ("vector.multi_reduction <add>, %B, %B [] : vector<2xi32> to vector<2xi32>", "[-5, 6]"),
     ("vector.multi_reduction <mul>, %M [0] : vector<2x3xi32> to vector<3xi32>", "[4, 10, 18]"),
     ("vector.multi_reduction <add>, %M, %nine [1, 0] : vector<2x3xi32> to i32", "30"),

@@ -84,6 +84,8 @@ SPELLABLE = {
         "vector.bitcast %z : vector<f32> to vector<i32>",
         "vector.constant_mask [1] : vector<i1>",
         "vector.create_mask %i : vector<i1>",
+        "%r, %x = vector.scan <mul>, %w, %v {inclusive = false, reduction_dim = 0}"
+        " : vector<2x4xf32>, vector<4xf32>",
         "vector.reduction <minui>, %ints : vector<4xi32> into i32",
         "vector.reduction <maximumf>, %p : vector<2xf32> into f32",
         "tensor.from_elements %f, %g : tensor<2x1xf32>",

@@ -40,7 +40,8 @@ def function(ops, name="f", arguments=None):
     lines.append(last if last.lstrip().startswith("%") else f"%r = {last}")
     signature = ", ".join(f"%{a}: {t}" for a, t in ARGUMENTS.items() if a in (arguments or used))
     head, body = f"func.func @{name}({signature})", "\n".join(lines)
-    type = first_function(f"{head} {{\n{body}\nreturn\n}}").function.body.entry.ops[-2].type
+    values = first_function(f"{head} {{\n{body}\nreturn\n}}").function.values()
+    [type] = (value.type for value in values if value.name == "r")
     return f"{head} -> {type} {{\n{body}\nreturn %r : {type}\n}}\n"
 
 

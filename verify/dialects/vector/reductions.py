@@ -1,6 +1,8 @@
 """Reductions, along all axes or some."""
 
 from dataclasses import replace
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -15,12 +17,13 @@ from verify.dialects.vector.forms import (
     vector_or_scalar,
 )
 from verify.dialects.vector.kinds import Kind, combined, require_fitting_kind, rounds
-from verify.ir.errors import Unsupported
+from verify.ir.attributes import Attribute, Constant
+from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Integers
-from verify.ir.text.syntax import Form
+from verify.ir.text.attr_kinds import Integers, integer_of
+from verify.ir.text.syntax import Attr, Form
 from verify.ir.traits import PURE
-from verify.ir.types import lane_count, shape_of
+from verify.ir.types import I1, VectorType, lane_count, shape_of
 from verify.semantics.lanes import Lanes, gather, grid, parts
 from verify.semantics.machine import Machine
 
@@ -80,3 +83,56 @@ def multi_reduction(m: Machine, source: Lanes, accumulator: Lanes = ()) -> Lanes
     numbers = np.moveaxis(grid(shape), axes, range(-len(axes), 0))
     groups = parts(gather(source, numbers), len(source) // lane_count(m.op.type))
     return tuple(combined(m, accumulator[n : n + 1] + group) for n, group in enumerate(groups))
+
+
+class _Axis(Attr):
+    def decode(self, written: Attribute) -> int:
+        return integer_of(written, self.name)
+
+    def encode(self, value: Any, version: int) -> str:
+        return str(value)
+
+
+class _Truth(Attr):
+    def decode(self, written: Attribute) -> bool:
+        if not (isinstance(written, Constant) and written.type == I1):
+            raise IllTyped(f"'{self.name}' must be true or false")
+        return bool(written.lanes[0])
+
+    def encode(self, value: Any, version: int) -> str:
+        return "true" if value else "false"
+
+
+def _scan_typing(op: Operation) -> None:
+    source, axis = vector(op.operands[0].type, RANKED), op["reduction_dim"]
+    require(0 <= axis < len(source.shape), f"has no dimension {axis} in {source}")
+    row = VectorType(source.shape[:axis] + source.shape[axis + 1 :], source.element)
+    require_same(source, op.type)
+    require_same(row, op.operands[1].type, op.results[1].type)
+    require_fitting_kind(op)
+
+
+@op(
+    "vector.scan",
+    Form(
+        "$kind, $0, $1 reduction_dim = $reduction_dim, inclusive = $inclusive $attrs : $T0, $T1",
+        _scan_typing,
+        2,
+        2,
+        (Kind("kind"), _Axis("reduction_dim"), _Truth("inclusive")),
+        infer=lambda op: op.operand_types,
+        older=(("$kind, $0, $1 $attrs : $T0, $T1", 22),),
+    ),
+    since=14,
+)
+def scan(m: Machine, source: Lanes, initial: Lanes) -> list[Lanes]:
+    """An inclusive scan ignores the initial value. The second result is the scan's last step."""
+    numbers = np.moveaxis(grid(shape_of(m.op.type)), m["reduction_dim"], 0)
+    rows = parts(gather(source, numbers), len(initial))
+
+    def step(total: Lanes, row: Lanes) -> Lanes:
+        return tuple(combined(m, pair) for pair in zip(total, row, strict=True))
+
+    totals = list(accumulate(rows if m["inclusive"] else [initial, *rows[:-1]], step))
+    lanes = [lane for total in totals for lane in total]
+    return [gather(lanes, np.argsort(numbers, axis=None)), totals[-1]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from itertools import accumulate
 from math import prod
 
 import numpy as np
@@ -10,7 +11,7 @@ from verify.ir.program import Operation, Value
 from verify.ir.types import FloatType, IntType, lane_count
 from verify.lowering.builder import Builder
 from verify.lowering.environment import Declined
-from verify.lowering.grids import Grid, grids, ungrid
+from verify.lowering.grids import Grid, grid, grids, ungrid
 from verify.lowering.pattern import Pattern, pattern
 from verify.lowering.patterns import casts, floats, integers, math
 from verify.lowering.type_converter import MAX_UNROLLED, scalar_of, width_of
@@ -114,3 +115,14 @@ def contract(op: Operation, left: Value, right: Value, start: Value, emit: Build
     )
     multiply = partial(_combiner(op, "mul"), op, emit=emit)
     return _combine(op, [start], list(map(multiply, lefts, rights)), emit)
+
+
+@pattern("vector.scan")
+def scan(op: Operation, source: Value, initial: Value, emit: Builder) -> list[Value]:
+    lanes, start = grids(op, [source, initial], emit)
+    axis = op["reduction_dim"]
+    rows = _rows(emit, np.moveaxis(lanes, axis, 0), start.size)
+    step = partial(_combiner(op, op["kind"]), op, emit=emit)
+    totals = list(accumulate(rows if op["inclusive"] else [initial, *rows[:-1]], step))
+    scanned = np.stack([grid(emit, total, start.shape) for total in totals], axis)
+    return [ungrid(emit, scanned), totals[-1]]
