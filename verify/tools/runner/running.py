@@ -24,6 +24,7 @@ _PASSES = """
     --convert-spirv-to-llvm --convert-elementwise-to-linalg --convert-tensor-to-linalg
     --one-shot-bufferize=bufferize-function-boundaries --convert-linalg-to-loops
     --convert-bufferization-to-memref --expand-strided-metadata --lower-affine
+    --test-vector-scan-lowering
     --lower-vector-multi-reduction --convert-vector-to-llvm=force-32bit-vector-indices=false
     --convert-math-to-funcs --convert-math-to-llvm
     --convert-math-to-libm --convert-scf-to-cf --convert-vector-to-llvm --convert-complex-to-llvm
