@@ -11,7 +11,7 @@ from verify.ir.types import (
     INDEX,
     FloatType,
     IntType,
-    OpaqueType,
+    MemRefType,
     Type,
     element_of,
     with_element,
@@ -85,8 +85,8 @@ def cast(allowed: Callable[[Type, Type], bool]) -> Form:
 
     def typing(op: Operation) -> None:
         [source] = op.operand_types
-        if isinstance(source, OpaqueType):  # Some casts also take memrefs.
-            raise Unsupported(source.kind)
+        if isinstance(source, MemRefType):  # Some casts also take memrefs.
+            raise Unsupported(f"{op.name} of a memref")
         same_shape = with_element(source, I1) == with_element(op.type, I1)
         fits = same_shape and allowed(element_of(source), element_of(op.type))
         require(fits, f"cannot cast {source} to {op.type}")

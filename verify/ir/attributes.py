@@ -14,6 +14,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from verify.ir.affine import AffineMap, IntegerSet
+from verify.ir.layouts import Strided
 from verify.ir.types import (
     BF16,
     I1,
@@ -87,7 +89,16 @@ class Opaque:
 UNIT = Opaque("unit")
 
 Attribute = (
-    Constant | Symbol | Opaque | str | Type | tuple["Attribute", ...] | Mapping[str, "Attribute"]
+    Constant
+    | Symbol
+    | Opaque
+    | AffineMap
+    | IntegerSet
+    | Strided
+    | str
+    | Type
+    | tuple["Attribute", ...]
+    | Mapping[str, "Attribute"]
 )
 
 

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
+
+from verify.ir.layouts import DYNAMIC as DYNAMIC
+from verify.ir.layouts import Strided, row_major, spell_size
+
+_WORKGROUP_SPACES = ("3", "#gpu.address_space<workgroup>", "#spirv.storage_class<Workgroup>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +49,13 @@ class ComplexType:
 class VectorType:
     shape: tuple[int, ...]
     element: Type
+    scalable: tuple[int, ...] = ()  # The axes whose sizes are times `vscale`, in order.
 
     def __str__(self) -> str:
-        return f"vector<{'x'.join(map(str, (*self.shape, self.element)))}>"
-
-
-DYNAMIC = -(2**63)
-"""MLIR's mark for a size, offset or position that an operand supplies."""
+        sizes = (
+            f"[{n}]x" if axis in self.scalable else f"{n}x" for axis, n in enumerate(self.shape)
+        )
+        return f"vector<{''.join(sizes)}{self.element}>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +68,41 @@ class TensorType:
         return DYNAMIC not in self.shape
 
     def __str__(self) -> str:
-        sizes = "".join("?x" if size == DYNAMIC else f"{size}x" for size in self.shape)
-        return f"tensor<{sizes}{self.element}>"
+        return f"tensor<{_spell_shape(self.shape)}{self.element}>"
+
+
+@dataclass(frozen=True, slots=True)
+class MemRefType:
+    """Without a `layout` it is contiguous, in row-major order. `space` is an attribute's text."""
+
+    shape: tuple[int, ...]
+    element: Type
+    layout: Strided | None = None
+    space: str = ""
+
+    @property
+    def is_static(self) -> bool:
+        return DYNAMIC not in self.shape
+
+    @property
+    def offset(self) -> int:
+        return self.layout.offset if self.layout else 0
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        return self.layout.strides if self.layout else row_major(self.shape)
+
+    @property
+    def is_workgroup(self) -> bool:
+        return self.space.partition(" : ")[0] in _WORKGROUP_SPACES
+
+    def __str__(self) -> str:
+        more = "".join(f", {part}" for part in (self.layout, self.space) if part)
+        return f"memref<{_spell_shape(self.shape)}{self.element}{more}>"
+
+
+def _spell_shape(shape: tuple[int, ...]) -> str:
+    return "".join(f"{spell_size(size)}x" for size in shape)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,21 +117,43 @@ class ArrayType:
 
 
 @dataclass(frozen=True, slots=True)
-class StructType:
-    members: tuple[Type, ...]
+class RuntimeArrayType:
+    element: Type
+    stride: int = 0
 
     def __str__(self) -> str:
-        return f"!spirv.struct<({', '.join(map(str, self.members))})>"
+        stride = f", stride={self.stride}" if self.stride else ""
+        return f"!spirv.rtarray<{self.element}{stride}>"
+
+
+@dataclass(frozen=True, slots=True)
+class StructType:
+    """`offsets`, in bytes, and `member_decorations` are empty, or have an entry for each member."""
+
+    members: tuple[Type, ...]
+    offsets: tuple[int, ...] = ()
+    member_decorations: tuple[tuple[str, ...], ...] = ()
+    decorations: tuple[str, ...] = ()
+    name: str = ""
+
+    def __str__(self) -> str:
+        members = ", ".join(map(self._spell_member, range(len(self.members))))
+        parts = filter(None, (self.name, f"({members})", *self.decorations))
+        return f"!spirv.struct<{', '.join(parts)}>"
+
+    def _spell_member(self, number: int) -> str:
+        notes = [str(self.offsets[number])] if self.offsets else []
+        notes += self.member_decorations[number] if self.member_decorations else ()
+        return str(self.members[number]) + (f" [{', '.join(notes)}]" if notes else "")
 
 
 @dataclass(frozen=True, slots=True)
 class PointerType:
-    """A pointer into Function storage. Any other pointer is opaque."""
-
     element: Type
+    storage: str = "Function"
 
     def __str__(self) -> str:
-        return f"!spirv.ptr<{self.element}, Function>"
+        return f"!spirv.ptr<{self.element}, {self.storage}>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +183,9 @@ Type = (
     | ComplexType
     | VectorType
     | TensorType
+    | MemRefType
     | ArrayType
+    | RuntimeArrayType
     | StructType
     | PointerType
     | FunctionType
@@ -132,7 +194,15 @@ Type = (
 
 _SCALARS = (IntType, FloatType, IndexType)
 _SHAPED = (VectorType, TensorType)
-_WITH_ELEMENT = (ComplexType, VectorType, TensorType, ArrayType, PointerType)
+_WITH_ELEMENT = (
+    ComplexType,
+    VectorType,
+    TensorType,
+    MemRefType,
+    ArrayType,
+    RuntimeArrayType,
+    PointerType,
+)
 
 I1, I8, I16, I32, I64 = (IntType(width) for width in (1, 8, 16, 32, 64))
 INDEX = IndexType()
@@ -159,7 +229,7 @@ def element_of(type: Type) -> Type:
 
 
 def with_element(type: Type, element: Type) -> Type:
-    return type.__class__(type.shape, element) if isinstance(type, _SHAPED) else element
+    return replace(type, element=element) if isinstance(type, _SHAPED) else element
 
 
 def nested_types(type: Type) -> Iterator[Type]:
@@ -174,6 +244,8 @@ def nested_types(type: Type) -> Iterator[Type]:
 
 def opaque_part(type: Type) -> OpaqueType | None:
     while isinstance(type, _WITH_ELEMENT):
+        if isinstance(type, VectorType) and type.scalable:
+            return OpaqueType(str(type), "scalable vectors")
         type = type.element
     if isinstance(type, StructType):
         return next(filter(None, map(opaque_part, type.members)), None)

@@ -9,6 +9,7 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import (
     UNKNOWN,
     FunctionType,
+    MemRefType,
     TensorType,
     Type,
     lane_count,
@@ -44,6 +45,8 @@ def _unmodelled(function: Function) -> Iterator[str]:
 def _unmodelled_type(type: Type) -> str | None:
     if opaque := opaque_part(type):
         return opaque.kind
+    if isinstance(type, MemRefType):
+        return "memref"
     if any(isinstance(part, FunctionType) for part in nested_types(type)):
         return "a function as a value"
     listed = type.element if isinstance(type, TensorType) else type

@@ -18,6 +18,7 @@ from verify.ir.types import (
     FloatType,
     IntType,
     PointerType,
+    RuntimeArrayType,
     StructType,
     Type,
     VectorType,
@@ -60,7 +61,7 @@ def is_number(type: Type) -> bool:
 def _exists(type: Type) -> bool:
     if isinstance(type, VectorType):
         return len(type.shape) == 1 and type.shape[0] in VECTOR_LENGTHS
-    container = isinstance(type, ArrayType | StructType | PointerType)
+    container = isinstance(type, ArrayType | RuntimeArrayType | StructType | PointerType)
     return container or is_bool(type) or is_number(type)
 
 

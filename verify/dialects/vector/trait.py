@@ -4,19 +4,18 @@ Its custom syntax gathers them in one dictionary, perhaps an alias, before the o
 the three reads its own entry there and writes its own part.
 """
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from verify.dialects.vector.kinds import Kind
+from verify.ir.affine import AffineMap, Dim
 from verify.ir.attributes import Attribute, Opaque, spell
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr
 
 _KEYS = ("indexing_maps", "iterator_types", "kind")
-_MAP = re.compile(r"\(([\w$.,]*)\)(?:\[\])?->\(([\w$.,]*)\)")
 
 
 @dataclass(frozen=True)
@@ -56,21 +55,16 @@ class _Maps(_Entry):
         return maps
 
     def encode(self, value: Any, version: int) -> str:
-        def listed(loops: Any) -> str:
-            return ", ".join(f"d{loop}" for loop in loops)
-
-        loops = listed(sorted({loop for axes in value for loop in axes}))
-        maps = (f"affine_map<({loops}) -> ({listed(axes)})>" for axes in value)
-        return f"[{', '.join(maps)}]"
+        loops = len({loop for axes in value for loop in axes})
+        return spell(tuple(AffineMap(loops, 0, tuple(map(Dim, axes))) for axes in value))
 
 
 def _projection(written: Attribute) -> tuple[int, tuple[int, ...]]:
     """The number of a map's inputs, and those that it selects."""
-    text = written.body if isinstance(written, Opaque) and written.name == "affine_map" else ""
-    if found := _MAP.fullmatch("".join((text or "").split())):
-        loops, axes = (names.split(",") if names else [] for names in found.groups())
-        if set(axes) <= set(loops) and len(set(axes)) == len(axes):
-            return len(loops), tuple(map(loops.index, axes))
+    if isinstance(written, AffineMap) and not written.symbols:
+        axes = tuple(axis for axis in written.axes if axis is not None)
+        if len(set(axes)) == len(written.results):
+            return written.dims, axes
     raise IllTyped(f"needs a projected permutation, not {spell(written)}")
 
 

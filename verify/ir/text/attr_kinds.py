@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from verify.ir.affine import AffineMap
 from verify.ir.attributes import UNIT, Attribute, Constant, Opaque, Symbol, spell
 from verify.ir.errors import IllTyped, Unspellable, Unsupported, require
 from verify.ir.text.cursor import WORD
@@ -169,3 +170,13 @@ class Callee(Attr):
 
     def encode(self, value: Any, version: int) -> str:
         return str(Symbol(value))
+
+
+@dataclass(frozen=True)
+class Map(Attr):
+    """An `AffineMap`."""
+
+    def decode(self, written: Attribute) -> AffineMap:
+        if not isinstance(written, AffineMap):
+            raise IllTyped(f"'{self.name}' must be an affine map")
+        return written

@@ -12,6 +12,7 @@ from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable, Spelling
 from verify.ir.types import FunctionType, spell_results
 
 _ALIAS_USE = re.compile(r"[#!][\w$.-]+")
+_STRIDED = re.compile(r"\bstrided<(\[[-\d?, ]*\])(?:, offset: ([-\d?]+))?>")
 _SPIRV_PREFIX = re.compile(rf"(?P<kept>{SKIPPED})|(?<![\w@%$.])spirv\.")
 
 
@@ -28,7 +29,7 @@ def print_module(
     lines = printer.items(module) if bare else printer.module(module)
     text = "\n".join([*lines, ""])
     text = _aliases_used(text, module.aliases) + text
-    return _respell_spirv(text, version)
+    return _respell(text, version)
 
 
 def _aliases_used(text: str, aliases: Mapping[str, str]) -> str:
@@ -45,9 +46,10 @@ def _aliases_used(text: str, aliases: Mapping[str, str]) -> str:
     return "".join(definitions)
 
 
-def _respell_spirv(text: str, version: int) -> str:
+def _respell(text: str, version: int) -> str:
     if version >= 16:
         return text
+    text = _STRIDED.sub(lambda found: f"offset: {found[2] or 0}, strides: {found[1]}", text)
     if version < 15:
         text = text.replace("#spirv.resource_limits<>", "{}")
     return _SPIRV_PREFIX.sub(lambda found: found["kept"] or "spv.", text)

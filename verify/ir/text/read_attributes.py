@@ -14,6 +14,7 @@ from verify.ir.attributes import (
     storage_width,
 )
 from verify.ir.text.cursor import STRING, WORD
+from verify.ir.text.read_affine import read_map, read_set
 from verify.ir.text.read_types import TypeReader
 from verify.ir.types import (
     F64,
@@ -38,7 +39,7 @@ _HASHED = re.compile(r"#[\w$.-]+", re.ASCII)
 _IN_BODY = re.compile(
     rf"{STRING.pattern}?|(?P<blank>(?:\s|//.*)++)|(?P<alias>#[\w$-]++(?![.<]))", re.ASCII
 )
-_BUILTIN = ("affine_map", "affine_set", "dense_resource", "sparse", "strided", "opaque")
+_BUILTIN = ("dense_resource", "sparse", "opaque")
 
 
 class AttributeReader(TypeReader):
@@ -112,6 +113,12 @@ class AttributeReader(TypeReader):
             return Opaque(self.text[start : self.end])
         if self.accept_word("dense"):
             return self._dense()
+        if self.accept_word("affine_map"):
+            return read_map(self)
+        if self.accept_word("affine_set"):
+            return read_set(self)
+        if self.accept_word("strided"):
+            return self.strided()
         if self.accept_word("array"):
             self.open("<")
             type = self.type()

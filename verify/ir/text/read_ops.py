@@ -202,8 +202,7 @@ class OpReader(AttributeReader):
         operands, unread = tuple(draft.operands), dict(draft.written)
         types = [operand.type for operand in operands] + (draft.results or [])
         for type in types:
-            # A typing rule can judge a memref: it is plainly no scalar, vector or tensor.
-            if (opaque := opaque_part(type)) and not (opaque is type and opaque.kind == "memref"):
+            if opaque := opaque_part(type):
                 raise Unsupported(opaque.kind)
         attributes = dict(draft.attributes)
         for attr in entry.attributes if unread else ():

@@ -1,27 +1,32 @@
 """Reading types."""
 
 import re
+from abc import abstractmethod
 from math import prod
 
+from verify.ir.affine import AffineMap
+from verify.ir.attributes import Attribute, Constant, spell
 from verify.ir.errors import MAX_LANES, MAX_NESTING, LimitError, TypingError
+from verify.ir.layouts import Strided, strided_form
 from verify.ir.text.cursor import WORD, NestingError
 from verify.ir.text.read_aliases import AliasReader
+from verify.ir.text.read_spirv_types import read_spirv_type
 from verify.ir.types import (
     BF16,
     DYNAMIC,
     F16,
     F32,
     F64,
+    I64,
     INDEX,
-    ArrayType,
     ComplexType,
     FloatType,
     FunctionType,
     IndexType,
     IntType,
+    MemRefType,
     OpaqueType,
     PointerType,
-    StructType,
     TensorType,
     Type,
     VectorType,
@@ -31,9 +36,10 @@ from verify.ir.types import (
 _NAMED: dict[str, Type] = {"index": INDEX, **{type.name: type for type in (F16, BF16, F32, F64)}}
 _INTEGER = re.compile(r"([su]?)i([0-9]{1,8})")
 _OTHER_SCALAR = re.compile(r"f80|f128|tf32|none|f[468]E\w+")
-_SIZE = re.compile(r"(?:[0-9]{1,40}|\?|\*|\[\s*[0-9]+\s*\])\s*x")
+_SIZE = re.compile(r"(?:[0-9]{1,40}|\?|\*|\[\s*[0-9]{1,40}\s*\])\s*x")
 _FLAT = re.compile(
-    r"(?:vector|tensor|complex|!spirv\.array)<[\w?, =]{1,80}+>|\w{1,8}+(?![\w$.]|\s*<)", re.ASCII
+    r"(?:vector|tensor|memref|complex|!spirv\.array)<[\w?, =]{1,80}+>|\w{1,8}+(?![\w$.]|\s*<)",
+    re.ASCII,
 )
 _DIALECT_TYPE = re.compile(r"![\w$.-]+", re.ASCII)
 _MAX_MODELLED_WIDTH, _MAX_WIDTH = 1024, 2**24 - 1
@@ -42,6 +48,10 @@ _known_types: dict[str, Type] = {}
 
 
 class TypeReader(AliasReader):
+    @abstractmethod
+    def attribute(self) -> Attribute:
+        """A memref holds attributes, as attributes hold types."""
+
     def type(self) -> Type:
         return self.recall(_FLAT, _known_types, self._new_type)
 
@@ -67,50 +77,111 @@ class TypeReader(AliasReader):
             return IntType(width, integer[1]) if modelled else OpaqueType(word, word)
         if word in _NAMED or _OTHER_SCALAR.fullmatch(word):
             return _NAMED.get(word) or OpaqueType(word, word)
-        if word in ("vector", "tensor"):
-            return self._shaped(word, start)
+        if word == "vector":
+            return self._vector(start)
+        if word == "tensor":
+            return self._tensor(start)
+        if word == "memref":
+            return self._memref(start)
         if word == "complex":
             self.open("<")
             element = self.type()
             self.close(">")
             self._rule(isinstance(element, IntType | FloatType | OpaqueType), start, "element")
             return ComplexType(element)
-        if word in ("memref", "tuple") and self.sees("<"):
+        if word == "tuple" and self.sees("<"):
             self.skip_brackets()
             return self._opaque(start, word)
         raise self.fail(f"unknown type '{word[:40]}'", start)
 
-    def _shaped(self, word: str, start: int) -> Type:
-        bracket = self.at
+    def _sizes(self, start: int) -> list[str]:
         self.open("<")
         sizes = []
         while size := self.take(_SIZE):
-            sizes.append(size[:-1].strip())
+            sizes.append("".join(size[:-1].split()))
             if len(sizes) > MAX_NESTING:
-                raise NestingError(
-                    self.source, start, f"the rank is past the limit of {MAX_NESTING}"
-                )
-        element = self.type()
-        if word == "tensor" and (self.sees(",") or "*" in sizes):
-            return self._skip_rest(start, bracket, "an unranked or encoded tensor")
+                cause = f"the rank is past the limit of {MAX_NESTING}"
+                raise NestingError(self.source, start, cause)
+        return sizes
+
+    def _shape(self, sizes: list[str], start: int) -> tuple[int, ...]:
+        self._rule(all(x == "?" or (x.isdigit() and int(x) < 2**63) for x in sizes), start, "size")
+        return tuple(DYNAMIC if size == "?" else int(size) for size in sizes)
+
+    def _vector(self, start: int) -> Type:
+        sizes, element = self._sizes(start), self.type()
         self.close(">")
-        if word == "vector" and any(size[0] == "[" for size in sizes):
-            return self._opaque(start, "scalable vectors")
-        self._rule(all(size.isdigit() or size == "?" for size in sizes), start, "size")
-        shape = tuple(DYNAMIC if size == "?" else int(size) for size in sizes)
-        if word == "tensor":
-            self._rule(not isinstance(element, TensorType | FunctionType), start, "element")
-            self._rule(all(size < 2**63 for size in shape), start, "size")
-            if any(isinstance(part, PointerType) for part in nested_types(element)):
-                return self._opaque(start, "a tensor of pointers")
-            return TensorType(shape, element)
+        scalable = tuple(axis for axis, size in enumerate(sizes) if size[0] == "[")
+        shape = self._shape([size.strip("[]") for size in sizes], start)
         scalar = isinstance(element, IntType | IndexType | FloatType | OpaqueType)
         self._rule(scalar, start, "element")
         self._rule(all(size > 0 for size in shape), start, "size")
         if prod(shape) > MAX_LANES:
             cause = f"{self.text[start : self.end][:80]} is past the limit of {MAX_LANES:,} lanes"
             raise LimitError(self.source, start, cause)
-        return VectorType(shape, element)
+        return VectorType(shape, element, scalable)
+
+    def _tensor(self, start: int) -> Type:
+        bracket, sizes, element = self.at, self._sizes(start), self.type()
+        if self.sees(",") or "*" in sizes:
+            return self._skip_rest(start, bracket, "an unranked or encoded tensor")
+        self.close(">")
+        self._rule(not isinstance(element, TensorType | FunctionType), start, "element")
+        if any(isinstance(part, PointerType | MemRefType) for part in nested_types(element)):
+            return self._opaque(start, "a tensor of pointers")
+        return TensorType(self._shape(sizes, start), element)
+
+    def _memref(self, start: int) -> Type:
+        bracket, sizes, element = self.at, self._sizes(start), self.type()
+        if sizes == ["*"]:
+            return self._skip_rest(start, bracket, "an unranked memref")
+        self._rule(not isinstance(element, TensorType | FunctionType), start, "element")
+        if isinstance(element, MemRefType):
+            return self._skip_rest(start, bracket, "a memref of memrefs")
+        shape, layout, space = self._shape(sizes, start), None, ""
+        while self.accept(","):
+            self._rule(not space, start, "order of layout and memory space")
+            written = self._old_strided() if self.accept_word("offset") else self.attribute()
+            if not isinstance(written, Strided | AffineMap):
+                space = _space(written)
+                continue
+            rank = written.dims if isinstance(written, AffineMap) else len(written.strides)
+            self._rule(rank == len(shape), start, "layout")
+            if written != AffineMap.identity(rank):
+                strided = strided_form(written) if isinstance(written, AffineMap) else written
+                if layout or strided is None:
+                    return self._skip_rest(start, bracket, "a memref that is not strided")
+                layout = strided
+        self.close(">")
+        return MemRefType(shape, element, layout, space)
+
+    def strided(self) -> Strided:
+        """What follows the word `strided`."""
+        self.open("<")
+        strides, offset = self.enclosed("[", self._stride), 0
+        if self.accept(","):
+            self.expect_word("offset")
+            self.expect(":")
+            offset = self._stride()
+        self.close(">")
+        return Strided(tuple(strides), offset)
+
+    def _old_strided(self) -> Strided:
+        """Up to version 15: `offset: 0, strides: [1]`."""
+        self.expect(":")
+        offset = self._stride()
+        self.expect(",")
+        self.expect_word("strides")
+        self.expect(":")
+        return Strided(tuple(self.enclosed("[", self._stride)), offset)
+
+    def _stride(self) -> int:
+        if self.accept("?"):
+            return DYNAMIC
+        at, number = self.at, self.integer()
+        if abs(number) >> 63:
+            raise self.fail("a stride or an offset must fit in 64 bits", at)
+        return number
 
     def _dialect_type(self) -> Type:
         start = self.at
@@ -121,38 +192,11 @@ class TypeReader(AliasReader):
         if not self.sees("<"):
             return self._opaque(start, name)
         self.open("<")
-        type = self._spirv_type(name, start)
+        type = read_spirv_type(self, self.type, name)
         if type is None or not self.sees(">"):
             return self._skip_rest(start, bracket, name)
         self.close(">")
         return type
-
-    def _spirv_type(self, name: str, start: int) -> Type | None:
-        """None for a form without a model."""
-        if name == "!spirv.array":
-            length = self.need(_SIZE, "a length")[:-1].strip()
-            self._rule(length.isdigit() and int(length) > 0, start, "length")
-            element, stride = self._spirv_element(), 0
-            if self.accept(","):
-                self.expect_word("stride")
-                self.expect("=")
-                stride = self.integer()
-            return ArrayType(int(length), element, stride)
-        if name == "!spirv.ptr":
-            element = self._spirv_element()
-            self.expect(",")
-            return PointerType(element) if self.accept_word("Function") else None
-        if name == "!spirv.struct" and self.accept("(") and not self.sees(")"):
-            members = self.separated(self.type)  # MLIR allows members of any type.
-            modelled = not any(isinstance(member, TensorType) for member in members)
-            return StructType(tuple(members)) if modelled and self.accept(")") else None
-        return None
-
-    def _spirv_element(self) -> Type:
-        start, element = self.at, self.type()
-        if isinstance(element, TensorType | ComplexType | IndexType | FunctionType):
-            raise TypingError(self.source, start, f"an array or pointer cannot hold {element}")
-        return element
 
     def _skip_rest(self, start: int, bracket: int, kind: str) -> OpaqueType:
         self.at = bracket
@@ -167,3 +211,13 @@ class TypeReader(AliasReader):
         if not holds:
             cause = f"invalid {part} in the type '{self.text[start : self.end][:80]}'"
             raise TypingError(self.source, start, cause)
+
+
+def _space(written: Attribute) -> str:
+    """MLIR drops the memory space 0, and the type of an i64."""
+    if isinstance(written, Constant) and isinstance(written.type, IntType | IndexType):
+        if written.signed == 0:
+            return ""
+        if written.type == I64:
+            return str(written.signed)
+    return spell(written)
