@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import nan
+from math import inf, nan
 
 from verify.ir.types import FloatType, element_of
 from verify.semantics.machine import Machine
@@ -72,6 +72,22 @@ def dropping(m: Machine, a: Float, b: Float, *, larger: bool) -> Float:
     return b.where(a.is_nan, a.where(b.is_nan, _extreme(m, a, b, larger=larger, either_zero=True)))
 
 
+def _number(m: Machine, a: Float, b: Float, *, larger: bool) -> Float:
+    """IEEE maximumNumber and minimumNumber: the other operand if one is NaN, and -0 below +0."""
+    either_zero = "nsz" in m.op.attributes.get("fastmath", ())
+    either_zero = either_zero or (m.is_source and m.assumes("zero-sign"))
+    result = _extreme(m, a, b, larger=larger, either_zero=either_zero)
+    return b.where(a.is_nan, a.where(b.is_nan, result))
+
+
+def maximumnum(m: Machine, a: Float, b: Float) -> Float:
+    return _number(m, a, b, larger=True)
+
+
+def minimumnum(m: Machine, a: Float, b: Float) -> Float:
+    return _number(m, a, b, larger=False)
+
+
 def maximum(m: Machine, a: Float, b: Float) -> Float:
     return propagating(m, a, b, larger=True)
 
@@ -88,6 +104,10 @@ def minnum(m: Machine, a: Float, b: Float) -> Float:
     return dropping(m, a, b, larger=False)
 
 
+def clamp_number(m: Machine, x: Float, low: Float, high: Float) -> Poisoned:
+    return poison_if(low.gt(high), minnum(m, maxnum(m, x, low), high))
+
+
 def from_int(m: Machine, value: Term, *, signed: bool) -> Float:
     type = element_of(m.op.type)
     converted = Float.from_int(value, m.format(type), signed=signed)
@@ -96,18 +116,24 @@ def from_int(m: Machine, value: Term, *, signed: bool) -> Float:
     )  # So that it may be rounded further.
 
 
-def narrow(value: Float, type: FloatType, mode: str) -> Float:
-    """Round `downward`, `upward`, `toward_zero` or `to_nearest_away`."""
-    size, negative = abs(value), value.lt(0.0)
-    nearest = size.convert(type)
-    # Neighbouring magnitudes have neighbouring bits, up to and including infinity.
-    below = Float(nearest.bits - nearest.convert(value.type).gt(size).zext(type.width), type)
-    above = Float(nearest.bits + nearest.convert(value.type).lt(size).zext(type.width), type)
-    tie = (size - below.convert(value.type)).eq(above.convert(value.type) - size)
-    rounded = {
-        "downward": above.where(negative, below),
-        "upward": below.where(negative, above),
-        "toward_zero": below,
-        "to_nearest_away": above.where(tie, nearest),
-    }[mode]
-    return replace((-rounded).where(negative | value.same(-0.0), rounded), computed=True)
+def smallest_normal(m: Machine) -> float:
+    """Of the operand's declared type. Its value may be held in a wider format."""
+    type = element_of(m.op.operands[0].type)
+    assert isinstance(type, FloatType)
+    exponent_bits = type.width - type.fraction - 1
+    return float(2.0 ** (2 - 2 ** (exponent_bits - 1)))
+
+
+def is_normal(m: Machine, x: Float) -> Term:
+    return abs(x).ge(smallest_normal(m)) & abs(x).lt(inf)
+
+
+def copysign(m: Machine, size: Float, sign: Float) -> Float:
+    return (-abs(size)).where(sign.sign_bit, abs(size))
+
+
+def integer_power(m: Machine, base: Float, power: Term) -> Float:
+    exponent = Float.from_int(power, base.type, signed=True)
+    result = base.apply("pow", exponent)
+    lost_parity = power.extract(0, 1) & abs(exponent).ge(2.0 ** (base.type.fraction + 1))
+    return (-result).where(lost_parity & (base.lt(0.0) | base.same(-0.0)), result)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from math import inf
-from typing import Any
 
-from verify.dialects import float_rules, integer_rules
+from verify.dialects import float_rules, integer_rules, rounding
 from verify.dialects.forms import (
     FASTMATH,
     is_float,
@@ -19,7 +18,7 @@ from verify.dialects.forms import (
 from verify.ir.program import Operation
 from verify.ir.text.syntax import Form
 from verify.ir.traits import PURE
-from verify.ir.types import I1, element_of, with_element
+from verify.ir.types import I1, with_element
 from verify.semantics.definition import Dialect
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned, poison_if
@@ -71,17 +70,15 @@ elementwise("math.floor", UNARY, was=[("floorf", 13)])(lambda m, x: x.round("RTN
 elementwise("math.round", UNARY, since=15)(lambda m, x: x.round("RNA"))
 elementwise("math.roundeven", UNARY, since=16)(lambda m, x: x.round("RNE"))
 elementwise("math.trunc", UNARY, since=16)(lambda m, x: x.round("RTZ"))
-elementwise("math.fma", TERNARY, was=[("fmaf", 13)])(lambda m, a, b, c: a.fma(b, c))
+elementwise("math.copysign", BINARY, was=[("copysign", 13)])(float_rules.copysign)
+
+_FMA = same_type(3, is_float).having(replace(rounding.ROUNDING, since=24), FASTMATH)
+elementwise("math.fma", _FMA, was=[("fmaf", 13)])(rounding.fma)
 
 
 @elementwise("math.sqrt", UNARY)
 def sqrt(m: Machine, x: Float) -> Float | Poisoned:
     return float_rules.in_domain(m, x.lt(0.0), x.sqrt())
-
-
-@elementwise("math.copysign", BINARY, was=[("copysign", 13)])
-def copysign(m: Machine, size: Float, sign: Float) -> Float:
-    return (-abs(size)).where(sign.sign_bit, abs(size))
 
 
 def _pair_typing(op: Operation) -> None:
@@ -105,18 +102,12 @@ def clampf(m: Machine, x: Float, low: Float, high: Float) -> Poisoned:
     return poison_if(low.gt(high), float_rules.maximum(m, float_rules.minimum(m, x, high), low))
 
 
-_CLASS = replace(predicate(1, is_float), attributes=(FASTMATH,))
+_CLASS = replace(predicate(1, is_float).having(FASTMATH), older=(("$0 $attrs : $T0", 23),))
 
 elementwise("math.isnan", _CLASS, since=21)(lambda m, x: x.is_nan)
 elementwise("math.isinf", _CLASS, since=21)(lambda m, x: x.is_infinite)
 elementwise("math.isfinite", _CLASS, since=21)(lambda m, x: abs(x).lt(inf))
-
-
-@elementwise("math.isnormal", _CLASS, since=21)
-def isnormal(m: Machine, x: Float) -> Term:
-    declared: Any = element_of(m.op.operands[0].type)  # The value may be held in a wider format.
-    smallest = 2.0 ** (2 - 2 ** (declared.width - declared.fraction - 2))
-    return abs(x).ge(smallest) & abs(x).lt(inf)
+elementwise("math.isnormal", _CLASS, since=21)(float_rules.is_normal)
 
 
 def _power_typing(op: Operation) -> None:
@@ -129,14 +120,7 @@ def _power_typing(op: Operation) -> None:
 
 _POWER = Form("$0, $1 $attrs : $T0, $T1", _power_typing, 2, infer=lambda op: [op.operands[0].type])
 
-
-@elementwise("math.fpowi", _POWER.having(FASTMATH), since=16)
-def fpowi(m: Machine, base: Float, power: Term) -> Float:
-    exponent = Float.from_int(power, base.type, signed=True)
-    result = base.apply("pow", exponent)
-    lost_parity = power.extract(0, 1) & abs(exponent).ge(2.0 ** (base.type.fraction + 1))
-    return (-result).where(lost_parity & (base.lt(0.0) | base.same(-0.0)), result)
-
+elementwise("math.fpowi", _POWER.having(FASTMATH), since=16)(float_rules.integer_power)
 
 _INTEGER = same_type(1, is_integer)
 

@@ -12,7 +12,7 @@ _NEEDS = {
     re.compile(rf"spirv\.({names})"): enabling
     for names, enabling in {
         r"GL\..*": {"Shader"},
-        r"CL\..*|IsFinite|Ordered|Unordered": {"Kernel"},
+        r"CL\..*|IsFinite|IsNormal|Ordered|Unordered": {"Kernel"},
         r"BitField.*|BitReverse": {"Shader", "BitInstructions"},
         r"(S|U|SU)Dot.*": {"DotProduct"},
         r"EXT\.ConstantCompositeReplicate": {"ReplicatedCompositesEXT"},

@@ -5,6 +5,7 @@ gives a result, or a tuple of them. Poison in any operand makes every result poi
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,6 +28,17 @@ class Poisoned(NamedTuple):
     value: Any
 
 
+@dataclass(frozen=True)
+class Heeding:
+    """A rule that gives one fast-math flag a meaning of its own."""
+
+    flag: str
+    rule: Rule
+
+    def __call__(self, m: Machine, *operands: Any) -> Any:
+        return self.rule(m, *operands)
+
+
 def poison_if(condition: Term, value: Term | Float | Poisoned) -> Poisoned:
     if isinstance(value, Poisoned):
         return Poisoned(condition | value.condition, value.value)
@@ -38,6 +50,8 @@ def apply(
 ) -> list[Lane]:
     """One rule on one lane of each operand, under the op's fast-math flags. Types are scalar."""
     flags: frozenset[str] = m.op.attributes.get("fastmath", _NO_FLAGS)
+    if flags and isinstance(rule, Heeding):
+        flags -= {rule.flag}
     m.budget.spend(len(lanes))
     m.operands = tuple(lanes)
     operands: list[Any] = []

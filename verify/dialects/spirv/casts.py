@@ -1,14 +1,16 @@
 """Conversions between number types, and Bitcast."""
 
+from dataclasses import replace
 from functools import partial
 
-from verify.dialects import float_rules, integer_rules
-from verify.dialects.forms import Kind, is_float, require_kind, result_format, result_width
+from verify.dialects import float_rules, integer_rules, rounding
+from verify.dialects.forms import Kind, is_float, require_kind, result_width
 from verify.dialects.spirv.forms import cast, checked, is_integer, is_number, new_dialect
 from verify.dialects.spirv.integers import overflow_if
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
+from verify.ir.text.attr_kinds import Keyword
 from verify.ir.text.syntax import Form
 from verify.ir.types import PointerType, element_of, lane_count
 from verify.semantics import carriers
@@ -36,11 +38,21 @@ _TO_INTEGER = cast(lambda a, b: is_float(a) and is_integer(b))
 
 elementwise("spirv.SConvert", _resizing(is_integer))(integer_rules.sign_extend)
 elementwise("spirv.UConvert", _resizing(is_integer))(integer_rules.zero_extend)
-elementwise("spirv.FConvert", _resizing(is_float))(lambda m, a: a.convert(result_format(m)))
 elementwise("spirv.ConvertSToF", _TO_FLOAT)(partial(float_rules.from_int, signed=True))
 elementwise("spirv.ConvertUToF", _TO_FLOAT)(partial(float_rules.from_int, signed=False))
 elementwise("spirv.ConvertFToS", _TO_INTEGER)(partial(_to_integer, signed=True))
 elementwise("spirv.ConvertFToU", _TO_INTEGER)(partial(_to_integer, signed=False))
+
+
+_MODES = {"RTE": "to_nearest_even", "RTZ": "toward_zero", "RTP": "upward", "RTN": "downward"}
+_MODE = Keyword(
+    "fp_rounding_mode", None, since=20, cases=tuple(_MODES), mnemonic="#spirv.fp_rounding_mode"
+)
+
+
+@elementwise("spirv.FConvert", replace(_resizing(is_float), attributes=(_MODE,)))
+def fconvert(m: Machine, value: Float) -> Float:
+    return rounding.convert(m, value, _MODES.get(m["fp_rounding_mode"]))
 
 
 def _bitcast_typing(op: Operation) -> None:

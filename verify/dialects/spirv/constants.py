@@ -25,6 +25,16 @@ from verify.semantics.machine import Machine
 
 dialect = new_dialect()
 
+_STRUCTS_SINCE = 24
+
+
+class _Listed(Constant):
+    """One that was written as a list, as a struct's must be."""
+
+
+def _row(type: TensorType) -> Type:
+    return replace(type, shape=type.shape[1:]) if type.shape[1:] else type.element
+
 
 class _Value(DenseElements):
     """A list of constants is held as the tensor that has them as its rows."""
@@ -41,13 +51,14 @@ class _Value(DenseElements):
             raise Unsupported("a list of constants with too many lanes")
         inner = row if isinstance(row, TensorType) else TensorType((), row)
         lanes = tuple(lane for row in rows for lane in row.all_lanes())
-        return Constant(replace(inner, shape=(len(rows), *inner.shape)), lanes)
+        return _Listed(replace(inner, shape=(len(rows), *inner.shape)), lanes)
 
     def encode(self, value: Any, version: int) -> str:
         type = value.type
-        if not (isinstance(type, TensorType) and isinstance(type.element, VectorType)):
+        listed = isinstance(value, _Listed) and version >= _STRUCTS_SINCE
+        if not (isinstance(type, TensorType) and (listed or isinstance(type.element, VectorType))):
             return str(value)
-        row = replace(type, shape=type.shape[1:]) if type.shape[1:] else type.element
+        row = _row(type)
         lanes, size = value.all_lanes(), lane_count(row)
         rows = (Constant(row, lanes[at : at + size]) for at in range(0, len(lanes), size))
         return f"[{', '.join(self.encode(each, version) for each in rows)}]"
@@ -66,7 +77,20 @@ def _fills(written: Type, type: Type) -> bool:
 
 def _constant_typing(op: Operation) -> None:
     written = op["value"].type
-    require(_fills(written, op.type), f"cannot make a {op.type} of a {written}")
+    fits = _fills(written, op.type)
+    if isinstance(op.type, StructType) and isinstance(op["value"], _Listed):
+        row = _row(written)
+        fits = written.shape[0] == len(op.type.members)
+        fits = fits and all(_fills(row, member) for member in op.type.members)
+    require(fits, f"cannot make a {op.type} of a {written}")
+
+
+def _is_struct(op: Operation) -> bool:
+    return isinstance(op.type, StructType)
+
+
+def _is_plain(op: Operation) -> bool:
+    return not isinstance(op.type, ArrayType | StructType)
 
 
 def _is_array(op: Operation) -> bool:
@@ -91,7 +115,11 @@ dialect.op("spirv.EXT.ConstantCompositeReplicate", checked(_REPLICATE), since=21
 dialect.op(
     "spirv.Constant",
     checked(_CONSTANT),
+    since=_STRUCTS_SINCE,
     also=[
+        Spelling("spirv.Constant", _CONSTANT.template, since=16, when=_is_plain),
+        Spelling("spv.Constant", _CONSTANT.template, until=15, when=_is_plain),
+        Spelling("spirv.Constant", "$value $attrs : $R", since=_STRUCTS_SINCE, when=_is_struct),
         Spelling("spirv.Constant", "$value $attrs : $R", since=16, when=_is_array),
         Spelling("spv.Constant", "$value $attrs : $R", until=15, when=_is_array),
     ],

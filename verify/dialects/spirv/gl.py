@@ -46,6 +46,11 @@ def power(m: Machine, x: Float, y: Float) -> Poisoned:
     return poison_if(x.lt(0.0) | x.is_zero & y.le(0.0), x.apply("pow", y))
 
 
+@elementwise("spirv.GL.Atan2", same_type(2, _is_narrow_float), since=24)
+def atan2(m: Machine, y: Float, x: Float) -> Poisoned:
+    return poison_if(y.is_zero & x.is_zero, y.apply("atan2", x))
+
+
 @elementwise("spirv.GL.InverseSqrt", floats.UNARY)
 def inverse_sqrt(m: Machine, x: Float) -> Poisoned:
     return poison_if(x.le(0.0), x.apply("rsqrt"))
@@ -56,6 +61,7 @@ elementwise("spirv.GL.FAbs", floats.UNARY)(lambda m, x: abs(x))
 elementwise("spirv.GL.Floor", floats.UNARY)(lambda m, x: x.round("RTN"))
 elementwise("spirv.GL.Ceil", floats.UNARY)(lambda m, x: x.round("RTP"))
 elementwise("spirv.GL.RoundEven", floats.UNARY, since=16)(lambda m, x: x.round("RNE"))
+elementwise("spirv.GL.Trunc", floats.UNARY, since=24)(lambda m, x: x.round("RTZ"))
 elementwise("spirv.GL.Fract", floats.UNARY, since=21)(lambda m, x: x - x.round("RTN"))
 
 
@@ -95,6 +101,10 @@ def fmin(m: Machine, a: Float, b: Float) -> Float:
 def fclamp(m: Machine, x: Float, low: Float, high: Float) -> Poisoned:
     return poison_if(low.gt(high), fmin(m, fmax(m, x, low), high))
 
+
+elementwise("spirv.GL.NMax", floats.BINARY, since=24)(float_rules.maxnum)
+elementwise("spirv.GL.NMin", floats.BINARY, since=24)(float_rules.minnum)
+elementwise("spirv.GL.NClamp", floats.TERNARY, since=24)(float_rules.clamp_number)
 
 elementwise("spirv.GL.SAbs", integers.UNARY)(lambda m, x: abs(x))
 elementwise("spirv.GL.SMax", integers.BINARY)(integer_rules.maxs)

@@ -12,15 +12,17 @@ from verify.dialects.spirv.forms import (
     is_integer,
     new_dialect,
     predicate,
+    require_vector,
     same_type,
 )
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.text.syntax import Form
+from verify.ir.text.syntax import Form, Spelling
 from verify.ir.types import I1, ArrayType, PointerType, StructType, with_element
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
-from verify.terms.term import Term
+from verify.semantics.scalars import combine
+from verify.terms.term import Term, all_of, any_of
 
 dialect = new_dialect()
 elementwise = dialect.elementwise
@@ -37,6 +39,25 @@ elementwise("spirv.LogicalNot", same_type(1, is_bool))(lambda m, a: ~a)
 elementwise("spirv.IsNan", CLASSIFYING)(lambda m, a: a.is_nan)
 elementwise("spirv.IsInf", CLASSIFYING)(lambda m, a: a.is_infinite)
 elementwise("spirv.IsFinite", CLASSIFYING, since=22)(lambda m, a: ~(a.is_nan | a.is_infinite))
+elementwise("spirv.IsNormal", CLASSIFYING, since=24)(float_rules.is_normal)
+
+
+def _quantifier_typing(op: Operation) -> None:
+    require_same(I1, require_vector(op.operands[0].type).element, op.type)
+
+
+_QUANTIFIER = checked(Form("$0 $attrs : $T0", _quantifier_typing, 1, infer=lambda op: [I1]))
+
+
+@dialect.op("spirv.All", _QUANTIFIER, since=24)
+def all_(m: Machine, lanes: Lanes) -> Lanes:
+    return (combine(m, lambda m, *bits: all_of(bits), I1, *lanes),)
+
+
+@dialect.op("spirv.Any", _QUANTIFIER, since=24)
+def any_(m: Machine, lanes: Lanes) -> Lanes:
+    return (combine(m, lambda m, *bits: any_of(bits), I1, *lanes),)
+
 
 _ORDERINGS = {
     "LessThan": "lt",
@@ -74,12 +95,26 @@ for _name, _word in _FLOAT_PREDICATES.items():
 def _select_typing(op: Operation) -> None:
     condition, *arms = op.operand_types
     require_same(op.type, *arms)
-    aggregate = isinstance(op.type, ArrayType | StructType)
-    fits = condition in (I1, with_element(op.type, I1)) and not aggregate
+    fits = condition in (I1, with_element(op.type, I1))
     require(fits, f"cannot choose a {op.type} by a {condition}")
 
 
-@dialect.op("spirv.Select", checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3)))
+def _is_plain(op: Operation) -> bool:
+    return not isinstance(op.type, ArrayType | StructType)
+
+
+_SELECT = checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3))
+
+
+@dialect.op(
+    "spirv.Select",
+    _SELECT,
+    since=24,
+    also=[
+        Spelling("spirv.Select", _SELECT.template, 16, 23, _is_plain),
+        Spelling("spv.Select", _SELECT.template, until=15, when=_is_plain),
+    ],
+)
 def select(m: Machine, *operands: Lanes) -> Any:
     if isinstance(m.op.type, PointerType):
         raise Unsupported("a Select of pointers")

@@ -145,7 +145,7 @@ def _fusing_matters(factors: Lanes, format: FloatType) -> Term:
 @op(
     "vector.contract",
     Form(
-        "$maps$iterators$kind $0, $1, $2 $attrs : $T0, $T1 into $R",
+        "$maps$iterators$fastmath$kind $0, $1, $2 $attrs : $T0, $T1 into $R",
         _contract_typing,
         3,
         attributes=TRAIT,

@@ -17,7 +17,7 @@ from verify.ir.types import IntType, Type, element_of
 from verify.semantics.lanes import Lane
 from verify.semantics.machine import Machine
 from verify.semantics.ordering import in_any_order
-from verify.semantics.scalars import Poisoned, Rule, combine, poison_if
+from verify.semantics.scalars import Heeding, Poisoned, Rule, combine, poison_if
 from verify.terms.floats import Float
 from verify.terms.term import any_of
 
@@ -38,11 +38,14 @@ _ON_FLOATS: dict[str, Rule] = {
     "maxnumf": float_rules.maxnum,
     "minimumf": float_rules.minimum,
     "maximumf": float_rules.maximum,
+    "minimumnumf": Heeding("nsz", float_rules.minimumnum),
+    "maximumnumf": Heeding("nsz", float_rules.maximumnum),
 }
 
 _MNEMONIC = "#vector.kind"
 _UNTYPED = ("min", "max")  # Version 13 has only these, and the element type tells what they do.
 _BEFORE_18 = {"minimumf": "minf", "maximumf": "maxf"}
+_VARIANTS_SINCE = {"numf": 18, "imumnumf": 24}
 _RENAMED = {old: new for new, old in _BEFORE_18.items()}
 _WORDS = {*_ON_INTEGERS, *_ON_FLOATS, *_RENAMED, *_UNTYPED}
 
@@ -54,7 +57,7 @@ def _word(kind: str, version: int) -> str:
         return kind
     if version == 13 and variant in ("", "si", "numf"):
         return extreme
-    if version == 13 or not variant or (version < 18 and variant == "numf"):
+    if not variant or version < _VARIANTS_SINCE.get(variant, 14):
         raise Unspellable(f"the combining kind {kind}")
     return _BEFORE_18.get(kind, kind) if version < 18 else kind
 

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from itertools import product
 
-from verify.dialects.forms import require_same
+from verify.dialects.forms import is_integer, require_same, result_width
 from verify.dialects.vector.forms import FLAT, ChangingDialect, has_zero_rank, vector
+from verify.ir.attributes import storage_width
 from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.traits import PURE
-from verify.ir.types import I1, INDEX, lane_count, shape_of
+from verify.ir.types import I1, INDEX, element_of, lane_count, shape_of
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
-from verify.terms.term import all_of, any_of
+from verify.terms.term import all_of, any_of, const
 
 dialect = ChangingDialect(traits=PURE)
 op = dialect.op
@@ -72,9 +73,15 @@ def create_mask(m: Machine, *bounds: Lanes) -> Lanes:
 
 
 def _step_typing(op: Operation) -> None:
-    require_same(vector(op.type, FLAT).element, INDEX)
+    element = vector(op.type, FLAT).element
+    require(is_integer(element) and storage_width(element) >= 8, f"cannot count in {element}")
 
 
-@op("vector.step", Form("$attrs : $R", _step_typing, 0), since=19)
+@op(
+    "vector.step",
+    Form("$attrs : $R", _step_typing, 0),
+    since=19,
+    later={24: lambda op: element_of(op.type) != INDEX},
+)
 def step(m: Machine) -> Lanes:
-    return tuple(Lane(m.index(n)) for n in range(lane_count(m.op.type)))
+    return tuple(Lane(const(n, result_width(m))) for n in range(lane_count(m.op.type)))

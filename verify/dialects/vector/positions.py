@@ -134,6 +134,7 @@ def _as_element_op(name: str, template: str, whole: int, position: tuple[int, ..
         _as_element_op("vector.extractelement", "$0[$1 : $T1] : $T0", 0, (DYNAMIC,)),
     ],
     later={18: lambda op: has_zero_rank(op) or op.type != _part(op, 0), 20: _is_poison},
+    dropped={24: lambda op: op.type != _part(op, 0)},
 )
 def extract(m: Machine, *operands: Lanes) -> Lanes:
     return _extract(m, m["position"], *operands)

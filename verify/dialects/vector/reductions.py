@@ -66,10 +66,14 @@ def _multi_reduction_typing(op: Operation) -> None:
 @op(
     "vector.multi_reduction",
     Form(
-        "$kind, $* $attrs $dims : $T0 to $R",
+        "$kind, $* $fastmath $attrs $dims : $T0 to $R",
         _multi_reduction_typing,
         range(1, 3),
-        attributes=(Kind("kind"), Integers("dims", keys=("reduction_dims",), dense_since=20)),
+        attributes=(
+            Kind("kind"),
+            Integers("dims", keys=("reduction_dims",), dense_since=20),
+            replace(FASTMATH, since=24),
+        ),
     ),
     later={15: _accumulates},
     dropped={15: lambda op: not _accumulates(op)},

@@ -43,7 +43,13 @@ def _extract_typing(op: Operation) -> None:
 
 @dialect.op(
     "vector.extract_strided_slice",
-    Form("$0 $attrs : $T0 to $R", _extract_typing, 1, attributes=(OFFSETS, SIZES, STRIDES)),
+    Form(
+        "$0 offsets = $offsets, sizes = $sizes, strides = $strides $attrs : $T0 to $R",
+        _extract_typing,
+        1,
+        attributes=(OFFSETS, SIZES, STRIDES),
+        older=(("$0 $attrs : $T0 to $R", 23),),
+    ),
 )
 def extract_strided_slice(m: Machine, source: Lanes) -> Lanes:
     return gather(source, grid(shape_of(m.op.operands[0].type))[_window(m, m["sizes"])])
@@ -67,7 +73,13 @@ def _insert_typing(op: Operation) -> None:
 
 @dialect.op(
     "vector.insert_strided_slice",
-    Form("$0, $1 $attrs : $T0 into $R", _insert_typing, 2, attributes=(OFFSETS, STRIDES)),
+    Form(
+        "$0, $1 offsets = $offsets, strides = $strides $attrs : $T0 into $R",
+        _insert_typing,
+        2,
+        attributes=(OFFSETS, STRIDES),
+        older=(("$0, $1 $attrs : $T0 into $R", 23),),
+    ),
 )
 def insert_strided_slice(m: Machine, value: Lanes, dest: Lanes) -> Lanes:
     numbers, sizes = grid(shape_of(m.op.type)), _inserted_sizes(m.op)

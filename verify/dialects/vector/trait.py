@@ -1,13 +1,14 @@
 """The attributes of `vector.contract`.
 
 Its custom syntax gathers them in one dictionary, perhaps an alias, before the operands. Each of
-the three reads its own entry there and writes its own part.
+them reads its own entry there and writes its own part.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from verify.dialects.forms import FASTMATH
 from verify.dialects.vector.kinds import Kind
 from verify.ir.affine import AffineMap, Dim
 from verify.ir.attributes import Attribute, Opaque, spell
@@ -15,7 +16,7 @@ from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr
 
-_KEYS = ("indexing_maps", "iterator_types", "kind")
+_KEYS = ("indexing_maps", "iterator_types", "fastmath", "kind")
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,20 @@ class _Kind(_Entry, Kind):
     """Placed as an entry, and valued as a kind."""
 
 
+class _Fastmath(_Entry):
+    def decode(self, written: Attribute) -> frozenset[str]:
+        return FASTMATH.decode(written)
+
+    def encode(self, value: Any, version: int) -> str:
+        return FASTMATH.encode(value, version)
+
+    def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
+        return super().write(value, version, operands) if value else ""
+
+
 TRAIT = (
     _Maps("maps", keys=_KEYS[:1]),
     _Iterators("iterators", keys=_KEYS[1:2]),
-    _Kind("kind", "add", keys=_KEYS[2:]),
+    _Fastmath("fastmath", frozenset(), keys=_KEYS[2:3], since=24),
+    _Kind("kind", "add", keys=_KEYS[3:]),
 )

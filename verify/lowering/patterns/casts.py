@@ -5,6 +5,7 @@ from verify.ir.types import I1, I32, FloatType, IntType, Type, lane_count
 from verify.lowering.builder import Builder
 from verify.lowering.environment import Declined
 from verify.lowering.pattern import Pattern, pattern
+from verify.lowering.patterns.floats import require_nearest
 from verify.lowering.type_converter import is_legal, scalar_of, spare_bits, width_of
 
 
@@ -25,10 +26,9 @@ def zero_extend(op: Operation, value: Value, emit: Builder) -> Value:
     return extend(emit, value, op.operands[0].type, op.type, signed=False)
 
 
-@pattern("arith.extf", "arith.truncf")
+@pattern("arith.extf", "arith.truncf", "arith.convertf")
 def convert_float(op: Operation, value: Value, emit: Builder) -> Value:
-    if (mode := op.attributes.get("roundingmode")) not in (None, "to_nearest_even"):
-        raise Declined(f"no pattern for the rounding mode {mode}")
+    require_nearest(op)
     carrier = emit.type(scalar_of(op.type))
     return value if scalar_of(value.type) == carrier else emit.op("FConvert", value, to=carrier)
 

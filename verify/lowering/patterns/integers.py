@@ -140,6 +140,12 @@ def addui_extended(op: Operation, a: Value, b: Value, emit: Builder) -> tuple[Va
     return total, emit.op("ULessThan", unsigned(emit, total, op.type), unsigned(emit, a, op.type))
 
 
+@pattern("arith.subui_extended")
+def subui_extended(op: Operation, a: Value, b: Value, emit: Builder) -> tuple[Value, Value]:
+    borrow = emit.op("ULessThan", unsigned(emit, a, op.type), unsigned(emit, b, op.type))
+    return subtract(op, a, b, emit=emit), borrow
+
+
 def full_product(name: str, instruction: str, read: Reading) -> Pattern:
     @pattern(name)
     def lower(op: Operation, first: Value, second: Value, emit: Builder) -> tuple[Value, Value]:

@@ -9,7 +9,7 @@ from verify.lowering.builder import Builder, Operand
 from verify.lowering.environment import Declined
 from verify.lowering.pattern import Pattern, pattern
 from verify.lowering.patterns import casts, floats
-from verify.lowering.type_converter import scalar_of, width_of
+from verify.lowering.type_converter import scalar_of
 
 _TRIGONOMETRY = [
     arc + name + h for name in ("sin", "cos", "tan") for arc in ("", "a") for h in ("", "h")
@@ -55,6 +55,7 @@ def function(names: str, edges: Edges = lambda emit, x: ()) -> Pattern:
 
     @pattern(*(f"math.{name}" for name in names.split()))
     def lower(op: Operation, *operands: Value, emit: Builder) -> Value:
+        floats.require_nearest(op)
         result = call(emit, op.name.removeprefix("math."), *operands)
         for condition, value in () if emit.environment.is_kernel else edges(emit, operands[0]):
             result = emit.select(condition, value, result)
@@ -166,9 +167,6 @@ def is_finite(op: Operation, x: Value, emit: Builder) -> Value:
 
 @pattern("math.isnormal")
 def is_normal(op: Operation, x: Value, emit: Builder) -> Value:
-    format = scalar_of(op.operands[0].type)
-    assert isinstance(format, FloatType)
-    exponent_bits = width_of(format) - format.fraction - 1
-    smallest = 2.0 ** (2 - 2 ** (exponent_bits - 1))
+    smallest = floats.smallest_normal(op)
     large_enough = emit.op("FOrdGreaterThanEqual", call(emit, "absf", x), smallest)
     return _both(emit, large_enough, is_finite(op, x, emit=emit))
