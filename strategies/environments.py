@@ -13,6 +13,16 @@ NEEDS = {
 }
 """The capability that each scalar type needs. Every environment has i1, i32 and f32."""
 
+_IMPLIED = {
+    "Int64Atomics": "Int64",
+    "DotProductInput4x8Bit": "Int8",
+    "BFloat16DotProductKHR": "BFloat16TypeKHR",
+    "BFloat16CooperativeMatrixKHR": "BFloat16TypeKHR",
+    "Vector16": "Kernel",
+    "Float16Buffer": "Kernel",
+}
+"""Declaring a capability declares those that it depends on. These bear on types."""
+
 _FULL = ", ".join(capability for type, capability in NEEDS.items() if type != "bf16")
 _CAPABILITIES = {
     "shader": "Shader",
@@ -38,8 +48,9 @@ def target_env(target: str | None) -> str:
 
 @lru_cache(maxsize=64)
 def capabilities(environment: str) -> frozenset[str]:
-    """Of a name or an attribute."""
-    return frozenset(re.findall(r"\w+", TARGETS.get(environment, environment)))
+    """Of a name or an attribute, with those that they imply."""
+    declared = frozenset(re.findall(r"\w+", TARGETS.get(environment, environment)))
+    return declared | {_IMPLIED[name] for name in declared & _IMPLIED.keys()}
 
 
 def has_scalar(environment: str, type: str) -> bool:

@@ -25,12 +25,9 @@ def decide_all(
     options = replace(settings.options, spirv=spirv, index_width=pipelines.index_width(passes))
     if spirv or settings.environment:
         programs = [program.in_environment(settings.environment) for program in programs]
-    # Only a lowering to SPIR-V heeds what the environment lacks.
-    exact = replace(options, assumptions=options.assumptions - {"excess-precision"})
     converted = pipelines.converted_dialects(passes)
     for program, lowering in zip(programs, rewriter.lower(programs), strict=True):
-        fitting = options if spirv or _has_spirv(lowering) else exact
-        result = _judge(program, lowering, fitting, converted, version)
+        result = _judge(program, lowering, options, converted, version)
         if settings.spirv_val and lowering.placed:
             result = validated(result, program.placed, lowering.placed, settings, version)
         if result.is_finding:
@@ -38,11 +35,6 @@ def decide_all(
         function = program.placed.function.name
         where = {"file": program.file, "line": program.line, "function": function}
         yield replace(result, tool=name, passes=passes, **where)  # type: ignore[arg-type]
-
-
-def _has_spirv(lowering: Lowering) -> bool:
-    ops = lowering.placed.function.walk() if lowering.placed else ()
-    return any(op.dialect == "spirv" for op in ops)
 
 
 def _judge(

@@ -1,58 +1,49 @@
-"""The assumption `index-fits`, as a condition on the inputs."""
+"""The assumption `index-fits`: what a 32-bit index computes otherwise than a 64-bit one is excused.
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+The source runs again with a 64-bit index. In that run a lane is poison where its op gives something
+else at 32 bits (see `scalars.apply`), so the difference spreads to just the lanes that it feeds, and
+is undefined behaviour in a divisor, an address or a branch. What is excused is then wherever that
+run fails to refine the 32-bit one.
+"""
 
-from verify.ir.types import INDEX, FloatType, TensorType, Type, lane_types, nested_types
-from verify.semantics.interpreter import Run
-from verify.semantics.lanes import Lanes
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from verify.refinement.questions import Compared, SameLane, questions
 from verify.semantics.machine import Machine
-from verify.semantics.tensors import Index, Tensor, is_listed
-from verify.terms.term import Term, all_of, any_of
+from verify.terms.term import FALSE, Term, all_of, any_of
 
 
-def holds(narrow: Run, wide: Sequence[Run], places: Sequence[Index]) -> Term:
-    """That the source computes the same as one of the runs with a 64-bit index.
+class Excuses(NamedTuple):
+    """For the whole run, and for each lane by its result's number and its own."""
 
-    An index has no sign, so there is one such run for each extension. With only the signed one,
-    every input on which a signed and an unsigned op differ would be assumed away. `places` are
-    where to look at a tensor that is not listed.
+    run: Term
+    lanes: dict[tuple[int, int], Term]
+
+    def of_lane(self, result: int, lane: int) -> Term:
+        return self.run | self.lanes.get((result, lane), FALSE)
+
+
+def excuses(wide: Machine, compared: Sequence[Compared]) -> Excuses:
+    """`compared` has the 32-bit run as its source, and the run of `wide` as its target."""
+    asked = list(questions(wide, compared))
+    lanes = {(x.result, x.lane): x.wrong for x in asked if isinstance(x, SameLane)}
+    return Excuses(any_of(x.wrong for x in asked if not isinstance(x, SameLane)), lanes)
+
+
+def excused(
+    results: Sequence[Compared], extensions: Sequence[Excuses]
+) -> tuple[list[Compared], Term]:
+    """The results with their excuses, and where the whole run has one.
+
+    An index has no sign, so an excuse must hold for each way to extend the arguments. With only
+    the signed one, every input on which a signed and an unsigned op differ would be excused.
     """
-    return any_of(all_of(_agreement(narrow, each, places)) for each in wide)
 
+    def of_lanes(number: int, result: Compared) -> list[Term]:
+        lanes = range(len(result.source))
+        return [all_of(each.of_lane(number, lane) for each in extensions) for lane in lanes]
 
-def _agreement(narrow: Run, wide: Run, places: Sequence[Index]) -> Iterator[Term]:
-    m = wide.machine
-    for ours, theirs in zip((narrow, *narrow.calls), (wide, *wide.calls), strict=True):
-        for op in ours.function.walk():
-            if any(INDEX in nested_types(value.type) for value in op.operands + op.results):
-                for x in op.results:
-                    yield from _same(m, ours.values[x], theirs.values[x], x.type, places)
-    yield from (~event.condition for event in m.record.undefined_behaviour)
-
-
-def _same(m: Machine, ours: Any, theirs: Any, type: Type, places: Sequence[Index]) -> list[Term]:
-    if not isinstance(type, TensorType):
-        return _same_lanes(m, ours, theirs, type) if isinstance(ours, tuple) else []
-    assert isinstance(ours, Tensor) and isinstance(theirs, Tensor)
-    if is_listed(type):
-        return _same_lanes(m, ours.lanes(type.shape), theirs.lanes(type.shape), type)
-    return [
-        ~ours.contains(place) | same
-        for place in places
-        if len(place) == len(type.shape)
-        for same in _same_lanes(
-            m,
-            ours.at(place),
-            theirs.at(tuple(x.zext(m.setup.index_width) for x in place)),
-            type.element,
-        )
-    ]
-
-
-def _same_lanes(m: Machine, ours: Lanes, theirs: Lanes, type: Type) -> list[Term]:
-    return [
-        a.poison | b.poison | m.extend_index(a.bits, b.bits.width).eq(b.bits)
-        for a, b, scalar in zip(ours, theirs, lane_types(type), strict=True)
-        if not isinstance(scalar, FloatType)
-    ]
+    marked = [replace(result, excused=of_lanes(n, result)) for n, result in enumerate(results)]
+    return marked, all_of(each.run for each in extensions)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from verify.ir.program import Placed
+from verify.ir.liveness import has_effect, live_ops, needed_ops
+from verify.ir.program import Placed, Region
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import Type, nested_types
 from verify.refinement import index_fits, signature
@@ -30,7 +31,7 @@ class Reading(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """`given` holds wherever the source is defined and keeps the assumptions."""
+    """`given` holds wherever the source is defined, and no assumption excuses the run."""
 
     reading: Reading
     source: Run
@@ -68,15 +69,22 @@ class Pair:
 
     @cached_property
     def index_width(self) -> int:
-        functions = [*self.source.with_callees(), *self.target.with_callees()]
-        casts = map(signature.index_width_in_casts, reversed(functions))
-        spirv = self.spirv or any(op.dialect == "spirv" for f in functions for op in f.walk())
-        return (
-            signature.index_width_in(self.argument_links + self.result_links)
-            or next(filter(None, casts), None)
-            or self.index_width_in_passes
-            or (32 if spirv else 64)
-        )
+        """Dead code has no say in it."""
+        if width := signature.index_width_in(self.argument_links + self.result_links):
+            return width
+        sides = (self.target, self.source)
+        if all(op.dialect not in ("builtin", "spirv") for side in sides for op in side.walk()):
+            return self.index_width_in_passes or (32 if self.spirv else 64)
+        live = [op for side in sides for op in live_ops(side)]
+        spirv = self.spirv or any(op.dialect == "spirv" for op in live)
+        in_casts = signature.index_width_in_casts(self.source.function.with_ops(live))
+        return in_casts or self.index_width_in_passes or (32 if spirv else 64)
+
+    @property
+    def lowers_to_spirv(self) -> bool:
+        kinds = (function.kind for function in self.target.with_callees())
+        has_ops = any(op.dialect == "spirv" for op in self.target.walk())
+        return self.spirv or has_ops or "spirv.func" in kinds
 
     @cached_property
     def source_types(self) -> set[Type]:
@@ -84,6 +92,22 @@ class Pair:
             value.type for function in self.source.with_callees() for value in function.values()
         }
         return {part for type in types for part in nested_types(type)}
+
+    def without_dead_code(self, runs: Runs) -> "Pair | None":
+        """Without the source's dead ops that were always defined, if it has any."""
+        function = self.source.function
+        undefined = {event.op for event in runs.source.machine.record.undefined_behaviour}
+        needed = needed_ops(
+            function,
+            lambda op: bool(op in undefined or op.regions or op.callee)
+            or has_effect(op, self.source),
+        )
+        blocks = function.body.blocks
+        if all(op in needed for block in blocks for op in block.ops):
+            return None
+        kept = (replace(x, ops=tuple(filter(needed.__contains__, x.ops))) for x in blocks)
+        lean = replace(function, body=Region(tuple(kept)))
+        return replace(self, source=replace(self.source, function=lean))
 
     def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:
         """Raises `Unsupported` and `Exhausted`."""
@@ -106,14 +130,18 @@ class Pair:
         given = [~event.condition for event in left.record.undefined_behaviour]
         if reading.index_fits:
 
-            def again(width: int, signed: bool) -> Run:
-                m = machine(right, index_width=width, signed_index=signed)
-                return self._interpret(self.source, m, arguments, same)
+            def again(**changes: Any) -> Run:
+                """With a rival that chose nothing, no choice can be made just to earn an excuse."""
+                return self._interpret(self.source, machine(Machine(), **changes), arguments, same)
 
-            # With open choices, the source could pick one only to break the assumption.
-            narrow = again(self.index_width, True) if open_choices else source
-            wide = [again(64, signed) for signed in (True, False)]
-            given.append(index_fits.holds(narrow, wide, [each.index for each in results]))
+            def excuses(signed: bool) -> index_fits.Excuses:
+                narrow = again()
+                wide = again(index_width=64, narrow_index=self.index_width, signed_index=signed)
+                links = list(signature.identity_links(self.source.function.result_types))
+                return index_fits.excuses(wide.machine, compare(narrow, wide, links))
+
+            results, whole_run = index_fits.excused(results, [excuses(True), excuses(False)])
+            given.append(~whole_run)
         given = [condition for condition in dict.fromkeys(given) if condition is not TRUE]
         return Runs(reading, source, target, arguments, results, given)
 

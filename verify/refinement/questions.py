@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from verify.ir.types import F32, FloatType, Type
+from verify.ir.types import F32, FloatType, IntType, Type
 from verify.refinement.signature import Link
 from verify.semantics import carriers
 from verify.semantics.interpreter import Run
@@ -61,6 +61,12 @@ class Compared:
     sizes: tuple[Index, Index] | None = None
     positions: range = range(0)  # Of the target's results that carry it.
     chosen: frozenset[Term] = frozenset()  # What either side chose for the element at `index`.
+    excused: Sequence[Term] = ()  # For each lane, where an assumption lets it be anything.
+
+    def matters(self, lane: int) -> Term:
+        """Where the target must match a lane."""
+        defined = ~self.source[lane].poison
+        return defined & ~self.excused[lane] if self.excused else defined
 
 
 def compare(source: Run, target: Run, links: Sequence[Link]) -> list[Compared]:
@@ -90,8 +96,9 @@ def _compare(
         axes = range(len(value.sizes))
         index = tuple(variable(f"result.index{axis}", left.setup.index_width) for axis in axes)
         # The target is read first, so that the source can guess its choices.
-        theirs, ours = carrying[0].at(index), value.at(index)
-        sizes = value.sizes, carrying[0].sizes
+        theirs = carrying[0].at(tuple(x.zext(right.setup.index_width) for x in index))
+        ours = value.at(index)
+        sizes = value.sizes, tuple(x.zext(left.setup.index_width) for x in carrying[0].sizes)
     else:
         parts = map(carriers.flatten, carrying, link.carriers)
         theirs = tuple(lane for part in parts for lane in part)
@@ -116,7 +123,8 @@ def _in_one_width(
 ) -> tuple[Type, Lane, Lane]:
     if not isinstance(type, FloatType):
         if target.bits.width != source.bits.width:
-            target = Lane(target.bits.sext(source.bits.width), target.poison)
+            extend = Term.zext if _is_unsigned(carrier, type) else Term.sext
+            target = Lane(extend(target.bits, source.bits.width), target.poison)
         return type, source, target
     ours, theirs = Float(source.bits, left.format(type)), Float(target.bits, right.format(carrier))
     if ours.type == theirs.type:
@@ -126,6 +134,12 @@ def _in_one_width(
     wide = max(ours.type, theirs.type, F32, key=lambda format: format.width)  # It holds both.
     source = source._replace(bits=ours.convert(wide).bits)
     return wide, source, target._replace(bits=theirs.convert(wide).bits)
+
+
+def _is_unsigned(*types: Type) -> bool:
+    """By the first of them that has a signedness."""
+    signs = (type.signedness for type in types if isinstance(type, IntType))
+    return next(filter(None, signs), "") == "u"
 
 
 def questions(target: Machine, results: Sequence[Compared]) -> Iterator[Question]:
@@ -150,6 +164,6 @@ def questions(target: Machine, results: Sequence[Compared]) -> Iterator[Question
             else:
                 same = ours.bits.eq(theirs.bits)
             leaks = FALSE if theirs.poison is ours.poison else theirs.poison
-            wrong = inside & ~ours.poison & (leaks | ~same)
+            wrong = inside & result.matters(lane) & (leaks | ~same)
             if wrong is not FALSE:
                 yield SameLane(wrong, number, lane, result.index, ours, theirs, format)

@@ -108,6 +108,10 @@ def _decide(pair: Pair, options: Options) -> Outcome:
         return Outcome(Verdict.VACUOUS, "the function returns nothing, so nothing is compared")
     prover = Prover(options.timeout, options.solvers)
     best = _Trial(pair, prover, Budget()).under(options.assumptions)
+    # A dead op's licences and choices can get in the way of both a proof and a witness.
+    if best.verdict == Verdict.TESTED and (lean := pair.without_dead_code(best.runs)):
+        with suppress(Exhausted):
+            pair, best = lean, _Trial(lean, prover, Budget()).under(options.assumptions)
     if best.verdict == Verdict.VACUOUS or (best.verdict == Verdict.PROVED and options.minimal):
         budget = Budget.of(max(prover.time_left, 0) + _GRACE_SECONDS)
         seconds = max(_SHARE_TO_DROP_ASSUMPTION * prover.seconds, _LEAST_SECONDS_TO_DROP_ASSUMPTION)
@@ -120,20 +124,21 @@ def _decide(pair: Pair, options: Options) -> Outcome:
                 without = trial.under(frozenset(best.runs.assumptions) - {name})
                 best = without if without.verdict == Verdict.PROVED else best
     witness = best.witness()
-    return Outcome(
-        best.verdict, witness.get("summary", best.reason), best.runs.assumptions, witness
-    )
+    reason = witness.get("summary", best.reason)
+    if best.verdict == Verdict.PROVED and "clean-arguments" in best.runs.assumptions:
+        reason = f"narrow arguments must arrive {best.runs.reading.extension}-extended"
+    return Outcome(best.verdict, reason, best.runs.assumptions, witness)
 
 
 def _lenient_readings(pair: Pair, plain: Runs) -> Iterator[Reading]:
     """Those with the assumptions that are taken up only when a proof needs them."""
     assumed = plain.reading.assumed
-    env = pair.target.target_env or pair.source.target_env
+    env = pair.source.target_env
     widened: frozenset[Type] = frozenset(
         type
         for type in (F16, BF16)
         if env and type in pair.source_types and not has_scalar(env, str(type))
-        if "excess-precision" in assumed
+        if "excess-precision" in assumed and pair.lowers_to_spirv
     )
     fits = "index-fits" in assumed and pair.index_width == 32 and INDEX in pair.source_types
     if widened or fits:
@@ -211,12 +216,13 @@ class _Trial(NamedTuple):
     def _nothing_to_compare(self, runs: Runs) -> str:
         """Why a proof would be empty. Raises `OutOfTime`."""
         defined = all_of(runs.given)
+        or_excused = ", or is excused by index-fits," if runs.reading.index_fits else ""
         if self._never(defined):
-            return "the source has undefined behaviour, or breaks an assumption, on every input"
-        if self.needs_a_lane or "math-domain" in runs.assumptions:  # Which makes lanes poison.
-            some = any_of(~lane.poison for result in runs.results for lane in result.source)
+            return f"the source has undefined behaviour{or_excused} on every input"
+        if self.needs_a_lane or runs.reading.index_fits:
+            some = any_of(x.matters(lane) for x in runs.results for lane in range(len(x.source)))
             if self._never(defined & some):
-                return "the source is poison, or breaks an assumption, on every input"
+                return f"the source is poison{or_excused} on every input"
         return ""
 
     def _never(self, condition: Term) -> bool:

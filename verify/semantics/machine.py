@@ -37,6 +37,7 @@ class Setup:
     widened: frozenset[Type] = frozenset()  # Floats that are held in f32, unrounded.
     extension: str = "any"  # How narrow arguments fill their carriers: any, sign or zero.
     signed_index: bool = True  # How an index of a narrower machine is extended.
+    narrow_index: int | None = None  # What an index of this width computes otherwise is poison.
     open_choices: bool = False
 
 
