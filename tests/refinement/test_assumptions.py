@@ -43,9 +43,9 @@ def round_trip(shape):
 
 # fmt: off
 NEEDED = [
-    ("index-in-range", PICK, "%x = vector.extract %a[%b] : i32 from T; %r = arith.constant 1 : i32",
-     "%n = arith.constant 4 : i32; %i = arith.cmpi ult, %b, %n : i32;"
-     "%r = arith.extui %i : i1 to i32"),
+    ("index-in-range", "vector<4xi32>, index, i32 -> vector<4xi32> => vector<4xi32>, i32, i32 -> "
+     "vector<4xi32>", "%r = vector.insert %c, %a[%b] : i32 into T",
+     "%r = spirv.VectorInsertDynamic %c, %a[%b] : T, i32"),
     ("index-in-range", PICK, "%r = call @pick(%a, %b) : (T, index) -> i32", DYNAMIC),
     *(("index-fits", *round_trip(shape))
       for shape in ("{}", "vector<2x{}>", "tensor<2x{}>", "tensor<?x{}>")),
@@ -129,9 +129,9 @@ NOT_EXCUSED = [
     ("refuted", INDICES, "%r = arith.shrsi %a, %b", "%r = spirv.ShiftRightLogical %a, %b : T, T"),
     ("refuted", "index -> i64 => i32 -> i64", "%r = arith.index_castui %a : index to i64",
      "%r = spirv.SConvert %a : i32 to i64"),
-    ("vacuous", F, ROOT, "return %a"),
+    ("refuted", F, ROOT, "return %a"),
     ("proved", F, ROOT, "%r = arith.constant 0x7FC00000"),
-    ("vacuous", "vector<4xi32> -> i32", OUTSIDE + "return %x", "%r = ub.poison : i32"),
+    ("proved", "vector<4xi32> -> i32", OUTSIDE + "return %x", "%r = ub.poison : i32"),
     ("proved", "vector<4xi32> -> vector<4xi32>", OUTSIDE + "return %a", "return %a"),
 ]
 # fmt: on

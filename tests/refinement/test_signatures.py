@@ -82,9 +82,9 @@ def test_verdict(case):
     [
         (64, "index", "", {}),
         (32, "index", "", {"spirv": True}),
-        (32, "index", "%u = spirv.Undef : i8;", {}),
+        (64, "index", "%u = spirv.Undef : i8;", {}),
         (64, "index", "", {"spirv": True, "index_width": 64}),
-        (32, "index", "%x = cast %a : index to i32;", {"index_width": 64}),
+        (64, "index", "%x = cast %a : index to i32;", {"index_width": 64}),
         (64, "i64", "%i = arith.constant 0 : index; %x = cast %i : index to i32;", {}),
     ],
 )

@@ -42,9 +42,8 @@ COMPARISONS: dict[str, Comparison] = {
 
 
 def in_domain(m: Machine, outside: Term, value: Float) -> Float | Poisoned:
-    """A source op, whose SPIR-V counterpart is poison where `outside` holds."""
-    excused = m.is_source and outside is not FALSE and m.assumes("math-domain")
-    return poison_if(outside, value) if excused else value
+    """SPIR-V leaves an op's result undefined outside its domain. Devices mostly follow IEEE."""
+    return value if outside is FALSE or m.assumes("math-domain") else poison_if(outside, value)
 
 
 def _extreme(m: Machine, a: Float, b: Float, *, larger: bool, either_zero: bool) -> Float:

@@ -23,22 +23,12 @@ from verify.semantics.definition import Dialect
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned, poison_if
 from verify.terms.floats import Float
-from verify.terms.term import FALSE, Term, ite
+from verify.terms.term import Term, ite
 
 dialect = Dialect(traits=PURE)
 elementwise = dialect.elementwise
 
 UNARY, BINARY, TERNARY = (same_type(count, is_float).having(FASTMATH) for count in (1, 2, 3))
-
-_OUTSIDE: dict[str, Callable[..., Term]] = {
-    **dict.fromkeys(("log", "log2", "log10", "rsqrt"), lambda x: x.le(0.0)),
-    **dict.fromkeys(("asin", "acos"), lambda x: abs(x).gt(1.0)),
-    "log1p": lambda x: x.le(-1.0),
-    "acosh": lambda x: x.lt(1.0),
-    "atanh": lambda x: abs(x).ge(1.0),
-    "atan2": lambda y, x: y.is_zero & x.is_zero,
-}
-"""Where the GL op that a function lowers to has no defined result."""
 
 _FUNCTIONS_SINCE = {
     13: "atan atan2 cos exp exp2 expm1 log log10 log1p log2 rsqrt sin tanh",
@@ -50,12 +40,8 @@ _FUNCTIONS_SINCE = {
 }
 
 
-def _function(name: str) -> Callable[..., Float | Poisoned]:
-    def rule(m: Machine, first: Float, *others: Float) -> Float | Poisoned:
-        outside = _OUTSIDE[name](first, *others) if name in _OUTSIDE else FALSE
-        return float_rules.in_domain(m, outside, first.apply(name, *others))
-
-    return rule
+def _function(name: str) -> Callable[..., Float]:
+    return lambda m, first, *others: first.apply(name, *others)
 
 
 for _since, _names in _FUNCTIONS_SINCE.items():
@@ -74,11 +60,7 @@ elementwise("math.copysign", BINARY, was=[("copysign", 13)])(float_rules.copysig
 
 _FMA = same_type(3, is_float).having(replace(rounding.ROUNDING, since=24), FASTMATH)
 elementwise("math.fma", _FMA, was=[("fmaf", 13)])(rounding.fma)
-
-
-@elementwise("math.sqrt", UNARY)
-def sqrt(m: Machine, x: Float) -> Float | Poisoned:
-    return float_rules.in_domain(m, x.lt(0.0), x.sqrt())
+elementwise("math.sqrt", UNARY)(lambda m, x: x.sqrt())
 
 
 def _pair_typing(op: Operation) -> None:

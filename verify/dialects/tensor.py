@@ -105,7 +105,8 @@ _STATIC_SPLAT, _DYNAMIC_SPLAT = "$0 $attrs : $R", "$0[$*] $attrs : $R"
     ],
 )
 def splat(m: Machine, element: Lanes, *sizes: Lanes) -> Tensor:
-    return Tensor.of(_sizes(m, shape_of(m.op.type), iter(_indices(m, sizes))), lambda _: element)
+    used = tuple(map(m.use, element))
+    return Tensor.of(_sizes(m, shape_of(m.op.type), iter(_indices(m, sizes))), lambda _: used)
 
 
 def _from_elements_typing(op: Operation) -> None:

@@ -1,9 +1,9 @@
 """The assumption `index-fits`: what a 32-bit index computes otherwise than a 64-bit one is excused.
 
-The source runs again with a 64-bit index. In that run a lane is poison where its op gives something
-else at 32 bits (see `scalars.apply`), so the difference spreads to just the lanes that it feeds, and
-is undefined behaviour in a divisor, an address or a branch. What is excused is then wherever that
-run fails to refine the 32-bit one.
+The source runs again with a 64-bit index. In that run a lane is poison where its op gives
+something else at 32 bits (see `scalars.apply`). So the difference spreads to just the lanes that
+it feeds, and is undefined behaviour in a divisor, an address or a branch. What is excused is
+wherever that run fails to refine the 32-bit one.
 """
 
 from collections.abc import Sequence

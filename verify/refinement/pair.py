@@ -99,8 +99,9 @@ class Pair:
         undefined = {event.op for event in runs.source.machine.record.undefined_behaviour}
         needed = needed_ops(
             function,
-            lambda op: bool(op in undefined or op.regions or op.callee)
-            or has_effect(op, self.source),
+            lambda op: (
+                bool(op in undefined or op.regions or op.callee) or has_effect(op, self.source)
+            ),
         )
         blocks = function.body.blocks
         if all(op in needed for block in blocks for op in block.ops):

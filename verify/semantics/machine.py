@@ -145,6 +145,10 @@ class Machine:
         )[1]
         return Lane(bits, lane.poison)
 
+    def spread(self, lanes: Lanes, count: int) -> Lanes:
+        """An operand whose lanes are to fill `count` places. It is one use, so one value."""
+        return tuple(map(self.use, lanes)) if count > len(lanes) else lanes
+
     def select(self, condition: Term, then: Lanes, otherwise: Lanes) -> Lanes:
         """Passes on the poison of the chosen arm only."""
         if condition.value is not None:

@@ -5,19 +5,19 @@ gives a result, or a tuple of them. Poison in any operand makes every result poi
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from verify.ir.errors import Unsupported
-from verify.ir.types import FloatType, TensorType, Type, element_of
+from verify.ir.types import INDEX, FloatType, TensorType, Type, element_of
 from verify.semantics.carriers import flatten, unflatten
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.licences import ROUNDING_FLAGS
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Elements, Index, Tensor, is_listed
 from verify.terms.floats import Float, carried
-from verify.terms.term import FALSE, Term, any_of, variable, walk
+from verify.terms.term import FALSE, Term, any_of, concat, variable, walk
 
 Rule = Callable[..., Any]
 _NO_FLAGS: frozenset[str] = frozenset()
@@ -49,6 +49,8 @@ def apply(
     m: Machine, rule: Rule, lanes: Sequence[Lane], types: Sequence[Type], results: Sequence[Type]
 ) -> list[Lane]:
     """One rule on one lane of each operand, under the op's fast-math flags. Types are scalar."""
+    if m.setup.narrow_index and INDEX in (*types, *results):
+        return _at_both_widths(m, rule, lanes, types, results)
     flags: frozenset[str] = m.op.attributes.get("fastmath", _NO_FLAGS)
     if flags and isinstance(rule, Heeding):
         flags -= {rule.flag}
@@ -84,6 +86,34 @@ def apply(
             value = m.settle(value, result)
         lifted.append(m.poison_if(condition, Lane(value, inherited)))
     return lifted
+
+
+def _at_both_widths(
+    m: Machine, rule: Rule, lanes: Sequence[Lane], types: Sequence[Type], results: Sequence[Type]
+) -> list[Lane]:
+    """`apply`, with poison where the narrow index gives another value, or another low half."""
+    setup, width = m.setup, m.setup.narrow_index
+    assert width
+    used = [m.use(lane) for lane in lanes]
+    halves = [
+        Lane(lane.bits.zext(width), lane.poison) if type == INDEX else lane
+        for lane, type in zip(used, types, strict=True)
+    ]
+    m.setup = replace(setup, narrow_index=None)
+    wide = apply(m, rule, used, types, results)
+    m.setup = replace(m.setup, index_width=width)
+    narrow = apply(m, rule, halves, types, results)
+    m.setup = setup
+    return [_unless_it_differs(*each) for each in zip(wide, narrow, strict=True)]
+
+
+def _unless_it_differs(wide: Lane, narrow: Lane) -> Lane:
+    """Its low half is then the very term of the narrow run, which saves a solver much work."""
+    bits, width = wide.bits, narrow.bits.width
+    differs = bits.zext(width).ne(narrow.bits)
+    if differs is not FALSE and bits.width > width:
+        bits = concat(bits.extract(width, bits.width - width), narrow.bits)
+    return Lane(bits if bits.width > width else narrow.bits, wide.poison | differs)
 
 
 def combine(m: Machine, rule: Rule, type: Type, *lanes: Lane) -> Lane:
@@ -122,27 +152,29 @@ def _is_extreme(values: Sequence[Any]) -> Term:
 
 
 def lanewise(m: Machine, each: Callable[[Sequence[Lane]], Sequence[Lane]], *operands: Any) -> Any:
-    """Lift a function of one lane per operand over the current op. A scalar operand is repeated."""
+    """Lift a function of one lane per operand over the current op. A scalar is used just once."""
     op = m.op
     tensor = next((t for t in (*op.operand_types, op.type) if isinstance(t, TensorType)), None)
     if tensor and not is_listed(tensor):
         return _lanewise_lazily(m, each, operands)
     if tensor:
         operands = tuple(map(flatten, operands, op.operand_types))
-    results = _zip_lanes(each, operands) or [()] * len(op.results)
+    results = _zip_lanes(m, each, operands) or [()] * len(op.results)
     if tensor:
         return [unflatten(m, r, [v.type])[0] for r, v in zip(results, op.results, strict=True)]
     return results
 
 
 def _zip_lanes(
-    each: Callable[[Sequence[Lane]], Sequence[Lane]], operands: Sequence[Lanes]
+    m: Machine, each: Callable[[Sequence[Lane]], Sequence[Lane]], operands: Sequence[Lanes]
 ) -> list[Lanes]:
     if not all(isinstance(lanes, tuple) for lanes in operands):
         raise Unsupported("a choice between pointers")
     count = max(map(len, operands)) if all(operands) else 0
     columns = [
-        lanes if len(lanes) == count else [x for x in lanes for _ in range(count // len(lanes))]
+        lanes
+        if len(lanes) == count
+        else [x for x in map(m.use, lanes) for _ in range(count // len(lanes))]
         for lanes in operands
     ]
     return list(zip(*map(each, zip(*columns, strict=True)), strict=True))
@@ -152,6 +184,7 @@ def _lanewise_lazily(
     m: Machine, each: Callable[[Sequence[Lane]], Sequence[Lane]], operands: Sequence[Any]
 ) -> list[Tensor]:
     op = m.op
+    operands = [x if isinstance(x, Tensor) else tuple(map(m.use, x)) for x in operands]
     first, *others = [operand for operand in operands if isinstance(operand, Tensor)]
     for other in others:
         pairs = zip(first.sizes, other.sizes, strict=True)
@@ -162,7 +195,7 @@ def _lanewise_lazily(
         elements = [x.at(index) if isinstance(x, Tensor) else x for x in operands]
         outer, m.op = m.op, op
         events, chosen = len(m.record.undefined_behaviour), m.choices.count
-        results = _zip_lanes(each, elements)
+        results = _zip_lanes(m, each, elements)
         if (
             len(m.record.undefined_behaviour) > events
         ):  # It would have to be ruled out for every element.

@@ -3,10 +3,29 @@
 Each fact holds for all inputs. A false one would give a false proof.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from math import atan2, inf, nan
 
 from verify.terms.floats import Float, result_format
 from verify.terms.term import COMMUTATIVE, Term, all_of, any_of, concat, ite
+
+Edges = Callable[..., list[tuple[Term, float]]]
+
+_EDGES: dict[str, Edges] = {
+    **dict.fromkeys(("log", "log2", "log10"), lambda x: [(x.lt(0.0), nan), (x.is_zero, -inf)]),
+    **dict.fromkeys(("asin", "acos"), lambda x: [(abs(x).gt(1.0), nan)]),
+    "log1p": lambda x: [(x.lt(-1.0), nan), (x.eq(-1.0), -inf)],
+    "rsqrt": lambda x: [(x.lt(0.0), nan), (x.same(0.0), inf), (x.same(-0.0), -inf)],
+    "acosh": lambda x: [(x.lt(1.0), nan)],
+    "atanh": lambda x: [(abs(x).gt(1.0), nan), (x.eq(1.0), inf), (x.eq(-1.0), -inf)],
+    "fmod": lambda x, y: [(y.is_zero | x.is_infinite, nan)],
+    "atan2": lambda y, x: [
+        (y.same(zero) & x.same(other), atan2(zero, other))
+        for zero in (0.0, -0.0)
+        for other in (0.0, -0.0)
+    ],
+}
+"""The values that IEEE gives a function at the edge of its domain, and outside it."""
 
 
 def _implies(premise: Term, *conclusions: Term) -> Term:
@@ -20,6 +39,9 @@ def about(term: Term) -> Iterator[Term]:
     elif term.op == "mul":
         for a, b in (term.args, term.args[::-1]):
             yield _implies(a.eq(0), term.eq(0)) & _implies(a.eq(1), term.eq(b))
+    elif term.op in ("fapply", "fsqrt"):
+        operands = [Float(arg, term.params[0]) for arg in term.args]
+        yield from _outside_the_domain(term, operands)
     elif term.op in ("fadd", "fmul", "fdiv", "ffma", "fround", "fconvert"):
         operands = [Float(arg, term.params[0]) for arg in term.args]
         result = Float(term, result_format(term))
@@ -30,6 +52,16 @@ def about(term: Term) -> Iterator[Term]:
             [value] = operands
             keeps = result.is_zero.eq(value.is_zero) & result.sign_bit.eq(value.sign_bit)
             yield _implies(~value.is_nan, ~result.is_nan, keeps)
+
+
+def _outside_the_domain(term: Term, operands: list[Float]) -> Iterator[Term]:
+    result, name = Float(term, term.params[0]), term.params[-1]
+    if name != "pow":  # pow(1, NaN) is 1.
+        yield _implies(any_of(operand.is_nan for operand in operands), result.is_nan)
+    if term.op == "fsqrt":
+        yield _implies(operands[0].lt(0.0), result.is_nan)
+    for condition, value in _EDGES[name](*operands) if name in _EDGES else ():
+        yield _implies(condition, result.same(value))
 
 
 def _widens(term: Term) -> bool:

@@ -12,7 +12,7 @@ from verify.dialects.forms import (
 )
 from verify.dialects.rounding import ROUNDING
 from verify.semantics.machine import Machine
-from verify.semantics.scalars import Heeding, Poisoned
+from verify.semantics.scalars import Heeding
 from verify.terms.floats import Float
 from verify.terms.term import Term
 
@@ -33,11 +33,7 @@ elementwise("arith.maxnumf", FLOAT, since=18)(float_rules.maxnum)
 elementwise("arith.minnumf", FLOAT, since=18)(float_rules.minnum)
 elementwise("arith.maximumnumf", FLOAT, since=24)(Heeding("nsz", float_rules.maximumnum))
 elementwise("arith.minimumnumf", FLOAT, since=24)(Heeding("nsz", float_rules.minimumnum))
-
-
-@elementwise("arith.remf", FLOAT)
-def remf(m: Machine, a: Float, b: Float) -> Float | Poisoned:
-    return float_rules.in_domain(m, b.is_zero, a.apply("fmod", b))
+elementwise("arith.remf", FLOAT)(lambda m, a, b: a.apply("fmod", b))
 
 
 @elementwise("arith.flush_denormals", UNARY, since=24)

@@ -5,7 +5,14 @@ from functools import partial
 
 from verify.dialects import float_rules, integer_rules, rounding
 from verify.dialects.forms import Kind, is_float, require_kind, result_width
-from verify.dialects.spirv.forms import cast, checked, is_integer, is_number, new_dialect
+from verify.dialects.spirv.forms import (
+    cast,
+    checked,
+    is_integer,
+    is_number,
+    is_unsigned,
+    new_dialect,
+)
 from verify.dialects.spirv.integers import overflow_if
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
@@ -24,8 +31,8 @@ dialect = new_dialect()
 elementwise = dialect.elementwise
 
 
-def _resizing(kind: Kind) -> Form:
-    return cast(lambda a, b: kind(a) and kind(b) and storage_width(a) != storage_width(b))
+def _resizing(operand: Kind, result: Kind) -> Form:
+    return cast(lambda a, b: operand(a) and result(b) and storage_width(a) != storage_width(b))
 
 
 def _to_integer(m: Machine, value: Float, *, signed: bool) -> Term | Poisoned:
@@ -35,13 +42,14 @@ def _to_integer(m: Machine, value: Float, *, signed: bool) -> Term | Poisoned:
 
 _TO_FLOAT = cast(lambda a, b: is_integer(a) and is_float(b))
 _TO_INTEGER = cast(lambda a, b: is_float(a) and is_integer(b))
+_TO_UNSIGNED = cast(lambda a, b: is_float(a) and is_unsigned(b))
 
-elementwise("spirv.SConvert", _resizing(is_integer))(integer_rules.sign_extend)
-elementwise("spirv.UConvert", _resizing(is_integer))(integer_rules.zero_extend)
+elementwise("spirv.SConvert", _resizing(is_integer, is_integer))(integer_rules.sign_extend)
+elementwise("spirv.UConvert", _resizing(is_integer, is_unsigned))(integer_rules.zero_extend)
 elementwise("spirv.ConvertSToF", _TO_FLOAT)(partial(float_rules.from_int, signed=True))
 elementwise("spirv.ConvertUToF", _TO_FLOAT)(partial(float_rules.from_int, signed=False))
 elementwise("spirv.ConvertFToS", _TO_INTEGER)(partial(_to_integer, signed=True))
-elementwise("spirv.ConvertFToU", _TO_INTEGER)(partial(_to_integer, signed=False))
+elementwise("spirv.ConvertFToU", _TO_UNSIGNED)(partial(_to_integer, signed=False))
 
 
 _MODES = {"RTE": "to_nearest_even", "RTZ": "toward_zero", "RTP": "upward", "RTN": "downward"}
@@ -50,7 +58,7 @@ _MODE = Keyword(
 )
 
 
-@elementwise("spirv.FConvert", replace(_resizing(is_float), attributes=(_MODE,)))
+@elementwise("spirv.FConvert", replace(_resizing(is_float, is_float), attributes=(_MODE,)))
 def fconvert(m: Machine, value: Float) -> Float:
     return rounding.convert(m, value, _MODES.get(m["fp_rounding_mode"]))
 

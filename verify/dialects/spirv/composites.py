@@ -28,10 +28,12 @@ from verify.ir.types import (
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
 from verify.semantics.pointers import replace_part
-from verify.terms.term import Term
+from verify.terms.term import FALSE, Term
 
 dialect = new_dialect()
 op = dialect.op
+
+_OUTSIDE = "an index that is out of range or poison"
 
 MAX_CONSTITUENTS = 65_532  # An instruction has at most 65,535 words, and three are not operands.
 UNDEFINED_COMPONENT = -1
@@ -151,12 +153,24 @@ def _dynamic_insert_typing(op: Operation) -> None:
     require_scalar_integers(index)
 
 
-def position_in(m: Machine, count: int, index: Lanes) -> Term:
-    """A dynamic index, which is signed, into `count` parts."""
+def _position(m: Machine, count: int, index: Lanes) -> tuple[Term, Term]:
+    """A dynamic index, which is signed, and whether it misses all of `count` parts."""
     bits, poison, _ = m.use(index[0])
-    limit = min(count, 1 << bits.width - 1)
-    m.undefined_if(bits.uge(limit) | poison, "an index that is out of range or poison")
-    return bits
+    return bits, bits.uge(min(count, 1 << bits.width - 1)) | poison
+
+
+def position_in(m: Machine, count: int, index: Lanes) -> Term:
+    position, outside = _position(m, count, index)
+    m.undefined_if(outside, _OUTSIDE)
+    return position
+
+
+def _unless_outside(m: Machine, outside: Term, result: Lanes) -> Lanes:
+    """The specification makes it undefined behaviour. Compilers treat it as poison."""
+    if outside is not FALSE and m.assumes("index-in-range"):
+        return tuple(m.poison_if(outside, lane) for lane in result)
+    m.undefined_if(outside, _OUTSIDE)
+    return result
 
 
 @op(
@@ -164,7 +178,8 @@ def position_in(m: Machine, count: int, index: Lanes) -> Term:
     checked(Form("$0[$1] $attrs : $T0, $T1", _dynamic_extract_typing, 2, infer=_component)),
 )
 def vector_extract_dynamic(m: Machine, vector: Lanes, index: Lanes) -> Lanes:
-    return m.pick(position_in(m, len(vector), index), parts(vector, 1))
+    position, outside = _position(m, len(vector), index)
+    return _unless_outside(m, outside, m.pick(position, parts(vector, 1)))
 
 
 @op(
@@ -172,4 +187,5 @@ def vector_extract_dynamic(m: Machine, vector: Lanes, index: Lanes) -> Lanes:
     checked(Form("$1, $0[$2] $attrs : $T0, $T2", _dynamic_insert_typing, 3, infer=first_type)),
 )
 def vector_insert_dynamic(m: Machine, vector: Lanes, component: Lanes, index: Lanes) -> Lanes:
-    return replace_part(m, vector, position_in(m, len(vector), index), component)
+    position, outside = _position(m, len(vector), index)
+    return _unless_outside(m, outside, replace_part(m, vector, position, component))

@@ -3,6 +3,7 @@
 from functools import reduce
 
 from verify.dialects import forms
+from verify.dialects.float_rules import in_domain
 from verify.dialects.forms import require_kind, require_same
 from verify.dialects.spirv.forms import checked, is_float, new_dialect, require_vector, same_type
 from verify.ir.program import Operation
@@ -10,7 +11,7 @@ from verify.ir.text.syntax import Form
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.ordering import in_any_order
-from verify.semantics.scalars import Poisoned, combine, poison_if
+from verify.semantics.scalars import Poisoned, combine
 from verify.terms.floats import Float
 
 dialect = new_dialect()
@@ -23,16 +24,16 @@ elementwise("spirv.FAdd", BINARY)(lambda m, a, b: a + b)
 elementwise("spirv.FSub", BINARY)(lambda m, a, b: a - b)
 elementwise("spirv.FMul", BINARY)(lambda m, a, b: a * b)
 elementwise("spirv.FDiv", BINARY)(lambda m, a, b: a / b)
-elementwise("spirv.FRem", BINARY)(lambda m, a, b: poison_if(b.is_zero, a.apply("fmod", b)))
+elementwise("spirv.FRem", BINARY)(lambda m, a, b: in_domain(m, b.is_zero, a.apply("fmod", b)))
 
 
 @elementwise("spirv.FMod", BINARY)
-def fmod(m: Machine, a: Float, b: Float) -> Poisoned:
+def fmod(m: Machine, a: Float, b: Float) -> Float | Poisoned:
     """A result that is not zero takes the divisor's sign. A zero may have either."""
     rest = a.apply("fmod", b)
     zero = (-rest).where(m.choose("zero", 1, rest.value), rest)
     moved = (rest + b).where(rest.lt(0.0) ^ b.lt(0.0), rest)
-    return poison_if(b.is_zero, zero.where(rest.is_zero, moved))
+    return in_domain(m, b.is_zero, zero.where(rest.is_zero, moved))
 
 
 def _scaling_typing(op: Operation) -> None:

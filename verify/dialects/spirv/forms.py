@@ -49,6 +49,11 @@ def is_integer(type: Type) -> bool:
     return isinstance(type, IntType) and type.width in INTEGER_WIDTHS
 
 
+def is_unsigned(type: Type) -> bool:
+    """An integer of signedness 0, as both `i32` and `ui32` are."""
+    return isinstance(type, IntType) and is_integer(type) and type.signedness != "s"
+
+
 def is_float(type: Type) -> bool:
     """One with arithmetic. bf16 can only be moved, converted and given to Dot."""
     return type in (F16, F32, F64)

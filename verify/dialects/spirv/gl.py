@@ -1,9 +1,10 @@
-"""The GLSL.std.450 instructions. Outside its domain, an instruction gives poison."""
+"""The GLSL.std.450 instructions. What the specification leaves undefined is poison."""
 
 from collections.abc import Callable
 from math import nan
 
 from verify.dialects import float_rules, integer_rules
+from verify.dialects.float_rules import in_domain
 from verify.dialects.spirv import floats, integers
 from verify.dialects.spirv.forms import is_integer, new_dialect, same_type
 from verify.ir.text.syntax import OLDEST
@@ -25,8 +26,8 @@ def _function(
     name: str, outside: Callable[[Float], Term] = lambda x: FALSE, since: int = OLDEST
 ) -> None:
     @elementwise(f"spirv.GL.{name}", same_type(1, _is_narrow_float), since=since)
-    def rule(m: Machine, x: Float) -> Poisoned:
-        return poison_if(outside(x), x.apply(name.lower()))
+    def rule(m: Machine, x: Float) -> Float | Poisoned:
+        return in_domain(m, outside(x), x.apply(name.lower()))
 
 
 for _name in ("Sin", "Cos", "Tan", "Atan", "Sinh", "Cosh", "Tanh", "Exp"):
@@ -47,16 +48,16 @@ def power(m: Machine, x: Float, y: Float) -> Poisoned:
 
 
 @elementwise("spirv.GL.Atan2", same_type(2, _is_narrow_float), since=24)
-def atan2(m: Machine, y: Float, x: Float) -> Poisoned:
-    return poison_if(y.is_zero & x.is_zero, y.apply("atan2", x))
+def atan2(m: Machine, y: Float, x: Float) -> Float | Poisoned:
+    return in_domain(m, y.is_zero & x.is_zero, y.apply("atan2", x))
 
 
 @elementwise("spirv.GL.InverseSqrt", floats.UNARY)
-def inverse_sqrt(m: Machine, x: Float) -> Poisoned:
-    return poison_if(x.le(0.0), x.apply("rsqrt"))
+def inverse_sqrt(m: Machine, x: Float) -> Float | Poisoned:
+    return in_domain(m, x.le(0.0), x.apply("rsqrt"))
 
 
-elementwise("spirv.GL.Sqrt", floats.UNARY)(lambda m, x: poison_if(x.lt(0.0), x.sqrt()))
+elementwise("spirv.GL.Sqrt", floats.UNARY)(lambda m, x: in_domain(m, x.lt(0.0), x.sqrt()))
 elementwise("spirv.GL.FAbs", floats.UNARY)(lambda m, x: abs(x))
 elementwise("spirv.GL.Floor", floats.UNARY)(lambda m, x: x.round("RTN"))
 elementwise("spirv.GL.Ceil", floats.UNARY)(lambda m, x: x.round("RTP"))

@@ -1,11 +1,17 @@
 """The integer dot products."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from verify.dialects.forms import operand_list, require_kind, require_same
-from verify.dialects.spirv.forms import checked, is_integer, new_dialect, require_scalar_integers
+from verify.dialects.spirv.forms import (
+    checked,
+    is_integer,
+    is_unsigned,
+    new_dialect,
+    require_scalar_integers,
+)
 from verify.ir.attributes import storage_width
 from verify.ir.errors import require
 from verify.ir.program import Operation
@@ -42,25 +48,28 @@ FORMAT = _Packing(
 )
 
 
-def _typing(op: Operation) -> None:
+def _typing(extensions: tuple[Extension, Extension], op: Operation) -> None:
     first, second, *accumulator = op.operand_types
     require_same(first, second)
     require_kind(first, is_integer)
     require_same(op.type, *accumulator)
     require_scalar_integers(op.type)
+    require_kind(op.type, is_unsigned if extensions[0] is Term.zext else is_integer)
     width = lane_count(first) * storage_width(element_of(first))
     if isinstance(first, VectorType):
         require(not op["format"], "takes a format only for packed scalars")
+        require_kind(second, is_unsigned if extensions[1] is Term.zext else is_integer)
     else:
         require(op["format"] and width == 32, "needs vectors, or 32-bit scalars and a format")
     require(width <= storage_width(op.type), f"has a result narrower than {first}")
 
 
-def _form(count: int) -> Form:
+def _form(count: int, extensions: tuple[Extension, Extension]) -> Form:
     operands = operand_list(count)
     older = ((f"{operands} $attrs : $F", 16),)
     template = f"{operands}$format $attrs : $T0 -> $R"
-    return checked(Form(template, _typing, count, attributes=(FORMAT,), older=older))
+    typing = partial(_typing, extensions)
+    return checked(Form(template, typing, count, attributes=(FORMAT,), older=older))
 
 
 def _products(
@@ -100,8 +109,8 @@ def _define(name: str, first: Extension, second: Extension) -> None:
         rule = wrapping if len(operands) == 2 else saturating
         return (combine(m, rule, m.op.type, *(lane for lanes in operands for lane in lanes)),)
 
-    dialect.op(name, _form(2), since=16)(meaning)
-    dialect.op(f"{name}AccSat", _form(3), since=16)(meaning)
+    dialect.op(name, _form(2, (first, second)), since=16)(meaning)
+    dialect.op(f"{name}AccSat", _form(3, (first, second)), since=16)(meaning)
 
 
 _define("spirv.SDot", Term.sext, Term.sext)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from verify.dialects import integer_rules
-from verify.dialects.forms import require_kind, require_same
+from verify.dialects.forms import Kind, require_kind, require_same
 from verify.dialects.integer_rules import Binary, full_product, wraps
-from verify.dialects.spirv.forms import checked, is_integer, new_dialect, same_type
+from verify.dialects.spirv.forms import checked, is_integer, is_unsigned, new_dialect, same_type
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Switch
 from verify.ir.text.syntax import Form
@@ -23,6 +23,7 @@ elementwise = dialect.elementwise
 NO_SIGNED_WRAP = Switch("no_signed_wrap", since=18)
 NO_UNSIGNED_WRAP = Switch("no_unsigned_wrap", since=18)
 UNARY, BINARY = same_type(1, is_integer), same_type(2, is_integer)
+_UNSIGNED = same_type(2, is_unsigned)
 
 
 def decorated(form: Form) -> Form:
@@ -55,9 +56,9 @@ def _wrapping(operation: Binary, m: Machine, a: Term, b: Term) -> Term | Poisone
 elementwise("spirv.IAdd", decorated(BINARY))(partial(_wrapping, Term.__add__))
 elementwise("spirv.ISub", decorated(BINARY))(partial(_wrapping, Term.__sub__))
 elementwise("spirv.IMul", decorated(BINARY))(partial(_wrapping, Term.__mul__))
-elementwise("spirv.UDiv", BINARY)(integer_rules.divu)
+elementwise("spirv.UDiv", _UNSIGNED)(integer_rules.divu)
 elementwise("spirv.SDiv", BINARY)(integer_rules.divs)
-elementwise("spirv.UMod", BINARY)(integer_rules.remu)
+elementwise("spirv.UMod", _UNSIGNED)(integer_rules.remu)
 
 
 @elementwise("spirv.SNegate", replace(UNARY, attributes=(NO_SIGNED_WRAP,)))
@@ -83,16 +84,17 @@ def smod(m: Machine, a: Term, b: Term) -> Term | Poisoned:
     return _remainder(m, a, b, ite(rest.ne(0) & (a.is_negative ^ b.is_negative), rest + b, rest))
 
 
-def _extended_typing(op: Operation) -> None:
+def _extended_typing(kind: Kind, op: Operation) -> None:
     require_same(*op.operand_types)
-    require_kind(op.operands[0].type, is_integer)
+    require_kind(op.operands[0].type, kind)
     require_same(op.type, StructType(op.operand_types))
 
 
-def _extended(name: str, rule: Rule, since: int = 16) -> None:
+def _extended(name: str, rule: Rule, kind: Kind = is_unsigned, since: int = 16) -> None:
     """An op whose two results are the members of a struct."""
+    form = Form("$attrs $0, $1 : $R", partial(_extended_typing, kind), 2)
 
-    @dialect.op(name, checked(Form("$attrs $0, $1 : $R", _extended_typing, 2)), since=since)
+    @dialect.op(name, checked(form), since=since)
     def meaning(m: Machine, a: Lanes, b: Lanes) -> Lanes:
         types = [element_of(type) for type in m.op.operand_types]
         low, high = lanewise(m, lambda lanes: apply(m, rule, lanes, types, types), a, b)
@@ -101,5 +103,5 @@ def _extended(name: str, rule: Rule, since: int = 16) -> None:
 
 _extended("spirv.IAddCarry", lambda m, a, b: (a + b, (a + b).ult(a).zext(a.width)))
 _extended("spirv.ISubBorrow", lambda m, a, b: (a - b, a.ult(b).zext(a.width)), since=15)
-_extended("spirv.SMulExtended", lambda m, a, b: full_product(a, b, signed=True))
+_extended("spirv.SMulExtended", lambda m, a, b: full_product(a, b, signed=True), is_integer)
 _extended("spirv.UMulExtended", lambda m, a, b: full_product(a, b, signed=False))

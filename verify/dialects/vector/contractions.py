@@ -74,7 +74,8 @@ def _outerproduct_typing(op: Operation) -> None:
     ),
 )
 def outerproduct(m: Machine, left: Lanes, right: Lanes, accumulator: Lanes = ()) -> Lanes:
-    type = element_of(m.op.type)
+    type, count = element_of(m.op.type), len(left) * len(right)
+    left, right = m.spread(left, count), m.spread(right, count)
 
     def lane(a: Lane, b: Lane, start: Lanes) -> Lane:
         if start and is_float(type) and m["kind"] == "add":  # MLIR guarantees that this is fused.
@@ -163,7 +164,7 @@ def contract(m: Machine, left: Lanes, right: Lanes, accumulator: Lanes) -> Lanes
 
     def factors(lanes: Lanes, axes: tuple[int, ...]) -> Lanes:
         numbers = grid([extents[loop] for loop in axes])[tuple(steps[loop] for loop in axes)]
-        return gather(lanes, numbers)
+        return gather(m.spread(lanes, numbers.size), numbers)
 
     left, right, rule = _promoted(m, left), _promoted(m, right), ARITHMETIC["mul"]
     if is_float(type) and m["kind"] == "add":

@@ -50,7 +50,7 @@ def _gives_vector(op: Operation) -> bool:
     later={14: has_zero_rank},
 )
 def splat(m: Machine, scalar: Lanes) -> Lanes:
-    return scalar * lane_count(m.op.type)
+    return m.spread(scalar, lane_count(m.op.type)) * lane_count(m.op.type)
 
 
 def _broadcast_typing(op: Operation) -> None:
@@ -68,6 +68,7 @@ def _broadcast_typing(op: Operation) -> None:
 @op("vector.broadcast", Form(CONVERSION, _broadcast_typing, 1), later={14: has_zero_rank})
 def broadcast(m: Machine, source: Lanes) -> Lanes:
     numbers = grid(shape_of(m.op.operands[0].type))
+    source = m.spread(source, lane_count(m.op.type))
     return gather(source, np.broadcast_to(numbers, shape_of(m.op.type)))
 
 

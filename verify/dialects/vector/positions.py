@@ -48,9 +48,6 @@ def _at_position(
         faults.append(poison | bits.uge(size))
     outside = any_of(faults)
     lanes = act(coordinates)
-    if outside is not FALSE and m.is_source and m.assumes("index-in-range"):
-        m.undefined_if(outside, "a position that is out of range or poison")
-        return lanes
     return tuple(m.poison_if(outside, lane) for lane in lanes)
 
 
