@@ -68,23 +68,9 @@ def test_sincos_is_sine_then_cosine():
         assert decide(source, function(*call(name, 1, "f32"), "f32")).verdict == "proved"
 
 
-@pytest.mark.parametrize(
-    ("name", "inside", "outside"),
-    [
-        ("sqrt", (-0.0,), (-1e-40,)),
-        *((name, (1e-40,), (0.0,)) for name in ("log", "log2", "log10", "rsqrt")),
-        ("log1p", (-0.99,), (-1.0,)),
-        *((name, (-1.0,), (-1.01,)) for name in ("asin", "acos")),
-        ("acosh", (1.0,), (0.99,)),
-        ("atanh", (0.99,), (1.0,)),
-        ("atan2", (0.0, -1.0), (0.0, -0.0)),
-    ],
-)
-def test_the_domain_is_an_assumption(name, inside, outside):
-    line, rows = call(name, len(inside), "f32"), [inside, outside]
-    assumed = values(*line, "f32", rows, assumed=["math-domain"])
-    assert [value == POISON for value in assumed] == [False, True]
-    assert POISON not in values(*line, "f32", rows)
+@pytest.mark.parametrize("name", ["sqrt", "log", "rsqrt", "log1p", "asin", "acosh", "atanh"])
+def test_a_function_is_defined_outside_its_domain(name):
+    assert POISON not in values(*call(name, 1, "f32"), "f32", [(-2.0,)], assumed=["math-domain"])
 
 
 def test_a_power_is_defined_everywhere():

@@ -29,6 +29,7 @@ def without(*names):
 def check(lines, result, expected, **options):
     """The lines give exactly this value, or have this kind of undefinedness."""
     special = expected in (POISON, UNDEFINED_BEHAVIOUR)
+    options = options or without("math-domain", "index-in-range")
     zero = "0.0" if "f" in result else "0"
     source = function(result, constant("r", zero if special else expected, result))
     outcome = decide(source, function(result, *lines), **options)
@@ -379,7 +380,8 @@ def test_a_store_at_a_dynamic_index_is_an_insert():
         f'%r = spirv.Load "Function" %v : {BYTES}',
     ]
     source = function(BYTES, insert, arguments=arguments)
-    assert decide(source, function(BYTES, *store, arguments=arguments)).verdict == "proved"
+    target = function(BYTES, *store, arguments=arguments)
+    assert decide(source, target, **without("index-in-range")).verdict == "proved"
     del store[3]
     assert decide(source, function(BYTES, *store, arguments=arguments)).verdict == "refuted"
 

@@ -163,14 +163,13 @@ def test_poison(poison):
     assert compare(poison, "ub.poison : f32", **STRICT).verdict == "proved"
 
 
-def test_a_dynamic_position_is_assumed_in_range():
+def test_a_position_out_of_range_does_not_excuse_undefined_behaviour():
     source = "vector.extract %v[%i] : f32 from vector<4xf32>"
     dividing = "%x = arith.cmpi ult, %i, %c4 : index; %y = arith.divui %x, %x : i1;" + source
-    assert compare(source, dividing).assumptions == ("index-in-range",)
-    assert compare(source, dividing, **STRICT).verdict == "refuted"
+    assert compare(source, dividing).verdict == "refuted"
 
 
-def test_a_target_gets_no_such_assumption():
+def test_a_target_may_not_go_out_of_range():
     masked = "%x = arith.andi %i, %c3 : index; vector.extract %v[%x] : f32 from vector<4xf32>"
     assert compare(masked, "vector.extract %v[%i] : f32 from vector<4xf32>").verdict == "refuted"
 

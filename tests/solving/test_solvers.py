@@ -1,6 +1,8 @@
 """The prover: its proofs, its models, its limits and its memory."""
 
 import os
+import select
+import signal
 import subprocess
 import sys
 
@@ -86,6 +88,62 @@ def test_any_time_limit_is_accepted(asked, name, seconds):
 
 def test_z3_answers_when_the_first_solver_cannot_start():
     assert Prover(30, ("absent", "z3")).solve((X + 6).eq(12)) == {X: 6}
+
+
+def test_a_solver_that_cannot_start_is_no_time_out():
+    asking = Prover(30, ("absent",))
+    with pytest.raises(OutOfTime):
+        asking.solve((X + 7).eq(12))
+    assert asking.excuse.startswith("the solver absent could not start (ModuleNotFoundError")
+    assert "within" not in asking.excuse
+
+
+@each_solver
+def test_a_death_is_named_and_not_remembered(asked, name, monkeypatch):
+    exchange = solvers.Solver._exchange
+
+    def killing(self, request, seconds):
+        self._process.kill()
+        return exchange(self, request, seconds)
+
+    asking = Prover(30, (name,))
+    with monkeypatch.context() as patch, pytest.raises(OutOfTime):
+        patch.setattr(solvers.Solver, "_exchange", killing)
+        asking.solve((X + 8).eq(12))
+    assert asking.excuse == f"the solver {name} died (Killed)"
+    assert Prover(30, (name,)).solve((X + 8).eq(12)) == {X: 4}
+
+
+@each_solver
+def test_a_solver_works_under_a_lower_limit_of_memory(name):
+    script = f"""
+import resource
+resource.setrlimit(resource.RLIMIT_AS, (2_000_000_000, 2_000_000_000))
+from verify.solving.prover import Prover
+from verify.terms.term import variable
+print(*Prover(60, ("{name}",)).solve((variable("x", 64) + 5).eq(12)).values())"""
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"7\n"
+
+
+def test_a_solver_does_not_outlive_an_owner_that_is_killed():
+    """Neither its input nor its own time limit would end it, since it is stopped."""
+    script = """
+import os, signal
+from verify.solving import solvers
+solver = solvers.solver(solvers.installed()[0])
+solver.start()
+solver._process.send_signal(signal.SIGSTOP)
+print(solver._process.pid, flush=True)
+input()"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as owner:
+        solver = os.pidfd_open(int(owner.stdout.readline()))
+        owner.kill()
+    ended, _, _ = select.select([solver], [], [], 60)
+    if not ended:
+        signal.pidfd_send_signal(solver, signal.SIGKILL)
+    os.close(solver)
+    assert ended
 
 
 def test_an_answer_is_remembered_up_to_renaming(asked):

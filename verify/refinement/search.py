@@ -123,7 +123,7 @@ class Search:
 
     def _ran_out(self, failure: Term) -> str:
         partly = "; proved for inputs of 8 bits" if never_for_small_integers(failure, 8) else ""
-        return f"no solver answered within {self.prover.seconds:g} s{partly}"
+        return self.prover.excuse + partly
 
     def _give_up(self, reason: str) -> None:
         self._unproved = self._unproved or reason
@@ -164,6 +164,8 @@ class Search:
         try:
             match = self.prover.find(~fails)
         except OutOfTime:
+            if self.prover.deaths:
+                self._give_up(self.prover.excuse)
             return False
         if match is not None:
             claim.also_try(_near_the_guess(claim.choices, fails, match, inputs))

@@ -1,10 +1,11 @@
 """Telling a real difference from one that rounding explains.
 
 Where a value is approximate (a function such as `exp`, or an op under fast-math flags), it is
-nudged both ways. A difference counts only if it survives every nudge and exceeds the tolerance.
+nudged both ways. A difference counts only if it survives every nudge, and exceeds what the nudges
+move the two sides by. So the tolerance is the op's, and grows or shrinks with what follows it.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -18,28 +19,39 @@ from verify.terms.term import Term, walk
 TOLERANCE = {BF16: 2.0**-4, F16: 2.0**-7, F32: 2.0**-14, F64: 2.0**-20}
 """Both relative and absolute."""
 
-_NUDGES = 8  # In pairs of opposite directions. One more changes only the last bit.
 _COMPARISONS = ("feq", "flt", "fsame")
 _STEPS = ("fround", "fto")
 _PERIODIC = ("sin", "cos", "tan", "fmod")
 _NEARLY_STRAIGHT = 1 / 8  # Radians, over which a sine bends by less than the tolerance of f16.
 
 
-def _nudged(
-    roots: Sequence[Term], inputs: Columns, rough: Collection[Term], pattern: int
-) -> list[Column]:
+def _directions(rough: Sequence[Term]) -> Iterator[dict[Term, int]]:
+    """Up is 1, down is -1. Any two terms go both with and against each other.
+
+    In the last one, 0 changes only the last bit.
+    """
+    for bit in range((len(rough) - 1).bit_length() + 1):
+        for sign in (1, -1):
+            yield {term: -sign if number >> bit & 1 else sign for number, term in enumerate(rough)}
+    yield dict.fromkeys(rough, 0)
+
+
+def _rounds(term: Term) -> bool:
+    return term.op[0] == "f" and term.op not in (*_COMPARISONS, "fto")
+
+
+def _nudged(roots: Sequence[Term], inputs: Columns, directions: Mapping[Term, int]) -> list[Column]:
     seen: dict[Term, Column] = {}
 
     def adjust(term: Term, bits: Column) -> Column:
-        if term in rough and term.op[0] == "f" and term.op not in (*_COMPARISONS, "fto"):
+        if term in directions:
             type = result_format(term)
             value = decode(bits, type)
             size = np.abs(value) + (term.op == "fapply")
             if term.op == "fadd":  # In another order, the operands need not cancel first.
                 size = np.add(*(np.abs(decode(seen[arg], type)) for arg in term.args))
-            upwards = (hash((term.key, pattern // 2)) >> 8 ^ pattern) & 1
-            moved = encode(value + (upwards - 0.5) * TOLERANCE[type] * size, type)
-            bits = np.where(np.isfinite(value), bits ^ 1 if pattern == _NUDGES else moved, bits)
+            moved = encode(value + directions[term] / 2 * TOLERANCE[type] * size, type)
+            bits = np.where(np.isfinite(value), moved if directions[term] else bits ^ 1, bits)
         seen[term] = bits
         return bits
 
@@ -54,7 +66,8 @@ def beyond_rounding(
     sides = [*lane.source[:2], *lane.target[:2]] if lane else [question.wrong]
     uneven = list(filter(_is_uneven, walk(sides)))
     roots = list({failure, *sides, *uneven, *(arg for each in uneven for arg in each.args)})
-    runs = [_nudged(roots, inputs, rough, pattern) for pattern in range(_NUDGES + 1)]
+    feeding = [term for term in walk([*sides, failure]) if term in rough]
+    runs = [_nudged(roots, inputs, each) for each in _directions(list(filter(_rounds, feeding)))]
     runs.append(evaluate(roots, inputs))
     values = dict(zip(roots, map(np.array, zip(*runs, strict=True)), strict=True))
     stable: Column = (values[failure] != 0).all(axis=0)
@@ -64,7 +77,12 @@ def beyond_rounding(
         if not lane:
             return stable
         ours, theirs = values[lane.source.bits], values[lane.target.bits]
-        differ = _floats_differ(ours, theirs, lane.format) if lane.format else _apart(ours, theirs)
+        if lane.format:
+            # A licensed op on constants was folded, and has left no term to nudge.
+            folded = any(term.value is not None for term in feeding)
+            differ = _floats_differ(ours, theirs, lane.format, TOLERANCE[lane.format] * folded)
+        else:
+            differ = _apart(ours, theirs)
     return stable & (differ | (values[lane.target.poison] != 0).all(axis=0))
 
 
@@ -108,16 +126,25 @@ def _apart(ours: Column, theirs: Column) -> Column:
     return far | ~(_varies(ours) | _varies(theirs))
 
 
-def _floats_differ(ours: Column, theirs: Column, type: FloatType) -> Column:
+def _floats_differ(ours: Column, theirs: Column, type: FloatType, relative: float) -> Column:
     a, b = decode(ours, type), decode(theirs, type)
-    return _below(a, b, type) | _below(b, a, type) | (np.isnan(a) != np.isnan(b)).all(axis=0)
+    apart = _below(a, b, type, relative) | _below(b, a, type, relative)
+    zeros = ((a == 0) & (b == 0) & (ours != theirs)).all(axis=0)
+    return apart | zeros | (np.isnan(a) != np.isnan(b)).all(axis=0)
 
 
-def _below(low: Column, high: Column, type: FloatType) -> Column:
+def _spread(runs: Column) -> Column:
+    """Of the finite values."""
+    finite = np.isfinite(runs)
+    highest, lowest = np.where(finite, runs, -np.inf), np.where(finite, runs, np.inf)
+    return np.maximum(highest.max(axis=0) - lowest.min(axis=0), 0)
+
+
+def _below(low: Column, high: Column, type: FloatType, relative: float) -> Column:
     """An infinity beside a huge number may be an overflow on the way, so it is no evidence."""
     top, bottom = low.max(axis=0), high.min(axis=0)
     smaller = np.minimum(np.abs(top), np.abs(bottom))
     huge = smaller > 2.0 ** (2 ** (type.width - type.fraction - 3))
     overflow = huge & (np.isinf(top) != np.isinf(bottom)) & (np.sign(top) == np.sign(bottom))
-    margin = TOLERANCE[type] * (1 + np.where(np.isinf(smaller), 0, smaller))
+    margin = _spread(low) + _spread(high) + relative * np.where(np.isinf(smaller), 0, smaller)
     return (bottom - top > margin) & ~overflow

@@ -12,7 +12,7 @@ from verify.solving import solvers
 from verify.solving.abstraction import abstractions
 from verify.solving.merging import merged
 from verify.solving.smtlib import Query, to_query
-from verify.solving.solvers import Answer
+from verify.solving.solvers import Answer, CannotStart, Died
 from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of
 from verify.terms.samples import around, every_input, sample
 from verify.terms.term import FALSE, Term, is_inexact, substitute, variable, variables, walk
@@ -31,7 +31,7 @@ _MAX_ANSWERS = 30_000
 
 
 class OutOfTime(Exception):
-    """No solver answered."""
+    """No solver answered. `Prover.excuse` says whether the time ran out, or they died."""
 
 
 class _Answers:
@@ -64,6 +64,8 @@ class Prover:
     seconds: float
     names: tuple[str, ...] = ()
     started: float = field(default_factory=time.monotonic)
+    deaths: list[tuple[str, Died]] = field(default_factory=list)
+    timed_out: bool = False
 
     def __post_init__(self) -> None:
         self.seconds = min(self.seconds, _MOST_SECONDS)
@@ -71,6 +73,20 @@ class Prover:
     @property
     def time_left(self) -> float:
         return self.seconds - (time.monotonic() - self.started)
+
+    @property
+    def excuse(self) -> str:
+        """Why a question got no answer."""
+        causes = [
+            f"the solver {name} {'could not start' if isinstance(how, CannotStart) else 'died'}"
+            f" ({how})"
+            for name, how in dict(self.deaths).items()
+        ]
+        if self.timed_out or not causes:
+            causes.append(
+                f"no {'other ' if causes else ''}solver answered within {self.seconds:g} s"
+            )
+        return ", and ".join(causes)
 
     def find(self, condition: Term) -> Assignment | None:
         """Try samples, then solve."""
@@ -101,12 +117,12 @@ class Prover:
                 pass
             finally:
                 self.seconds += kept
-            _ANSWERS.put(key, answer, seconds)
+            if answer != "unknown" or not self.deaths:
+                _ANSWERS.put(key, answer, seconds)
         return _assignment(query, answer)
 
     def _by_any_means(self, condition: Term) -> Assignment | None:
-        if self.time_left > _LEAST_SECONDS:
-            self.started += solvers.solver(self._solvers[0]).start()
+        if self.time_left > _LEAST_SECONDS and any(map(self._starts, self._solvers)):
             condition = merged(condition, self._never, _MERGE_SHARE * self.time_left)
         return self._remembered(condition, self._by_solvers, 1)
 
@@ -141,14 +157,31 @@ class Prover:
 
     @property
     def _solvers(self) -> tuple[str, ...]:
-        return self.names or solvers.installed()
+        """Those that can start come first."""
+        broken = {name for name, how in self.deaths if isinstance(how, CannotStart)}
+        return tuple(sorted(self.names or solvers.installed(), key=broken.__contains__))
+
+    def _starts(self, name: str) -> bool:
+        if any(name == other and isinstance(how, CannotStart) for other, how in self.deaths):
+            return False
+        try:
+            self.started += solvers.solver(name).start()
+        except CannotStart as death:
+            self.deaths.append((name, death))
+            return False
+        return True
 
     def _ask(self, name: str, condition: Term, share: float) -> Assignment | None:
-        if self.time_left < _LEAST_SECONDS:
+        if self.time_left < _LEAST_SECONDS or not self._starts(name):
             raise OutOfTime
-        solver, query = solvers.solver(name), to_query(condition)
-        self.started += solver.start()
-        return _assignment(query, solver.ask(query, share * max(self.time_left, 0)))
+        query = to_query(condition)
+        try:
+            answer = solvers.solver(name).ask(query, share * max(self.time_left, 0))
+        except Died as death:
+            self.deaths.append((name, death.with_traceback(None)))
+            raise OutOfTime from None
+        self.timed_out |= answer == "unknown"
+        return _assignment(query, answer)
 
 
 def _assignment(query: Query, answer: Answer) -> Assignment | None:

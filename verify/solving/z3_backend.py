@@ -10,6 +10,8 @@ def solve(text: str, widths: list[int], seconds: float) -> list[int] | str:
     solver.set("timeout", max(int(seconds * 1000), 1))
     solver.from_string(text)
     answer = solver.check()
+    if answer == z3.unknown and "memory" in solver.reason_unknown():
+        raise MemoryError
     if answer != z3.sat:
         return str(answer)
     model = solver.model()
