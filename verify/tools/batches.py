@@ -44,6 +44,8 @@ def joined(texts: Sequence[str]) -> bytes:
 
 def failure(done: Finished) -> str:
     """What went wrong, without its place in a file that nobody has seen."""
+    if done.cap:
+        return f"it went past the cap of {done.cap}"
     if done.status is None or done.status < 0:
         return "it hung" if done.status is None else f"it died of signal {-done.status}"
     found = re.search(r"error: (.*)", done.stderr)

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 
 from verify.tools.process import Finished
 
-HUNG = "hung"
-
 _ERROR = re.compile(
     r"^(?:within split at <stdin>:(\d+) offset :(\d+):\d+|<stdin>:(\d+):\d+|\S*): error: (.*)$",
     re.M,
 )
 _STACK_DUMP = re.compile(r"^(?:Stack dump:|PLEASE submit a bug report)", re.M)
 _LAST_WORDS = re.compile(r"Assertion.*|LLVM ERROR.*|UNREACHABLE.*")
+_WRONG_USAGE = re.compile(
+    r"^.*(?:Unknown command line argument|for the --?\S+ option:|does not refer to a registered"
+    r"|no such option|failed to add `|[Cc]an't (?:add pass|run '.*' pass manager)"
+    r"|can't be used with individual pass).*",
+    re.M,
+)
 
 
 def errors(stderr: str) -> Iterator[tuple[int | None, int | None, str]]:
@@ -27,8 +31,10 @@ def errors(stderr: str) -> Iterator[tuple[int | None, int | None, str]]:
 def death(finished: Finished, seconds: float) -> str:
     """How the tool died, or "" if it did not."""
     status = finished.status
+    if finished.cap:
+        return f"went past the cap of {finished.cap}"
     if status is None:
-        return f"{HUNG}: no answer in {seconds:g} s"
+        return f"hung: no answer in {seconds:g} s"
     if not (status < 0 or status > 128 or _STACK_DUMP.search(finished.stderr)):
         return ""
     how = (
@@ -36,6 +42,12 @@ def death(finished: Finished, seconds: float) -> str:
     )
     words = _LAST_WORDS.search(finished.stderr)
     return f"{how}: {words[0]}" if words else how
+
+
+def wrong_usage(finished: Finished) -> str:
+    """The line in which the tool refuses its flags, or ""."""
+    found = _WRONG_USAGE.search(finished.stderr) if finished.status == 1 else None
+    return found[0] if found and "<stdin>" not in found[0] else ""
 
 
 def is_refusal(messages: list[str]) -> bool:

@@ -1,24 +1,29 @@
 """Lit tests as data: their chunks, and the passes on their RUN lines. Nothing in them is run."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from verify.ir.errors import LimitError, ReadError, Source
+from verify.tools.confinement import SCRATCH
 from verify.tools.mlir_opt.compiler import Compiler
-from verify.tools.mlir_opt.pipelines import pass_name
-from verify.tools.process import ToolError
 
 _MARKER = re.compile(r"^[ \t]*//[ \t]?-----[ \t\r]*$", re.M)
-_RUN = re.compile(r"^[ \t\ufeff]*//+[ \t]*RUN:((?:.*\\[ \t\r]*\n[ \t]*//[ \t]*RUN:)*.*)", re.M)
+_DIRECTIVE = re.compile(
+    r"^[ \t\ufeff]*//+[ \t]*(RUN|DEFINE|REDEFINE):((?:.*\\[ \t\r]*\n[ \t]*//[ \t]*\1:)*.*)", re.M
+)
 _COMMENT = re.compile(r"//.*")
 _MAX_RUN_LINE = 2**16
-_CONTINUED = re.compile(r"\\\s*//[ \t]*RUN:")
+_CONTINUED = re.compile(r"\\\s*//[ \t]*\w+:")
+_DEFINED = re.compile(r"%\{[\w:-]+\}")
 _OPT = re.compile(r"opt\b[\d.-]*}?$")
-_KEPT_OPTIONS = ("pass-pipeline", "allow-unregistered-dialect")
+_PREFIX = re.compile(r"env$|\w+=")
+_PATH = re.compile(r"%(?:/?([pSst])|\{/?([pSst])\})(?![a-zA-Z])([^\s,{}()'\"]*)")
+_PIPELINE = ("pass-pipeline", "p")
+_KEPT_OPTIONS = (*_PIPELINE, "allow-unregistered-dialect")
 _LIT_OPTIONS = ("split-input-file", "verify-diagnostics", "o")
-_NAMES_A_FILE = re.compile(r"(?:file|filename|path|paths|dir)=")
 
 
 def chunks(source: Source) -> Iterator[Source]:
@@ -36,68 +41,92 @@ def expects_error(chunk: Source) -> bool:
     )
 
 
-def run_lines(source: Source, compiler: Compiler) -> list[str]:
-    """The passes of each RUN line that starts an `opt` tool on this file."""
-    found = []
-    for line in _RUN.finditer(source.text):
-        if len(line[1]) > _MAX_RUN_LINE:
+def run_lines(source: Source, compiler: Compiler) -> Iterator[tuple[int, str | ReadError]]:
+    """For each RUN line that starts an `opt` tool: its offset, and its passes or its fault."""
+    defined: dict[str, str] = {}
+    for line in _DIRECTIVE.finditer(source.text):
+        text, offset = _CONTINUED.sub(" ", line[2]), line.start(2)
+        if line[1] != "RUN":
+            name, _, value = text.partition("=")
+            defined[name.strip()] = value.strip()
+        elif len(text := _expanded(text, defined)) > _MAX_RUN_LINE:
             cause = f"the RUN line is past the limit of {_MAX_RUN_LINE:,} characters"
-            raise LimitError(source, line.start(1), cause)
-        lexer = shlex.shlex(_CONTINUED.sub(" ", line[1]), posix=True, punctuation_chars=True)
-        lexer.whitespace_split, lexer.commenters = True, ""
-        try:
-            words = list(lexer)
-        except ValueError as error:
-            raise ReadError(source, line.start(1), f"cannot read the RUN line: {error}") from None
-        stages = list(takewhile(lambda stage: stage and _OPT.search(stage[0]), _stages(words)))
-        try:
-            if stages:
-                found.append(
-                    passes_among([word for stage in stages for word in stage[1:]], compiler)
-                )
-        except Refused as refusal:
-            raise ReadError(source, line.start(1), str(refusal)) from None
-    return found
-
-
-class Refused(ToolError):
-    """A flag that a file may not give to the tool."""
+            yield offset, LimitError(source, offset, cause)
+        else:
+            try:
+                commands = list(_opt_commands(text))
+            except ValueError as error:
+                yield offset, ReadError(source, offset, f"cannot read the RUN line: {error}")
+                continue
+            for words in commands:
+                yield offset, passes_among([_with_paths(w, source.name) for w in words], compiler)
 
 
 def passes_among(words: list[str], compiler: Compiler) -> str:
     """The passes in a command line that came from a file, and not from the user."""
-    flags = [flag for flag in _flags(words) if _is_kept(flag, compiler)]
-    for flag in filter(_NAMES_A_FILE.search, flags):
-        raise Refused(f"'{flag}' names a file, so it is run only if --passes gives it")
-    return shlex.join(flags)
+    return shlex.join(flag for flag in _flags(words) if _is_kept(flag, compiler))
 
 
-def _stages(words: list[str]) -> Iterator[list[str]]:
-    """The commands of the first pipe, without their redirections."""
-    stage: list[str] = []
-    for word in takewhile(lambda word: word not in (";", "&&", "||", "&"), words):
-        if word in ("|", "|&"):
-            yield stage
-            stage = []
+def _expanded(text: str, defined: dict[str, str]) -> str:
+    """As in lit, a definition may use those before it."""
+    for name in reversed(defined):
+        if len(text) + text.count(name) * len(defined[name]) > 2 * _MAX_RUN_LINE:
+            return text.ljust(_MAX_RUN_LINE + 1)
+        if _DEFINED.fullmatch(name):
+            text = text.replace(name, defined[name])
+    return text
+
+
+def _with_paths(word: str, file: str) -> str:
+    """`%s` is the file, `%p` and `%S` its folder, and `%t` a place to write."""
+    folder = os.path.dirname(file) or "."
+    places = {"s": file, "p": folder, "S": folder, "t": f"{SCRATCH}/t"}
+
+    def path(found: re.Match[str]) -> str:
+        whole = places[found[1] or found[2]] + found[3]
+        return f'"{whole}"' if re.search(r"[\s,]", whole) else whole
+
+    return _PATH.sub(path, word) if word.startswith("-") or "(" in word else word
+
+
+def _opt_commands(line: str) -> Iterator[list[str]]:
+    """For each pipe that starts with `opt` tools, all of their arguments."""
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    for pipe in _parts(list(lexer), (";", "&&", "||", "&")):
+        stages = [list(dropwhile(_PREFIX.match, each)) for each in _parts(pipe, ("|", "|&"))]
+        stages = stages[1:] if stages[0] == ["cat", "%s"] else stages
+        opts = list(takewhile(lambda stage: stage and _OPT.search(stage[0]), stages))
+        if opts:
+            yield [word for stage in opts for word in stage[1:]]
+
+
+def _parts(words: list[str], separators: tuple[str, ...]) -> list[list[str]]:
+    parts: list[list[str]] = [[]]
+    for word in words:
+        if word in separators:
+            parts.append([])
         else:
-            stage.append(word)
-    yield stage
+            parts[-1].append(word)
+    return parts
 
 
 def _flags(words: list[str]) -> Iterator[str]:
     rest = iter(words)
     for word in rest:
-        if word.startswith("-") and word != "-":
-            separate = pass_name(word) == "pass-pipeline" and "=" not in word
-            yield "--" + word.lstrip("-") + (f"={next(rest, '')}" if separate else "")
+        name, equals, value = word.lstrip("-").partition("=")
+        if word.startswith("-") and name in _PIPELINE:
+            yield f"--pass-pipeline={value if equals else next(rest, '')}"
+        elif word.startswith("-") and name:
+            yield f"--{name}{equals}{value}"
 
 
 def _is_kept(flag: str, compiler: Compiler) -> bool:
-    """Only passes are taken: another option could load a plugin or write a file.
+    """Only passes are taken: another option could load a plugin.
 
     A name that the tool does not list stays if it has no value, so that the tool reports it.
     """
-    name = pass_name(flag)
+    name = flag.lstrip("-").partition("=")[0]
     if name in _KEPT_OPTIONS or name in compiler.pass_names:
         return True
     if name in _LIT_OPTIONS or name in compiler.option_names or name.startswith(("mlir-", "load-")):

@@ -1,13 +1,24 @@
-"""Which passes to run, by version, and what passes say about their output."""
+"""Which passes to run, by compiler and program, and what passes say about their output."""
 
 import re
 import shlex
 from collections.abc import Collection
+from functools import cache
 
-from verify.tools.process import ToolError
+from verify.tools.mlir_opt.families import FAMILIES, family_of
+from verify.tools.mlir_opt.pass_options import flag_option, pass_name, passes_in, split
+from verify.tools.mlir_opt.rewrites import (
+    MASKS_TO_BRANCHES,
+    REWRITES,
+    SPIRV_UNROLLING,
+    TRANSFERS_TO_SCALARS,
+)
+
+__all__ = ["pass_name", "split"]
 
 CANONICALIZE = "--canonicalize"
 _RECONCILE = "--reconcile-unrealized-casts"
+_MAP_MEMORY = "--map-memref-spirv-storage-class"
 _CONVERTED = {
     13: "std vector",
     14: "vector math arith std",
@@ -15,133 +26,138 @@ _CONVERTED = {
     17: "tensor vector complex math index arith ub func",
 }
 UNROLLING_CONVERSIONS = ("--convert-to-spirv", "--test-convert-to-spirv")
-_SPIRV_UNROLLING = "--test-spirv-vector-unrolling"
 
 BY_RANGE = ("arith-unsigned-when-equivalent", "arith-int-range-narrowing", "arith-int-narrowing")
 """These apply one rule about ranges to every op, so their faults belong to no op."""
 
-_REWRITES = {
-    "arith index math": (
-        "--sccp",
-        "--cse",
-        "--int-range-optimizations",
-        "--arith-unsigned-when-equivalent",
-        "--arith-int-range-narrowing=int-bitwidths-supported=8,16,32",
-        "--arith-int-narrowing=int-bitwidths-supported=8,16,32",
-    ),
-    "arith": (
-        "--std-expand",
-        "--arith-expand",
-        "--arith-emulate-wide-int=widest-int-supported=32",
-        "'--arith-emulate-unsupported-floats=source-types=bf16,f16 target-type=f32'",
-        "--math-uplift-to-fma",
-    ),
-    "math": (
-        "--math-expand-ops",
-        "--test-expand-math",
-        "--test-math-algebraic-simplification",
-        "--math-sincos-fusion",
-    ),
-    "vector": (
-        "--test-vector-to-vector-lowering",
-        "--test-vector-to-vector-conversion",
-        "--test-vector-unrolling-patterns",
-        "--test-vector-linearize",
-        "--test-vector-contraction-lowering",
-        "--test-vector-contraction-conversion",
-        "--test-vector-transpose-lowering",
-        "--test-vector-multi-reduction-lowering-patterns",
-        "--lower-vector-multi-reduction",
-        "--test-vector-reduction-to-contract-patterns",
-        "--test-vector-extract-strided-slice-lowering",
-        "--test-vector-break-down-bitcast",
-        "--test-vector-break-down-reduction-patterns",
-        "--test-vector-chained-reduction-folding-patterns",
-        "--test-vector-reduction-to-spirv-dot-prod",
-        "--test-vector-shuffle-lowering",
-        "--test-vector-sink-patterns",
-        "--test-sink-vector-broadcast",
-        "--test-fold-arith-extf-into-vector-contract-patterns",
-        "--lower-vector-to-from-elements-to-shuffle-tree",
-        _SPIRV_UNROLLING,
-    ),
-    "tensor": ("--fold-tensor-subset-ops",),
-    "func": ("--inline",),
-    "spirv": (
-        "--spirv-rewrite-inserts",
-        "--spirv-canonicalize-gl",
-        "--test-spirv-glsl-canonicalization",
-        "--spirv-promote-to-replicated-constants",
-    ),
+Needs = frozenset[str]
+"""What a program holds besides straight-line code on values: keys of `_SIGNS`."""
+
+_SIGNS = {
+    "scf": r"\bscf\.",
+    "cf": r"\bcf\.|\b(?:cond_)?br[ \"]",
+    "memref": r"\bmemref[.<]",
+    "affine": r"\baffine\.",
+    "gpu": r"\bgpu\.func\b",
+    "views": r"\bmemref\.(?:subview|expand_shape|collapse_shape)\b",
+    "masks": r"\bvector\.masked(?:load|store)\b",
+    "transfers": r"\bvector\.transfer_",
+    "opencl": r"vce<[^>]*\bKernel\b",
 }
-"""Other passes that must keep a program's meaning, by the dialects that they rewrite.
-
-Passes that trade precision on purpose, such as the polynomial approximations, are left out.
-"""
+_BEYOND_VALUES = frozenset({"scf", "cf", "memref", "affine", "gpu"})
 
 
-def full_conversion(version: int) -> str:
-    dialects = _CONVERTED[max(first for first in _CONVERTED if first <= max(version, 13))]
-    passes = [f"--convert-{dialect}-to-spirv" for dialect in dialects.split()]
-    return " ".join(passes + [_RECONCILE] * (version > 13))
+def needs_of(text: str) -> Needs:
+    found = frozenset(need for need, sign in _SIGNS.items() if re.search(sign, text))
+    return found if found & _BEYOND_VALUES else Needs()
 
 
-def conversions(version: int, available: Collection[str]) -> list[str]:
+def full_conversion(version: int, available: Collection[str] = (), needs: Needs = Needs()) -> str:
+    """`available` holds the names of the compiler's passes."""
+    own = family_of(available).conversion
+    first = [flag for flag in _preparation(needs) if _is_available(flag, available)]
+    if "gpu" in needs:
+        return " ".join([*first, "--convert-gpu-to-spirv"])
+    if own:
+        return " ".join([*first, f"--{own}"])
+    dialects = _CONVERTED[max(since for since in _CONVERTED if since <= max(version, 13))].split()
+    if needs:
+        if _is_available(_MAP_MEMORY, available):
+            first.append(_MAP_MEMORY + "=client-api=opencl" * ("opencl" in needs))
+        # Converting `scf` makes a block with an `index` argument invalid, even where there is none.
+        flow = ["scf", "cf"] if needs & {"scf", "affine", "masks", "transfers"} else ["cf"]
+        dialects.insert(dialects.index("vector") + 1, "memref")
+        dialects = [each for each in flow + dialects if f"convert-{each}-to-spirv" in available]
+    passes = [f"--convert-{dialect}-to-spirv" for dialect in dialects]
+    return " ".join(first + passes + [_RECONCILE] * (version > 13))
+
+
+def _preparation(needs: Needs) -> list[str]:
+    """These rewrite what has no conversion of its own into what has."""
+    steps = (
+        (TRANSFERS_TO_SCALARS, {"transfers"}),
+        (MASKS_TO_BRANCHES, {"masks"}),
+        ("--fold-memref-alias-ops", {"views"}),
+        ("--lower-affine", {"affine", "views", "transfers"}),
+    )
+    return [flag for flag, wanted in steps if needs & wanted]
+
+
+def conversions(version: int, available: Collection[str], needs: Needs = Needs()) -> list[str]:
     """The standard ways to SPIR-V, the plainest first."""
-    full = full_conversion(version)
-    unrolling = [name for name in UNROLLING_CONVERSIONS if pass_name(name) in available]
-    return [full, f"{CANONICALIZE} {full}", f"{full} {CANONICALIZE}", *unrolling]
+    full = full_conversion(version, available, needs)
+    if "gpu" in needs:
+        others = [f"{full}=use-64bit-index"] * ("opencl" in needs)
+    else:
+        others = [name for name in UNROLLING_CONVERSIONS if pass_name(name) in available]
+    return [full, f"{CANONICALIZE} {full}", f"{full} {CANONICALIZE}", *others]
 
 
 def plainer(passes: str, version: int, available: Collection[str]) -> list[str]:
     """Other passes that do a part of what these do, the plainest first. Most passes fold."""
     parts = [CANONICALIZE]
-    if "to-spirv" in passes:
-        parts.append(full_conversion(version))
-    if passes in UNROLLING_CONVERSIONS and pass_name(_SPIRV_UNROLLING) in available:
-        parts.append(_SPIRV_UNROLLING)
+    if passes in UNROLLING_CONVERSIONS:
+        parts.append(full_conversion(version, available))
+        parts += [SPIRV_UNROLLING] * (pass_name(SPIRV_UNROLLING) in available)
+    elif "to-spirv" in passes:
+        parts.append(passes.replace(CANONICALIZE, "").strip())
     return [part for part in parts if part != passes]
 
 
 def rewrites(dialects: Collection[str], available: Collection[str]) -> list[str]:
     """The tool's passes, other than `--canonicalize`, that rewrite any of the dialects."""
-    return [
+    flags = (
         flag
-        for rewritten, flags in _REWRITES.items()
+        for table in (REWRITES, family_of(available).rewrites)
+        for rewritten, flags in table.items()
         if not set(rewritten.split()).isdisjoint(dialects)
         for flag in flags
-        if pass_name(flag.strip("'")) in available
-    ]
+    )
+    return [flag for flag in dict.fromkeys(flags) if _is_available(flag, available)]
 
 
-def split(passes: str) -> list[str]:
-    try:
-        return shlex.split(passes)
-    except ValueError as error:
-        raise ToolError(f"cannot read the passes {passes!r}: {error}") from None
+def _is_available(flag: str, available: Collection[str]) -> bool:
+    return all(name in available for name, _ in passes_in(flag))
 
 
-def pass_name(flag: str) -> str:
-    return flag.lstrip("-").partition("=")[0]
-
-
-def converted_dialects(passes: str) -> set[str]:
+@cache
+def converted_dialects(passes: str) -> frozenset[str]:
     """The dialects of which the passes should leave no op. `std` is the ops without a prefix."""
-    dialects = set(re.findall(r"convert-(\w+)-to-spirv", passes)) - {"func"}
-    if re.search(r"\bconvert-to-spirv", passes):
-        dialects |= {"arith", "index", "ub", "vector"}
-    return dialects
+    dialects = set()
+    for name, _ in passes_in(passes):
+        dialects.update(re.findall(r"^convert-(\w+)-to-spirv$", name))
+        dialects.update(*(each.converts for each in FAMILIES if each.conversion == name))
+        if f"--{name}" in UNROLLING_CONVERSIONS:
+            dialects |= {"arith", "index", "ub", "vector"}
+    return frozenset(dialects - {"func"})
 
 
+@cache
 def index_width(passes: str) -> int | None:
     """Wide integer emulation is for a target with no wider integer, so none for `index` either."""
-    if re.search(r"use-64bit-index(?!=(?:false|0))", passes):
-        return 64
-    return 32 if re.search(r"widest-int-supported=32\b", passes) else None
+    for name, options in passes_in(passes):
+        if flag_option(options, "use-64bit-index"):
+            return 64
+        if name == "iree-convert-to-spirv" and _number(options.get("index-bits", "32")) == 64:
+            return 64
+    for name, options in passes_in(passes):
+        if "emulate-wide-int" in name and _number(options.get("widest-int-supported", "32")) == 32:
+            return 32
+    return None
+
+
+def _number(written: str) -> int | None:
+    """LLVM takes C's prefixes."""
+    try:
+        return int(written, 8 if re.fullmatch(r"0\d+", written) else 0)
+    except ValueError:
+        return None
 
 
 def without_idle_conversions(passes: str, dialects: Collection[str]) -> str:
     """Conversions share patterns, so one for a dialect that is absent can take another's blame."""
     needed = {*dialects, "func", "std"}
+    if _MAP_MEMORY in passes or not _BEYOND_VALUES.isdisjoint(dialects):
+        return passes  # These conversions leave ops for each other.
     named = ((flag, re.match(r"-+convert-(\w+)-to-spirv", flag)) for flag in split(passes))
     return shlex.join(flag for flag, dialect in named if not dialect or dialect[1] in needed)

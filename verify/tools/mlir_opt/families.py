@@ -1,0 +1,71 @@
+"""What lanewise knows of each kind of compiler. A new one is one more record."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Family:
+    """Beyond this, a compiler is given those of upstream's passes that its `--help` lists."""
+
+    conversion: str = ""
+    """Its one pass to SPIR-V, by which it is known. Upstream has one for each dialect instead."""
+
+    converts: frozenset[str] = frozenset()
+    """The dialects of which that pass leaves no op."""
+
+    lacks: frozenset[str] = frozenset()
+    """The dialects that it cannot read."""
+
+    rewrites: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Its own passes that must keep a program's meaning, by the dialects that they rewrite."""
+
+
+def on_functions(*names: str) -> tuple[str, ...]:
+    """A flag cannot name a pass that runs on any kind of function."""
+    return tuple(f"'--pass-pipeline=builtin.module(func.func({name}))'" for name in names)
+
+
+UPSTREAM = Family()
+
+IREE = Family(
+    conversion="iree-convert-to-spirv",
+    converts=frozenset({"arith", "math", "vector", "tensor", "ub", "scf", "cf", "memref"}),
+    lacks=frozenset({"index"}),
+    rewrites={
+        "arith": ("--iree-util-optimize-int-arithmetic", "--iree-codegen-canonicalize"),
+        "vector": on_functions(
+            "iree-spirv-initial-vector-lowering",
+            "iree-spirv-final-vector-lowering",
+            "iree-spirv-breakdown-large-vector",
+            "iree-codegen-drop-vector-unit-dims",
+        ),
+        "tensor": on_functions("iree-codegen-optimize-tensor-insert-extract-slices"),
+        "scf": (
+            "--iree-loop-invariant-code-motion",
+            *on_functions(
+                "iree-codegen-canonicalize-scf-for",
+                "iree-codegen-remove-single-iteration-loop",
+                "iree-codegen-normalize-loop-bounds",
+            ),
+        ),
+        "memref": (
+            "--iree-codegen-expand-strided-metadata",
+            "--iree-codegen-fold-memref-alias-ops",
+            *on_functions(
+                "iree-codegen-erase-dead-alloc-and-stores",
+                "iree-codegen-hoist-statically-bound-allocations",
+            ),
+        ),
+        "affine": ("--iree-lower-affine", "--iree-codegen-decompose-affine-ops"),
+        "vector-memory": on_functions(
+            "iree-codegen-optimize-vector-transfer", "iree-codegen-vector-transfer-lowering"
+        ),
+    },
+)
+
+FAMILIES = (IREE,)
+
+
+def family_of(pass_names: Collection[str]) -> Family:
+    return next((each for each in FAMILIES if each.conversion in pass_names), UPSTREAM)
