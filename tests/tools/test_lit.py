@@ -4,7 +4,7 @@ import pytest
 from support.helpers import mlir_opt
 
 import verify
-from verify.ir.errors import ReadError, Source
+from verify.ir.errors import Source
 from verify.tools.mlir_opt import lit
 
 FUNCTION = """\
@@ -32,18 +32,28 @@ def tool():
             ["'--pass-pipeline=builtin.module(cse)'"],
         ),
         ("mlir-opt %s -cse --load-pass-plugin=x.so; touch y", ["--cse"]),
+        ("cat %s | env A=1 mlir-opt -cse && mlir-opt %s -sccp", ["--cse", "--sccp"]),
+        (
+            "true\n// DEFINE: %{a} = -cse\n// DEFINE: %{b} = mlir-opt %{a}\n// RUN: %{b} %s",
+            ["--cse"],
+        ),
+        ("mlir-opt %s -p 'builtin.module(cse)'", ["'--pass-pipeline=builtin.module(cse)'"]),
         ("not mlir-opt %s -cse", []),
         ("sh -c 'mlir-opt -cse'", []),
     ],
 )
 def test_only_passes_are_taken_from_a_run_line(tool, line, passes):
-    assert lit.run_lines(Source(f"// RUN: {line}\n"), tool.compiler) == passes
+    assert [each.passes for each in tool.for_file(Source(f"// RUN: {line}\n"))] == (
+        passes or [None]
+    )
 
 
-@pytest.mark.parametrize("flag", ["--snapshot-op-locations=filename=x", "'--cse", "-a " * 30_000])
+@pytest.mark.parametrize("flag", ["'--cse", "-a " * 30_000])
 def test_a_run_line_that_cannot_be_followed_is_an_error(tool, flag):
-    with pytest.raises(ReadError, match=":2:8: "):
-        lit.run_lines(Source(f"\n// RUN: mlir-opt {flag}\n"), tool.compiler)
+    text = f"\n// RUN: mlir-opt {flag}\n// RUN: mlir-opt --cse\n{FUNCTION}"
+    refused, other = verify.check(text, tool).results
+    assert (refused["verdict"], other["verdict"]) == ("error", "proved")
+    assert ":2:8: " in refused["reason"]
 
 
 def test_each_run_line_gives_its_own_results(tool):

@@ -3,6 +3,7 @@ from support.command_line import ROOT, failing_on, function, script
 from support.helpers import VERSIONS, mlir_opt
 
 import verify
+from verify.tools.mlir_opt.compiling import try_all
 
 
 def verdicts(text, tool, **flags):
@@ -95,7 +96,7 @@ def test_index_is_as_narrow_as_the_integers_that_emulation_leaves():
 def test_a_crash_among_many_modules_costs_only_its_own():
     fine = "func.func @f(%a: i32) -> i32 {\n  return %a : i32\n}\n"
     fatal = (ROOT / "tests" / "findings" / "addui-extended-poison.mlir").read_text()
-    replies = verify.Tool(mlir_opt()).compiler.try_all([fine, fine, fatal, fine], "--canonicalize")
+    replies = try_all(verify.Tool(mlir_opt()).compiler, [fine, fine, fatal, fine], "--canonicalize")
     assert [bool(reply.text) for reply in replies] == [True, True, False, True]
 
 

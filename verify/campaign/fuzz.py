@@ -11,20 +11,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from reports.store import FORMAT, Folder, StoreError
+from reports.store import FORMAT, Folder
 from strategies.generation import OPS
 from verify.campaign import findings, op_names
 from verify.campaign.effects import Effects
+from verify.campaign.health import Outage, Rejections, recovers
+from verify.campaign.identity import identity, require_same
 from verify.campaign.progress import Progress
 from verify.campaign.rounds import Decided, Round
 from verify.campaign.routing import standard_pipelines
 from verify.campaign.tally import Tally
 from verify.campaign.workers import Submit, WorkerDied
 from verify.decide.settings import Settings
+from verify.notices import warn
 from verify.rewriters.protocol import Rewriter
+from verify.tools.process import ToolError
 
 _SAVE_SECONDS = 2.0
 _MAX_BARREN_ROUNDS = 24  # With nothing new for so long, the ops have no more programs.
+_MAX_REJECTED = 300  # So many programs, and not one accepted, end a run.
+_OUTAGE_SECONDS, _FIRST_OUTAGE_SECONDS = 120, 15  # The second, if the tool has not worked yet.
+_OUTAGES_IN_A_ROUND = 5
 _COPIES = 4  # The rounds under way share so many copies of what is learned, each over 1 MB.
 _MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 640, 1600
 
@@ -40,31 +47,18 @@ class Campaign:
 
     def __post_init__(self) -> None:
         self.table, self.version = self.settings.table, self.rewriter.version
-        self.ops = op_names.resolve(self.ops, self.table, self.version) if self.ops else None
+        self.started = self._saved = time.time()
+        lacks = self.rewriter.lacks
+        self.ops = op_names.resolve(self.ops, self.table, self.version, lacks) if self.ops else None
+        self._available = op_names.available(self.table, self.version, lacks)
         self.rewriter.check_passes()
         stored = self.folder.load() if self.folder and self.folder.has_results else {}
-        if stored and stored.get("settings") != self._identity:
-            earlier = stored.get("settings") or {}
-            key = next(
-                (k for k, value in self._identity.items() if earlier.get(k) != value), "tool"
-            )
-            raise StoreError(
-                f"that folder's campaign has other settings ({key}: {earlier.get(key) or 'none'}); "
-                "resume it with those, or use another --out"
-            )
+        self._identity = identity(self.rewriter, self.settings)
+        if stored:
+            require_same(stored.get("settings") or {}, self._identity)
         size = stored.get("campaign", {}).get("seen_bytes", 0)
         self.tally = Tally(stored, self.folder.load_seen(size) if self.folder else b"")
-        self.started = self._saved = time.time()
-
-    @property
-    def _identity(self) -> dict[str, Any]:
-        """What must stay the same for counts and findings to add up."""
-        return {
-            "tool": self.rewriter.name,
-            "version": self.version,
-            "passes": self.rewriter.passes,
-            "assumptions": sorted(self.settings.options.assumptions),
-        }
+        self._rejections = Rejections()
 
     @property
     def seconds(self) -> float:
@@ -79,9 +73,11 @@ class Campaign:
         limit = before + (math.inf if examples is None else examples)
         deadline = self.started + (math.inf if seconds is None else seconds)
         ops, targets = (tuple(given) if given else None for given in (self.ops, self.targets))
-        template = Round(self.rewriter, self.settings, ops, targets, self.seed, deadline)
+        template = Round(
+            self.rewriter.until(deadline), self.settings, ops, targets, self.seed, deadline
+        )
         pending: deque[tuple[Round, Callable[[], Any]]] = deque()
-        barren, interrupted = 0, False
+        barren, interrupted, outage = 0, False, ""
         self._save()
         try:
             while tally.counts.total() < limit and barren < _MAX_BARREN_ROUNDS:
@@ -93,7 +89,7 @@ class Campaign:
                     pending.append((round, submit(round)))
                 if not pending:
                     break
-                decided = self._survive(*pending.popleft(), submit)
+                decided = self._accepted(self._outlast(*pending.popleft(), submit))
                 total = tally.counts.total()
                 changed = tally.add(decided, limit, self.seconds)
                 tally.rounds += 1
@@ -102,9 +98,47 @@ class Campaign:
                 if changed or time.time() > self._saved + _SAVE_SECONDS:
                     self._save()
                 progress(tally.counts.total() - before, examples, len(tally.findings))
+                if not self._rejections.accepted and self._rejections.count > _MAX_REJECTED:
+                    break
         except KeyboardInterrupt:
             interrupted = True
-        return self._save() | {"interrupted": interrupted}
+        except Outage as error:
+            outage = str(error)
+        except ToolError:
+            self._save()
+            raise
+        return self._save() | {"interrupted": interrupted} | self._health(outage)
+
+    def _accepted(self, decided: list[Decided]) -> list[Decided]:
+        for each in decided:
+            self._rejections.add(each.ops, each.rejection)
+        return [each for each in decided if not each.rejection]
+
+    def _health(self, outage: str) -> dict[str, Any]:
+        """What earlier runs counted must not make a run look green that checked nothing."""
+        rejections = self._rejections
+        stalled = outage
+        if not (outage or rejections.accepted):
+            stalled = rejections.last and f"every program was rejected; {rejections.last}"
+        if stalled:
+            warn(stalled)
+        return {"stalled": stalled, "rejected_ops": rejections.warn_of_ops()}
+
+    def _outlast(self, round: Round, wait: Callable[[], Any], submit: Submit) -> list[Decided]:
+        """A round that met an outage runs again when the tool is back. Raises `Outage`."""
+        for _ in range(_OUTAGES_IN_A_ROUND):
+            try:
+                return self._survive(round, wait, submit)
+            except Outage:
+                has_worked = self._rejections.accepted > 0
+                self._save()
+                patience = _OUTAGE_SECONDS if has_worked else _FIRST_OUTAGE_SECONDS
+                if not recovers(round.rewriter, min(time.time() + patience, round.deadline)):
+                    if has_worked and time.time() > round.deadline:
+                        return []
+                    raise
+                wait = submit(round)
+        return []
 
     def _plan(self, template: Round, number: int, examples: int | None) -> Round:
         """Rounds start small, so that a short campaign sees every pipeline."""
@@ -117,9 +151,7 @@ class Campaign:
     def _informed(self, template: Round) -> Round:
         """With copies of what the campaign has learned, as a round may run much later."""
         tally = self.tally
-        weights = (
-            dict.fromkeys(OPS - op_names.available(self.table, self.version), 0.0) | tally.weights()
-        )
+        weights = dict.fromkeys(OPS - self._available, 0.0) | tally.weights()
         effects = Effects(tally.effects.counts)
         return replace(template, weights=weights, effects=effects, seen=tally.seen.sketch())
 
@@ -149,7 +181,7 @@ class Campaign:
         return document
 
     def _document(self) -> dict[str, Any]:
-        ops = OPS & set(self.ops) if self.ops else op_names.available(self.table, self.version)
+        ops = OPS & set(self.ops) if self.ops else self._available
         dialects = {op.partition(".")[0] for op in ops} | {"vector"}
         spirv = [] if self.ops else [op for op in self.table.ops if op.startswith("spirv.")]
         reach = ops, spirv, standard_pipelines(self.rewriter, dialects)

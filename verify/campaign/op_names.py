@@ -1,25 +1,29 @@
 """From what a user calls an op to the names that the strategies know."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from strategies.ops.catalogue import OPS
 from verify.ir.text.syntax import OpTable
+from verify.notices import warn
 from verify.semantics.definition import OpDef
 
 
-def available(table: OpTable[OpDef], version: int) -> set[str]:
-    """The generated ops that a version of MLIR can be given."""
+def available(table: OpTable[OpDef], version: int, lacks: Collection[str] = ()) -> set[str]:
+    """The generated ops that a version of MLIR can be given, but for the dialects it `lacks`."""
     return {
         name
         for name in OPS & table.ops.keys()
         if any(form.since <= version <= form.until for form in table.ops[name].spellings)
+        and name.partition(".")[0] not in lacks
     }
 
 
-def resolve(names: Iterable[str], table: OpTable[OpDef], version: int) -> tuple[str, ...]:
+def resolve(
+    names: Iterable[str], table: OpTable[OpDef], version: int, lacks: Collection[str] = ()
+) -> tuple[str, ...]:
     """Each name is an op in any version's spelling, a dialect, or `splat`."""
-    spelled, usable = table.spelled, available(table, version)
+    spelled, usable = table.spelled, available(table, version, lacks)
     resolved: list[str] = []
     for name in names:
         if name == "splat":
@@ -34,7 +38,12 @@ def resolve(names: Iterable[str], table: OpTable[OpDef], version: int) -> tuple[
             )
             hint = f"did you mean {close[0]}?" if close else "see `lanewise ops`"
             raise ValueError(f"unknown op '{name}'; {hint}")
+        if lacking := {op.partition(".")[0] for op in ops}.intersection(lacks):
+            warn(f"the tool lacks the {lacking.pop()} dialect, so '{name}' is left out")
+            continue
         if not ops & usable:
             raise ValueError(f"no programs of '{name}' are generated for MLIR {version}")
         resolved += sorted(ops & usable)
+    if not resolved:
+        raise ValueError("the tool can read none of these ops")
     return tuple(dict.fromkeys(resolved))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from strategies.generation import Case, generate
 from verify.campaign.effects import Effects, effect
+from verify.campaign.health import require_working
 from verify.campaign.routing import focus, route
 from verify.campaign.seen import digest, probably_in
 from verify.campaign.triage.causes import Cause, discounted
@@ -41,6 +42,7 @@ class Decided(NamedTuple):
     unsupported: tuple[str, ...]
     effect: Mapping[str, bool]
     cause: Cause | None = None
+    rejection: str = ""  # What the tool said, if it would not read the program.
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Round:
     part: range | None = None
 
     def __call__(self) -> list[Decided]:
+        """Raises `Outage`."""
         if self.number and time.time() > self.deadline:
             return []
         if self.number % _COLLECT_EVERY == 0:
@@ -83,12 +86,15 @@ class Round:
                 if time.time() > self.deadline + _GRACE_SECONDS:
                     break
         failures = {n: (cases[n], result) for n, result in results.items() if result.is_finding}
+        if any(result.verdict == Verdict.CRASH for result in results.values()):
+            require_working(self.rewriter)
         triage = Triage(self.rewriter, self.settings, list(self.known), self.deadline)
         causes = dict(triage.causes(failures))
         return [
             _kept(cases[number], results[number], causes.get(number), table)
             for number in sorted(results)
-            if not results[number].untried and (number in causes or number not in failures)
+            if results[number].obstacle not in ("unspellable", "late")
+            and (number in causes or number not in failures)
         ]
 
     def halves(self) -> list["Round"]:
@@ -137,4 +143,5 @@ def _kept(case: Case, result: Result, cause: Cause | None, table: OpTable[OpDef]
         result.unsupported,
         effect(case, result, table),
         cause,
+        result.reason.split(": ", 1)[-1] if result.obstacle == "rejected" else "",
     )

@@ -14,6 +14,7 @@ from verify.refinement.verdict import Verdict
 
 _PATIENCE = 30  # Failures after which an op that fails on its own is drawn half as often.
 _LEAST_WEIGHT = 0.25
+_WEIGHT_OF_A_HANG = 0.001  # Each costs more than a round does.
 
 
 def _tables(stored: dict[str, dict[str, int]]) -> defaultdict[str, Counter[str]]:
@@ -85,14 +86,16 @@ class Tally:
 
     def weights(self) -> dict[str, float]:
         """Less of the ops that keep failing for a known cause, or that no pass rewrites."""
-        failures = Counter[str]()
+        failures, hanging = Counter[str](), set[str]()
         for finding in self.findings.values():
             cause = Cause.from_key(finding["cause"])
             ops = {op.partition("<")[0] for op in cause.ops}
             if len(ops) == 1 and cause.verdict != Verdict.INVALID:
+                hanging.update(ops if finding.get("obstacle") == "hung" else ())
                 failures[ops.pop()] += finding["count"]
         failing = {op: max(1 / (1 + n / _PATIENCE), _LEAST_WEIGHT) for op, n in failures.items()}
-        return failing | dict.fromkeys(self.effects.inert(), _LEAST_WEIGHT)
+        inert = dict.fromkeys(self.effects.inert(), _LEAST_WEIGHT)
+        return failing | inert | dict.fromkeys(hanging, _WEIGHT_OF_A_HANG)
 
     def document(
         self, seconds: float, ops: Iterable[str], target_ops: Iterable[str], passes: Iterable[str]

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
@@ -13,6 +16,9 @@ from queue import SimpleQueue
 from typing import Any
 
 from verify.tools.process import ToolError
+
+_SECONDS_WITHOUT_WORKERS = 20  # Time enough for one to be restarted.
+_RESUME = "what is stored is kept, and the same command resumes"
 
 Submit = Callable[[Callable[[], Any]], Callable[[], Any]]
 """Takes a picklable job. Gives a function that waits for its value, or raises `WorkerDied`."""
@@ -34,8 +40,17 @@ def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[Submit]:
         yield lambda job: job
 
 
+def _end_with_owner() -> None:
+    owner = multiprocessing.parent_process()
+    assert owner
+    owner.join()
+    os.killpg(0, signal.SIGKILL)
+
+
 def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.setpgid(0, 0)  # So that its solvers end with it. Its tools have their own guard.
+    threading.Thread(target=_end_with_owner, daemon=True).start()
     with suppress(EOFError, ConnectionError):  # The owner is gone.
         while True:
             job = connection.recv()
@@ -59,6 +74,13 @@ class _Worker:
         self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self.process.start()
         theirs.close()
+
+    def stop(self) -> None:
+        assert self.process.pid
+        self.process.kill()
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.join()
 
     def call(self, job: Callable[[], Any]) -> Any:
         try:
@@ -85,6 +107,7 @@ def _processes(count: int) -> Iterator[Submit]:
             return worker.call(job)
         except WorkerDied:
             if not closing:
+                worker.stop()
                 worker.start()
             raise
         finally:
@@ -97,14 +120,14 @@ def _processes(count: int) -> Iterator[Submit]:
         closing = True
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in everyone:
-            worker.process.kill()
-            worker.process.join()
+            worker.stop()
 
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Submit]:
     try:
         from distributed import Client, KilledWorker
+        from distributed import wait as wait_for
     except ImportError:
         raise ToolError("--cluster needs dask: pip install '.[cluster]' in the checkout") from None
     try:
@@ -112,12 +135,37 @@ def _cluster(address: str) -> Iterator[Submit]:
     except (OSError, ValueError):
         raise ToolError(f"no dask scheduler answers at {address}") from None
 
+    lost_scheduler = ToolError(f"the dask scheduler at {address} was lost; {_RESUME}")
+
     def wait(future: Any) -> Any:
+        staffed = time.time()
+        while not future.done():
+            with suppress(TimeoutError):
+                wait_for(future, timeout=1)  # type: ignore[no-untyped-call]
+            if client.status != "running":
+                raise lost_scheduler
+            if future.done() or has_workers():
+                staffed = time.time()
+            elif time.time() > staffed + _SECONDS_WITHOUT_WORKERS:
+                raise ToolError(f"the dask scheduler at {address} has no workers; {_RESUME}")
         try:
             return future.result()
         except KilledWorker:
             raise WorkerDied from None
+        except CancelledError:
+            raise lost_scheduler from None
+
+    def has_workers() -> bool:
+        try:
+            return bool(client.nthreads(callback_timeout=_SECONDS_WITHOUT_WORKERS))
+        except (OSError, CancelledError):
+            raise lost_scheduler from None
+
+    def submit(job: Callable[[], Any]) -> Callable[[], Any]:
+        if client.status != "running":
+            raise lost_scheduler
+        # Wrapped, because dask looks inside a `partial` for its own kind of graph.
+        return partial(wait, client.submit(lambda: job(), pure=False))
 
     with client:
-        # Wrapped, because dask looks inside a `partial` for its own kind of graph.
-        yield lambda job: partial(wait, client.submit(lambda: job(), pure=False))
+        yield submit

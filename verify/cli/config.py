@@ -11,7 +11,7 @@ _KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
     **dict.fromkeys(("tool", "target", "baseline", "solver"), ("a string", (str,))),
     **dict.fromkeys(("passes", "ops", "no-assume", "assumptions"), (_STRINGS, (str, list))),
     **dict.fromkeys(("strict", "spirv-val"), ("true or false", (bool,))),
-    "timeout": ("a positive number", (int, float)),
+    **dict.fromkeys(("timeout", "tool-memory"), ("a positive number", (int, float))),
     "jobs": ("a positive whole number", (int,)),
 }
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from verify.notices import Notice, Notices, collected
 
 _OWN_PACKAGES = ("strategies", "reports")
+_INTERRUPTED = 130
 
 
 def _prefer_own_packages() -> None:
@@ -31,11 +32,20 @@ os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # It has noth
 gc.set_threshold(1_000_000)  # Ops and terms are many and small, and counting references frees them.
 
 
+_stopped_by = signal.SIGINT
+
+
+def _terminate(number: int, frame: object) -> None:
+    global _stopped_by
+    _stopped_by = signal.SIGTERM
+    raise KeyboardInterrupt
+
+
 def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
     """Python drops a Ctrl-C that lands in a weak reference's callback, and terms have many."""
     if lost.exc_type is not KeyboardInterrupt:
         return sys.__unraisablehook__(lost)
-    threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.01, os.kill, (os.getpid(), _stopped_by)).start()
 
 
 def _show(notice: Notice) -> None:
@@ -46,6 +56,18 @@ def _show(notice: Notice) -> None:
 
 
 def main(argv: list[str] | None = None) -> int:
+    """SIGTERM stops a command as Ctrl-C does."""
+    earlier = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        status = _run(argv)
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+    return 128 + _stopped_by if status == _INTERRUPTED else status
+
+
+def _run(argv: list[str] | None) -> int:
     from reports.store import StoreError
     from verify.cli.parser import parse
     from verify.ir.errors import ReadError
@@ -67,8 +89,6 @@ def main(argv: list[str] | None = None) -> int:
         print(error, file=sys.stderr)
     except (ToolError, StoreError, ValueError, OSError) as error:
         print(f"lanewise: {error}", file=sys.stderr)
-    except KeyboardInterrupt:
-        return 130
     finally:
         gc.freeze()  # Spares the collections at exit.
     return 2

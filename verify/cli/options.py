@@ -29,6 +29,7 @@ def add_rewriter(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("lowering").add_argument
     add("--tool", metavar="PATH", help="an mlir-opt, or a command line (default: built-in)")
     add("--passes", help="the tool's passes, such as '--canonicalize --cse'")
+    add("--tool-memory", type=positive(float), metavar="GB", help="the tool's cap (default: 2)")
     add("--target", help="shader, shader-full, kernel, or a #spirv.target_env")
 
 
@@ -78,5 +79,7 @@ def tool(arguments: Namespace) -> "Tool | None":
     named = Tool(arguments.tool, arguments.passes)
     if seconds := getattr(arguments, "timeout", None):
         named = replace(named, timeout=max(seconds, _MIN_TOOL_SECONDS))
+    if gigabytes := getattr(arguments, "tool_memory", None):
+        named = replace(named, memory=gigabytes)
     _ = named.compiler.argv  # Says at once if it is missing.
     return named

@@ -19,19 +19,17 @@ def check_file(source: Source, rewriter: Rewriter, settings: Settings) -> Iterat
     entries = list(functions_in(source, settings.table))
     yield from (entry for entry in entries if isinstance(entry, Result))
     found = [entry for entry in entries if isinstance(entry, Found)]
-    try:
-        rewriters = rewriter.for_file(source)
-    except ReadError as error:
-        yield unreadable(error)
-        return
-    for each in rewriters:
+    for each in rewriter.for_file(source):
+        if isinstance(each, ReadError):
+            yield unreadable(each)
+            continue
         try:
             for start in range(0, len(found), _BATCH):
                 yield from _check(found[start : start + _BATCH], each, settings)
         except ToolError as error:
             if each is rewriter:
                 raise
-            line = ReadError(source, max(source.text.find("RUN:"), 0), str(error))
+            line = ReadError(source, each.run_line, str(error))
             yield unreadable(line)  # A bad RUN line costs only its own results.
 
 

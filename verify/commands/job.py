@@ -141,6 +141,8 @@ class Job:
             document: dict[str, Any] = head | body
             if "tool" not in document:
                 document["tool"] = self._rewriter.name
+            if document["tool"] and self._rewriter.release:
+                document["tool_version"] = self._rewriter.release
             for entry in document["findings"] + document["results"]:
                 if "id" in entry:
                     entry["known"] = entry["id"] in known

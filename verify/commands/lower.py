@@ -2,7 +2,7 @@
 
 from verify.commands.inputs import Found, functions_in
 from verify.decide.result import Result
-from verify.ir.errors import Source
+from verify.ir.errors import ReadError, Source
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
 from verify.rewriters.program import Program
@@ -15,7 +15,10 @@ def lower_file(
     source: Source, rewriter: Rewriter, environment: str, table: OpTable[OpDef]
 ) -> tuple[str, list[Result]]:
     """A chunk for each function that was lowered, and a result for each that was not."""
-    rewriter = rewriter.for_file(source)[0]
+    first = rewriter.for_file(source)[0]
+    if isinstance(first, ReadError):
+        raise first
+    rewriter = first
     entries = list(functions_in(source, table))
     failures = [entry for entry in entries if isinstance(entry, Result)]
     programs = [

@@ -33,6 +33,8 @@ class Report:
     def exit_status(self, *, require_proof: bool = False) -> int:
         if any(not finding.get("known") for finding in self.findings):
             return 1
+        if self.document.get("stalled"):
+            return 3
         if Verdict.ERROR in self.counts:
             return 2
         if require_proof:

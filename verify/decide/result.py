@@ -23,12 +23,13 @@ class Result:
     witness: dict[str, Any] = field(default_factory=dict)
     unsupported: tuple[str, ...] = ()
     tool: str = ""
+    tool_version: str = ""
     passes: str = ""
     source: str = ""
     target: str = ""
     target_ops: tuple[str, ...] = ()
     left: tuple[str, ...] = ()  # Ops that the passes should have converted.
-    obstacle: str = ""  # One of "hung", "limit", "rejected" and "unspellable".
+    obstacle: str = ""  # One of "hung", "late", "limit", "rejected", "unread" and "unspellable".
     blame: str = ""
     reference: str = ""
     confirmation: dict[str, str] = field(default_factory=dict)
@@ -39,8 +40,8 @@ class Result:
 
     @property
     def untried(self) -> bool:
-        """Whether this version of MLIR cannot say the program, or will not take it."""
-        return self.obstacle in ("rejected", "unspellable")
+        """Whether the tool cannot say the program or will not take it, or time ran out."""
+        return self.obstacle in ("rejected", "unspellable", "late")
 
     @property
     def rule(self) -> str:

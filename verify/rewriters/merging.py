@@ -16,6 +16,7 @@ from verify.ir.text.syntax import OpTable
 from verify.rewriters.program import Program
 from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt.compiler import Compiler
+from verify.tools.mlir_opt.compiling import try_all
 
 _MIN_PROGRAMS = 40  # With fewer, one more start of the tool costs more than it saves.
 _PER_MODULE = 64  # One failure costs a module, and each module costs as much as ten functions.
@@ -50,7 +51,7 @@ def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -
     groups = _groups(programs, compiler) if len(programs) >= _MIN_PROGRAMS else []
     done: dict[int, Merged] = {}
     for _ in range(_ATTEMPTS):
-        replies = compiler.try_all([group.text() for group in groups], passes)
+        replies = try_all(compiler, [group.text() for group in groups], passes)
         again = []
         for group, reply in zip(groups, replies, strict=True):
             if reply.text:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from verify.ir.errors import Source
+from verify.ir.errors import ReadError, Source
 from verify.ir.program import Placed
 from verify.ir.text.syntax import DEFAULT_VERSION
 from verify.refinement.verdict import Verdict
@@ -21,6 +21,7 @@ class Lowering:
     reason: str = ""
     text: Callable[[], str] = str
     obstacle: str = ""
+    passes: str = ""  # Where they were chosen for this program, and are not the `pipeline`.
 
     @property
     def placed(self) -> Placed | None:
@@ -31,6 +32,7 @@ class Rewriter(ABC):
     """Turns sources into targets. The defaults suit one that has no passes."""
 
     passes: str | None = None  # Those that the user gave.
+    run_line: int = 0  # Where its passes stand in the checked file, if they are from there.
 
     @property
     @abstractmethod
@@ -51,6 +53,16 @@ class Rewriter(ABC):
     def version(self) -> int:
         """The version of MLIR whose spelling it reads."""
         return DEFAULT_VERSION
+
+    @property
+    def release(self) -> str:
+        """The version that it says it is, such as `22.1.8`."""
+        return ""
+
+    @property
+    def lacks(self) -> frozenset[str]:
+        """The dialects that it cannot read."""
+        return frozenset()
 
     @property
     def converts(self) -> bool:
@@ -75,8 +87,16 @@ class Rewriter(ABC):
     def with_passes(self, passes: str) -> Self:
         return self
 
-    def for_file(self, source: Source) -> list[Self]:
-        """One for each of the file's RUN lines that it follows, or else itself."""
+    def until(self, deadline: float) -> Self:
+        """For a campaign: it leaves programs untried after a hang, and soon after the deadline."""
+        return self
+
+    def trouble(self) -> str:
+        """How it fails on a trivial program just now, or ""."""
+        return ""
+
+    def for_file(self, source: Source) -> list[Self | ReadError]:
+        """One for each of the file's RUN lines, or why that one cannot be followed; else itself."""
         return [self]
 
     def for_stored(self, passes: str) -> Self:

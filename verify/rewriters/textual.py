@@ -43,7 +43,7 @@ class TextualRewriter(Rewriter):
             reason = f"{program.file}:{program.line}:1: {output.reason}{hints}"
             return failed(Verdict.ERROR, reason, "rejected")
         if output.failure:
-            return failed(output.failure, output.reason, "hung" if output.hung else "")
+            return failed(output.failure, output.reason, output.obstacle)
         name = program.placed.function.name
         try:
             functions = list(read(Source(output.text, "target"), program.table).functions())
@@ -52,7 +52,7 @@ class TextualRewriter(Rewriter):
                     raise placed.function.error
         except ReadError as error:
             if isinstance(error, LimitError) or self._vouches_for(output.text, error):
-                return failed(Verdict.UNSUPPORTED, f"the tool's output ({error.cause})")
+                return failed(Verdict.UNSUPPORTED, f"the tool's output ({error.cause})", "unread")
             return failed(Verdict.INVALID, str(error))
         found = next(
             (p for p in functions if p.function.name == name and p.function.has_body), None

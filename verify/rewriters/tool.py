@@ -1,19 +1,25 @@
 """An `mlir-opt` and its passes, as a rewriter."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from time import time
 from typing import Self
 
-from verify.ir.errors import ReadError, Source, TypingError
-from verify.ir.text.syntax import NEWEST, OLDEST
+from verify.ir.errors import ReadError, Source, TypingError, Unspellable
+from verify.ir.text.printer import print_module
+from verify.ir.text.syntax import NEWEST
+from verify.notices import warn
+from verify.refinement.verdict import Verdict
 from verify.rewriters.merging import lower_merged
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Lowering
 from verify.rewriters.textual import TextualRewriter
-from verify.tools.mlir_opt import lit, pipelines
-from verify.tools.mlir_opt.compiler import Compiler, Output
+from verify.tools.mlir_opt import compiling, lit, pipelines
+from verify.tools.mlir_opt.compiler import GIGABYTES, Compiler, Output
+from verify.tools.mlir_opt.families import family_of
 from verify.tools.process import ToolError
 
 
@@ -22,23 +28,28 @@ class Tool(TextualRewriter):
     """An `mlir-opt`, or anything that acts like one, as a rewriter.
 
     `command` is a path or a name; any other value is split as a command line. Without `passes`
-    it runs its version's full conversion to SPIR-V. A run that takes over `timeout` seconds hangs.
+    it runs its full conversion to SPIR-V. A run that takes over `timeout` seconds hangs, and one
+    that takes over `memory` gigabytes is ended too.
     """
 
     command: str | os.PathLike[str]
     passes: str | None = None
     timeout: float = field(default=5.0, kw_only=True)
+    memory: float = field(default=GIGABYTES, kw_only=True)
+    run_line: int = field(default=0, kw_only=True, repr=False)
+    confined: bool = field(default=False, kw_only=True, repr=False)
+    deadline: float | None = field(default=None, kw_only=True, repr=False)
 
     def __call__(self, text: str) -> str:
         """The output for a text in this tool's own spelling. Raises `ToolError` if it fails."""
-        [output] = self.rewrite([text])
+        [output] = self._for_text(text).rewrite([text])
         if output.failure:
             raise ToolError(f"{output.failure}: {output.reason}")
         return output.text
 
     @cached_property
     def compiler(self) -> Compiler:
-        return Compiler(self.name, self.timeout)
+        return Compiler(self.name, self.timeout, self.memory, self.confined, self.deadline)
 
     @property
     def name(self) -> str:
@@ -49,12 +60,22 @@ class Tool(TextualRewriter):
         return self.compiler.version
 
     @property
+    def release(self) -> str:
+        return self.compiler.release
+
+    @property
     def pipeline(self) -> str:
-        return pipelines.full_conversion(self.version) if self.passes is None else self.passes
+        if self.passes is None:
+            return pipelines.full_conversion(self.version, self.pass_names)
+        return self.passes
 
     @property
     def pass_names(self) -> frozenset[str]:
         return self.compiler.pass_names
+
+    @property
+    def lacks(self) -> frozenset[str]:
+        return family_of(self.pass_names).lacks
 
     @property
     def awaits_passes(self) -> bool:
@@ -63,44 +84,109 @@ class Tool(TextualRewriter):
     def with_passes(self, passes: str) -> Self:
         return replace(self, passes=passes)
 
-    def for_file(self, source: Source) -> list[Self]:
+    def until(self, deadline: float) -> Self:
+        return replace(self, deadline=deadline)
+
+    def for_file(self, source: Source) -> list[Self | ReadError]:
         lines = lit.run_lines(source, self.compiler) if self.awaits_passes else ()
-        return list(map(self.with_passes, lines)) or [self]
+        return [
+            replace(self, passes=line, run_line=offset, confined=True)
+            if isinstance(line, str)
+            else line
+            for offset, line in lines
+        ] or [self]
 
     def for_stored(self, passes: str) -> Self:
-        """They are data, as a RUN line is. One version's conversion stands for another's."""
+        """They are data, as a RUN line is. One compiler's conversion stands for another's."""
         if not (passes and self.awaits_passes):
             return self
-        for version in range(NEWEST, OLDEST - 1, -1):
-            if (theirs := pipelines.full_conversion(version)) in passes:
-                passes = passes.replace(theirs, pipelines.full_conversion(self.version))
-                break
-        unrolling = pipelines.conversions(self.version, self.pass_names)[3:]
-        if unrolling and passes in pipelines.UNROLLING_CONVERSIONS:
-            return self.with_passes(unrolling[0])
-        return self.with_passes(lit.passes_among(pipelines.split(passes), self.compiler))
+        ours = pipelines.translated(passes, self.version, self.pass_names)
+        kept = ours and lit.passes_among(pipelines.split(ours), self.compiler)
+        return replace(self, passes=kept, confined=True)
+
+    def _for_text(self, text: str) -> Self:
+        needs = pipelines.needs_of(text) if self.awaits_passes else None
+        if not needs:
+            return self
+        return self.with_passes(pipelines.full_conversion(self.version, self.pass_names, needs))
+
+    def _for_program(self, program: Program) -> Self:
+        if not self.awaits_passes:
+            return self
+        try:
+            return self._for_text(program.text(self.version))
+        except Unspellable:
+            return self
 
     def check_passes(self) -> None:
         self.compiler.check_passes(self.pipeline)
 
+    def trouble(self) -> str:
+        # Past the deadline it is still asked, but is not waited for as long.
+        deadline = self.deadline and max(self.deadline, time() - 1.4 * self.timeout)
+        function = "func.func" if self.version >= 15 else "func"
+        trivial = f"{function} @f(%a: i32) -> i32 {{\n  return %a : i32\n}}\n"
+        return replace(self.compiler, deadline=deadline).objection(trivial)
+
     def unverified_output(self, texts: Sequence[str]) -> list[str]:
-        return self.compiler.unverified_output(texts, self.pipeline)
+        return compiling.unverified_output(self.compiler, texts, self.pipeline)
 
     def disassemble(self, bytecode: bytes) -> str:
         return self.compiler.disassemble(bytecode)
 
     def rewrite(self, texts: Sequence[str]) -> list[Output]:
-        return self.compiler.compile_all(texts, self.pipeline)
+        return compiling.compile_all(self.compiler, texts, self.pipeline)
 
     def _lower(self, programs: Sequence[Program]) -> list[Lowering]:
+        if self.compiler.major > NEWEST:
+            warn(
+                f"{self.name} is LLVM {self.release}, newer than the {NEWEST} that lanewise knows; "
+                "it gets generic syntax where it rejects ours, and an op's meaning may have changed"
+            )
+        done: dict[int, Lowering] = {}
+        groups: dict[Tool, dict[int, Program]] = defaultdict(dict)
+        for number, program in enumerate(programs):
+            if lacking := self._lacking(program):
+                reason = f"{', '.join(lacking)} in {self.name}"
+                done[number] = Lowering(Verdict.UNSUPPORTED, reason, obstacle="unspellable")
+            else:
+                groups[self._for_program(program)][number] = program
+        for tool, group in groups.items():
+            for number, lowering in zip(group, tool._lower_alike([*group.values()]), strict=True):
+                done[number] = lowering if tool == self else replace(lowering, passes=tool.pipeline)
+        return [done[number] for number in range(len(programs))]
+
+    def _lacking(self, program: Program) -> list[str]:
+        lacks = self.lacks
+        ops = program.placed.walk() if lacks else ()
+        return list(dict.fromkeys(op.name for op in ops if op.dialect in lacks))
+
+    def _lower_alike(self, programs: Sequence[Program]) -> list[Lowering]:
         done = {
             n: Lowering(x.placed(programs[n]), text=partial(x.own_text, programs[n], self.version))
             for n, x in lower_merged(programs, self.compiler, self.pipeline).items()
         }
-        rest = iter(super()._lower([each for n, each in enumerate(programs) if n not in done]))
-        return [done.get(number) or next(rest) for number in range(len(programs))]
+        rest = {number: each for number, each in enumerate(programs) if number not in done}
+        done.update(zip(rest, super()._lower([*rest.values()]), strict=True))
+        if self.compiler.major > NEWEST:
+            unread = ("rejected", "unread")
+            done |= self._in_generic_syntax(
+                {n: rest[n] for n in rest if done[n].obstacle in unread}
+            )
+        return [done[number] for number in range(len(programs))]
+
+    def _in_generic_syntax(self, programs: dict[int, Program]) -> dict[int, Lowering]:
+        """It changes less between versions than an op's own syntax does."""
+        texts = [
+            print_module(program.placed.modules[0], program.table, self.version, generic=True)
+            for program in programs.values()
+        ]
+        passes = f"{self.pipeline} --mlir-print-op-generic"
+        outputs = compiling.compile_all(self.compiler, texts, passes) if texts else []
+        return {n: self._read(programs[n], each) for n, each in zip(programs, outputs, strict=True)}
 
     def _vouches_for(self, text: str, error: ReadError) -> bool:
         """A tool is the judge of its own version's MLIR, but it takes some ill-typed SPIR-V."""
-        is_spirv = self.converts or "spirv" in error.cause
-        return not (isinstance(error, TypingError) and is_spirv) and self.compiler.accepts(text)
+        if isinstance(error, TypingError) and (self.converts or "spirv" in error.cause):
+            return False
+        return not replace(self.compiler, deadline=None).objection(text)

@@ -33,7 +33,9 @@ def _call(function: str, *arguments: int | bytes) -> int:
 def landlock_version() -> int:
     """0 where the kernel lacks it."""
     try:
-        return _call("syscall", _CREATE_RULESET, 0, 0, _ASK_VERSION) if sys.platform == "linux" else 0
+        return (
+            _call("syscall", _CREATE_RULESET, 0, 0, _ASK_VERSION) if sys.platform == "linux" else 0
+        )
     except OSError:
         return 0
 

@@ -8,6 +8,7 @@ from itertools import count
 from zlib import crc32
 
 from strategies.generation import Case, shrink
+from verify.campaign.health import require_working
 from verify.campaign.triage.causes import Cause, discounted
 from verify.campaign.triage.traits import emulates
 from verify.decide.explain import (
@@ -59,13 +60,29 @@ class Triage:
         for number in sorted(failures, key=urgency):
             case, result = failures[number][0], results[number]
             known = self._known(unshrunk[number], result)
-            late = time.time() > self.deadline
+            late = self._is_late
             if known and (late or not _deserves_second_look(case, known)):
                 yield number, known
-            elif not (late and self.known):
+            elif not (late and self.known) or result.obstacle == "hung":
                 cause = self._investigate(case, result)
-                self.known.append(replace(cause, example=None))
-                yield number, cause
+                if cause.example and self._lasts(cause.example):
+                    self.known.append(replace(cause, example=None))
+                    yield number, cause
+
+    @property
+    def _is_late(self) -> bool:
+        return time.time() > self.deadline
+
+    def _lasts(self, failure: Result) -> bool:
+        """Whether it repeats while a trivial program passes. Raises `Outage`."""
+        if failure.verdict == Verdict.REFUTED:  # A tool that dies gives no wrong value.
+            return True
+        require_working(self.rewriter)
+        if failure.obstacle == "hung" and self._is_late:
+            return True  # It hung among other programs, and again on its own.
+        [again] = self._decide([failure.source], failure.passes)
+        require_working(self.rewriter)
+        return again.verdict == failure.verdict or again.obstacle == "late"
 
     def _known(self, failure: Cause, result: Result) -> Cause | None:
         fitting = (cause for cause in self.known if cause.explains(failure, result.passes))
@@ -83,6 +100,8 @@ class Triage:
         tool = self.rewriter
         if not tool.awaits_passes:
             return {}
+        if self._is_late:
+            failures = {n: each for n, each in failures.items() if each.obstacle != "hung"}
 
         def plainer(failure: Result, rank: int) -> str:
             options = pipelines.plainer(failure.passes, tool.version, tool.pass_names)
@@ -103,15 +122,22 @@ class Triage:
     def _investigate(self, case: Case, failure: Result) -> Cause:
         first = self._cause(failure)
         results = {case.text: failure}
+        hangs = failure.obstacle == "hung"  # Each try may cost the whole time limit.
 
         def failing(cases: list[Case]) -> list[bool]:
+            if hangs and self._is_late:
+                return [False] * len(cases)
             texts = [each.text for each in cases]
             results.update(zip(texts, self._decide(texts, failure.passes), strict=True))
             return [self._is_like(results[text], first) for text in texts]
 
         effort = _EFFORT_ON_A_CRASH if failure.verdict == Verdict.CRASH else _EFFORT
-        hangs = failure.obstacle == "hung"  # Each try would cost the whole time limit.
-        smallest = failure if hangs else results[shrink(case, failing, *effort).text]
+        smallest = results[shrink(case, failing, *effort).text]
+        if hangs and self._is_late:
+            flags = pipelines.split(smallest.passes)
+            return self._cause(
+                replace(smallest, blame=flags[0] if len(flags) == 1 else "")
+            ).essence()
         smallest = self._in_full_environment(smallest)
         smallest = self.with_plainer_passes({0: smallest}).get(0, smallest)
         if self.rewriter.awaits_passes:

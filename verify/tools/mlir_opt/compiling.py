@@ -87,7 +87,9 @@ class _Runs:
             elif not (found := (before_death if death else attribute)(rest, finished)):
                 halves = rest[: len(rest) // 2], rest[len(rest) // 2 :]
                 if self.thorough:
-                    replies.update(zip(pending, self.many(halves[0]) + self.many(halves[1]), strict=True))
+                    replies.update(
+                        zip(pending, self.many(halves[0]) + self.many(halves[1]), strict=True)
+                    )
                 break
             for number, reply in zip(pending, found, strict=False):
                 # An error without a location names no chunk, so only a run of its own tells why.
@@ -136,7 +138,9 @@ def _plain_outcome(reply: Reply) -> Output | None:
         return Output("", Verdict.CRASH, f"the tool {reply.death}", reply.obstacle)
     if not reply.failed:
         text = ir_in(reply.text)
-        return Output(text) if text else Output(reply.text, Verdict.INVALID, "the output is cut off")
+        return (
+            Output(text) if text else Output(reply.text, Verdict.INVALID, "the output is cut off")
+        )
     if diagnostics.is_refusal(reply.errors):
         return Output("", Verdict.DECLINED, reply.said)
     if reply.parsed and diagnostics.is_the_verifiers(reply.said):

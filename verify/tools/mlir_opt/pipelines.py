@@ -52,7 +52,9 @@ def needs_of(text: str) -> Needs:
     return found if found & _BEYOND_VALUES else Needs()
 
 
-def full_conversion(version: int, available: Collection[str] = (), needs: Needs = Needs()) -> str:
+def full_conversion(
+    version: int, available: Collection[str] = (), needs: Needs = frozenset()
+) -> str:
     """`available` holds the names of the compiler's passes."""
     own = family_of(available).conversion
     first = [flag for flag in _preparation(needs) if _is_available(flag, available)]
@@ -83,7 +85,7 @@ def _preparation(needs: Needs) -> list[str]:
     return [flag for flag, wanted in steps if needs & wanted]
 
 
-def conversions(version: int, available: Collection[str], needs: Needs = Needs()) -> list[str]:
+def conversions(version: int, available: Collection[str], needs: Needs = frozenset()) -> list[str]:
     """The standard ways to SPIR-V, the plainest first."""
     full = full_conversion(version, available, needs)
     if "gpu" in needs:
@@ -91,6 +93,19 @@ def conversions(version: int, available: Collection[str], needs: Needs = Needs()
     else:
         others = [name for name in UNROLLING_CONVERSIONS if pass_name(name) in available]
     return [full, f"{CANONICALIZE} {full}", f"{full} {CANONICALIZE}", *others]
+
+
+def translated(passes: str, version: int, available: Collection[str]) -> str | None:
+    """With this compiler's conversion for another's. None if each program has its own."""
+    if "--convert-memref-to-spirv" in passes:
+        return passes if _is_available(passes, available) else None
+    if passes in UNROLLING_CONVERSIONS:
+        return next((each for each in UNROLLING_CONVERSIONS if each[2:] in available), passes)
+    known = [*map(full_conversion, reversed(_CONVERTED)), *(f"--{x.conversion}" for x in FAMILIES)]
+    theirs = next((each for each in known if each in passes), None)
+    if theirs is None or theirs[2:] in available:
+        return passes
+    return passes.replace(theirs, full_conversion(version, available))
 
 
 def plainer(passes: str, version: int, available: Collection[str]) -> list[str]:
@@ -120,8 +135,7 @@ def _is_available(flag: str, available: Collection[str]) -> bool:
     return all(name in available for name, _ in passes_in(flag))
 
 
-@cache
-def converted_dialects(passes: str) -> frozenset[str]:
+def converted_dialects(passes: str) -> set[str]:
     """The dialects of which the passes should leave no op. `std` is the ops without a prefix."""
     dialects = set()
     for name, _ in passes_in(passes):
@@ -129,7 +143,7 @@ def converted_dialects(passes: str) -> frozenset[str]:
         dialects.update(*(each.converts for each in FAMILIES if each.conversion == name))
         if f"--{name}" in UNROLLING_CONVERSIONS:
             dialects |= {"arith", "index", "ub", "vector"}
-    return frozenset(dialects - {"func"})
+    return dialects - {"func"}
 
 
 @cache

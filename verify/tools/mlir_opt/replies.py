@@ -12,7 +12,9 @@ from verify.tools.process import Finished
 MARKER = "// -----\n"
 _MARKER_LINE = re.compile(r"^// -----\n", re.M)
 _TOP_LEVEL_END = re.compile(r"(?<=^}\n)", re.M)
-_MODULE = re.compile(r'(?:(?:builtin\.)?(?<!\w\.)module(?: .*)?|"(?:builtin\.)?module"\(\).*[ (])\{\s*$')
+_MODULE = re.compile(
+    r'(?:(?:builtin\.)?(?<!\w\.)module(?: .*)?|"(?:builtin\.)?module"\(\).*[ (])\{\s*$'
+)
 _CLOSES = re.compile(r"\}(?: loc\(.*\)|\).*-> \(\).*)?\s*$")
 _ALIAS = re.compile(r"[#!][\w.$-]+ = ")
 _TRAILER = re.compile(r"(?:\s*\n|[#!][\w.$-]+ = .*|\{-#(?s:.*?)(?:#-\}|\Z))*")
