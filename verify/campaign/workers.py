@@ -157,7 +157,7 @@ def _cluster(address: str) -> Iterator[Submit]:
 
     def has_workers() -> bool:
         try:
-            return bool(client.nthreads(callback_timeout=_SECONDS_WITHOUT_WORKERS))
+            return bool(client.nthreads())
         except (OSError, CancelledError):
             raise lost_scheduler from None
 

@@ -20,13 +20,14 @@ def decide_all(
     programs: Sequence[Program], rewriter: Rewriter, settings: Settings
 ) -> Iterator[Result]:
     """One result for each program, in order. A finding carries its source and target."""
-    name, passes, version = rewriter.name, rewriter.pipeline, rewriter.version
+    name, pipeline, version = rewriter.name, rewriter.pipeline, rewriter.version
     spirv = rewriter.converts
-    options = replace(settings.options, spirv=spirv, index_width=pipelines.index_width(passes))
+    options = replace(settings.options, spirv=spirv, index_width=pipelines.index_width(pipeline))
     if spirv or settings.environment:
         programs = [program.in_environment(settings.environment) for program in programs]
-    converted = pipelines.converted_dialects(passes)
     for program, lowering in zip(programs, rewriter.lower(programs), strict=True):
+        passes = lowering.passes or pipeline
+        converted = pipelines.converted_dialects(passes)
         result = _judge(program, lowering, options, converted, version)
         if settings.spirv_val and lowering.placed:
             result = validated(result, program.placed, lowering.placed, settings, version)
@@ -34,11 +35,11 @@ def decide_all(
             result = replace(result, source=program.text(version), target=lowering.text())
         function = program.placed.function.name
         where = {"file": program.file, "line": program.line, "function": function}
-        yield replace(result, tool=name, passes=passes, **where)  # type: ignore[arg-type]
+        yield replace(result, tool=name, tool_version=rewriter.release, passes=passes, **where)  # type: ignore[arg-type]
 
 
 def _judge(
-    program: Program, lowering: Lowering, options: Options, converted: set[str], version: int
+    program: Program, lowering: Lowering, options: Options, converted: frozenset[str], version: int
 ) -> Result:
     table = program.table
     if isinstance(lowering.outcome, Verdict):
@@ -60,7 +61,7 @@ def _judge(
 
 
 def _left_over(
-    ops: list[Operation], converted: set[str], written: Callable[[str], str]
+    ops: list[Operation], converted: frozenset[str], written: Callable[[str], str]
 ) -> list[str]:
     names = (op.name for op in ops if op.dialect not in ("spirv", "func", "builtin"))
     return [name for name in dict.fromkeys(names) if _dialect_of(written(name)) in converted]

@@ -135,7 +135,8 @@ def _is_available(flag: str, available: Collection[str]) -> bool:
     return all(name in available for name, _ in passes_in(flag))
 
 
-def converted_dialects(passes: str) -> set[str]:
+@cache
+def converted_dialects(passes: str) -> frozenset[str]:
     """The dialects of which the passes should leave no op. `std` is the ops without a prefix."""
     dialects = set()
     for name, _ in passes_in(passes):
@@ -143,7 +144,7 @@ def converted_dialects(passes: str) -> set[str]:
         dialects.update(*(each.converts for each in FAMILIES if each.conversion == name))
         if f"--{name}" in UNROLLING_CONVERSIONS:
             dialects |= {"arith", "index", "ub", "vector"}
-    return dialects - {"func"}
+    return frozenset(dialects - {"func"})
 
 
 @cache
