@@ -127,7 +127,6 @@ def _processes(count: int) -> Iterator[Submit]:
 def _cluster(address: str) -> Iterator[Submit]:
     try:
         from distributed import Client, KilledWorker
-        from distributed import wait as wait_for
     except ImportError:
         raise ToolError("--cluster needs dask: pip install '.[cluster]' in the checkout") from None
     try:
@@ -139,23 +138,23 @@ def _cluster(address: str) -> Iterator[Submit]:
 
     def wait(future: Any) -> Any:
         staffed = time.time()
-        while not future.done():
-            with suppress(TimeoutError):
-                wait_for(future, timeout=1)  # type: ignore[no-untyped-call]
-            if client.status != "running":
-                raise lost_scheduler
-            if future.done() or has_workers():
+        while time.time() < staffed + _SECONDS_WITHOUT_WORKERS:
+            try:
+                return future.result(timeout=1)
+            except KilledWorker:
+                raise WorkerDied from None
+            except CancelledError:
+                raise lost_scheduler from None
+            except TimeoutError:
+                if future.status == "error":  # The job's own.
+                    return future.result()
+            if has_workers():
                 staffed = time.time()
-            elif time.time() > staffed + _SECONDS_WITHOUT_WORKERS:
-                raise ToolError(f"the dask scheduler at {address} has no workers; {_RESUME}")
-        try:
-            return future.result()
-        except KilledWorker:
-            raise WorkerDied from None
-        except CancelledError:
-            raise lost_scheduler from None
+        raise ToolError(f"the dask scheduler at {address} has no workers; {_RESUME}")
 
     def has_workers() -> bool:
+        if client.status != "running":
+            raise lost_scheduler
         try:
             return bool(client.nthreads())
         except (OSError, CancelledError):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Family:
+class CompilerFamily:
     """Beyond this, a compiler is given those of upstream's passes that its `--help` lists."""
 
     conversion: str = ""
@@ -26,9 +26,9 @@ def on_functions(*names: str) -> tuple[str, ...]:
     return tuple(f"'--pass-pipeline=builtin.module(func.func({name}))'" for name in names)
 
 
-UPSTREAM = Family()
+UPSTREAM = CompilerFamily()
 
-IREE = Family(
+IREE = CompilerFamily(
     conversion="iree-convert-to-spirv",
     converts=frozenset({"arith", "math", "vector", "tensor", "ub", "scf", "cf", "memref"}),
     lacks=frozenset({"index"}),
@@ -67,5 +67,5 @@ IREE = Family(
 FAMILIES = (IREE,)
 
 
-def family_of(pass_names: Collection[str]) -> Family:
+def family_of(pass_names: Collection[str]) -> CompilerFamily:
     return next((each for each in FAMILIES if each.conversion in pass_names), UPSTREAM)
