@@ -9,7 +9,7 @@ from math import ceil, floor, trunc
 
 import numpy as np
 import pytest
-from support.helpers import VERSIONS, decide, first_function, mlir_opt
+from support.helpers import SPELLINGS, decide, first_function, mlir_opt
 
 from verify.dialects.table import standard_table
 from verify.ir.errors import TypingError, Unspellable
@@ -162,6 +162,8 @@ def test_integer_ops(width):
     assert_follows(f"%l, %r = arith.mului_extended %a, %b : {type}", type, width, unsigned(high))
     line = f"%l, %r = arith.addui_extended %a, %b : {type}, i1"
     assert_follows(line, type, width, unsigned(lambda w, a, b: a + b >> w), "i1")
+    line = f"%l, %r = arith.subui_extended %a, %b : {type}, i1"
+    assert_follows(line, type, width, unsigned(lambda w, a, b: int(a < b)), "i1")
 
 
 TIE = 1 + 2**-11  # Halfway between two values of f16.
@@ -174,6 +176,11 @@ CASTS = [
     ("trunci overflow<nuw>", "i32", "i8", [(255, -1), (-1, POISON)]),
     ("index_cast", "i8", "index", [(-1, -1)]),
     ("index_castui", "index", "i128", [(-1, 2**64 - 1)]),
+    ("extui nneg", "i8", "i32", [(127, 127), (-1, POISON)]),
+    ("index_castui nneg", "index", "i8", [(255, -1), (-1, POISON)]),
+    ("uitofp nneg", "i8", "f32", [(3, 3.0), (-128, POISON)]),
+    ("convertf", "bf16", "f16", [(2.0**16, INF), (-1.5, -1.5), (NAN, NAN)]),
+    ("convertf upward", "f16", "bf16", [(STEP, 1 + 2**-7), (-STEP, -1.0)]),
     ("sitofp", "i1", "f32", [(1, -1.0), (0, 0.0)]),
     ("sitofp", "i128", "f16", [(-(2**127), -INF), (2049, 2048.0)]),
     ("uitofp", "i64", "f32", [(-1, 2.0**64)]),
@@ -210,6 +217,8 @@ FLOATS = {
     "minimumf": [(0.0, -0.0, -0.0), (1.0, NAN, NAN), (1.0, 2.0, 1.0)],
     "maxnumf": [(NAN, 1.0, 1.0), (NAN, NAN, NAN), (1.0, 2.0, 2.0)],
     "minnumf": [(1.0, NAN, 1.0), (2.0, -1.0, -1.0)],
+    "maximumnumf": [(NAN, 1.0, 1.0), (NAN, NAN, NAN), (-0.0, 0.0, 0.0), (1.0, 2.0, 2.0)],
+    "minimumnumf": [(1.0, NAN, 1.0), (0.0, -0.0, -0.0), (2.0, -1.0, -1.0)],
     "addf fastmath<nnan>": [(INF, -INF, POISON), (INF, 1.0, INF)],
     "divf fastmath<ninf>": [(1.0, INF, POISON), (1.0, 0.0, POISON), (0.0, 0.0, NAN)],
 }
@@ -220,6 +229,20 @@ def test_float_ops(type):
     for spelled, table in FLOATS.items():
         name, _, flags = spelled.partition(" ")
         assert_gives(f"arith.{name} %a, %b {flags} : {type}", f"{type} {type}", type, table)
+
+
+def test_denormals_are_flushed_to_a_zero_of_their_sign():
+    table = [(2.0**-15, 0.0), (-(2.0**-24), -0.0), (2.0**-14, 2.0**-14), (-0.0, -0.0), (NAN, NAN)]
+    assert_gives("arith.flush_denormals %a : f16", "f16", "f16", table)
+
+
+def test_nsz_leaves_maximumnumf_the_sign_that_both_zeros_have():
+    source = function("arith.maximumnumf %a, %a fastmath<nsz> : f32", "f32", "f32")
+    assert decide(source, function("arith.maxnumf %a, %a : f32", "f32", "f32")).verdict == "proved"
+    zero_dropped = function(
+        "%z = arith.constant 0.0 : f32\n%r = arith.addf %a, %z : f32", "f32", "f32"
+    )
+    assert decide(source, zero_dropped).verdict == "refuted"
 
 
 def test_float_predicates():
@@ -324,6 +347,9 @@ EXAMPLES = [
     ("arith.cmpf une, %a, %a : f16", "f16"),
     ("arith.cmpf ord, %a, %a fastmath<nnan> : f16", "f16"),
     ("arith.negf %a : f64", "f64"),
+    ("arith.flush_denormals %a fastmath<nsz> : f16", "f16"),
+    ("arith.divf %a, %a toward_zero fastmath<nnan> : f32", "f32"),
+    ("%l, %r = arith.subui_extended %a, %a : i8, i1", "i8"),
     ("arith.select %a, %b, %b : vector<2xf32>", "i1 vector<2xf32>"),
     ("arith.select %a, %b, %b : vector<2xi1>, vector<2xf32>", "vector<2xi1> vector<2xf32>"),
     ("%l, %r = arith.addui_extended %a, %a : i8, i1", "i8"),
@@ -334,6 +360,6 @@ EXAMPLES = [
 ]
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", SPELLINGS)
 def test_round_trip(version):
     assert_round_trips("arith", EXAMPLES, version)

@@ -9,7 +9,7 @@ from dialects.test_arith import (
     assert_round_trips,
     function,
 )
-from support.helpers import VERSIONS, decide
+from support.helpers import SPELLINGS, decide
 
 CREATE = "complex.create %a, %b : complex<f32>"
 CONSTANT = "complex.constant [1.5 : f32, -0.0 : f32] : complex<f32>"
@@ -51,7 +51,7 @@ def test_ill_typed(line, inputs):
     assert_ill_typed(line, inputs)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", SPELLINGS)
 def test_round_trip(version):
     parts = ("re %a", "im %a", "re %a fastmath<nsz>")
     examples = [(f"complex.{part} : complex<f16>", "complex<f16>") for part in parts]

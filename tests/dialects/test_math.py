@@ -15,7 +15,7 @@ from dialects.test_arith import (
     function,
     values,
 )
-from support.helpers import VERSIONS, decide
+from support.helpers import SPELLINGS, decide
 
 from verify.terms.kernels import FUNCTIONS
 
@@ -128,7 +128,7 @@ def test_ill_typed(line, inputs):
     assert_ill_typed(line, inputs)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", SPELLINGS)
 def test_round_trip(version):
     counts = {name: len(table[0]) - 1 for name, table in EXACT.items()}
     counts |= dict.fromkeys(UNARY, 1) | {"atan2": 2}
@@ -136,6 +136,7 @@ def test_round_trip(version):
         *(call(name, 1, "vector<2xf16>") for name in CLASSES),
         *(call(name, 1, "vector<2xi32>") for name in COUNTS),
         call("ipowi", 2, "i64"),
+        ("math.fma %a, %a, %a upward fastmath<nnan> : f32", "f32"),
         ("math.isnan %a {fastmath = #arith.fastmath<ninf>} : f32", "f32"),
     ]
     for flags in ("", "fastmath<afn>"):

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product
 
 import pytest
-from support.helpers import VERSIONS, first_function, mlir_opt
+from support.helpers import SPELLINGS, first_function, mlir_opt
 
 from verify.dialects import spirv
 from verify.dialects.spirv.forms import older_names
@@ -71,6 +71,13 @@ IRREGULAR = [
     "BitFieldUExtract %i, %c, %l : i32, i8, i64",
     "Select %b, %fs, %fs : i1, vector<4xf32>",
     "Select %bs, %fs, %fs : vector<4xi1>, vector<4xf32>",
+    f"Select %b, %array, %array : i1, {ARRAY}",
+    f"Select %b, %pair, %pair : i1, {PAIR}",
+    f"Constant [2 : i32, 0 : i32] : {PAIR}",
+    "Constant [dense<1> : vector<2xi8>, dense<[2, 3]> : vector<2xi8>] "
+    ": !spirv.struct<(vector<2xi8>, vector<2xi8>)>",
+    "CL.pown %fs, %is : vector<4xf32>, vector<4xi32> -> vector<4xf32>",
+    "FConvert %f {fp_rounding_mode = #spirv.fp_rounding_mode<RTZ>} : f32 to f16",
     "Bitcast %cs : vector<4xi8> to f32",
     *(f"{name} %i : i32 to i8" for name in ("SConvert", "UConvert")),
     *(f"{name} %i : i32 to f64" for name in ("ConvertSToF", "ConvertUToF")),
@@ -150,10 +157,10 @@ def run(version, text, *flags):
 
 
 def test_every_op_has_an_example():
-    assert {op.name for op in spirv.dialect.ops} <= {op[0] for op in ops_in(spelled(22))}
+    assert {op.name for op in spirv.dialect.ops} <= {op[0] for op in ops_in(spelled(24))}
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", SPELLINGS)
 @pytest.mark.parametrize("generic", [False, True])
 def test_ops_survive_a_trip_through_mlir_opt(version, generic):
     ours = spelled(version, generic)
@@ -163,7 +170,7 @@ def test_ops_survive_a_trip_through_mlir_opt(version, generic):
     assert ops_in(ours) == ops_in(spelled(version))
 
 
-@pytest.mark.parametrize("version", VERSIONS[:-1])
+@pytest.mark.parametrize("version", SPELLINGS[:-1])
 def test_ops_that_a_version_cannot_spell_are_unknown_to_it(version):
     missing = {op.name for op in spirv.dialect.ops} - {op[0] for op in ops_in(spelled(version))}
     written = [
@@ -186,6 +193,8 @@ ILL_TYPED = [
     "GL.Exp %d : f64",
     "GL.FindUMsb %l : i64",
     "Constant 1 : i24",
+    f"Constant [1 : i32] : {PAIR}",
+    "All %b : i1",
     "Constant 1 : index",
     f"Constant dense<1> : tensor<4xi32> : {ARRAY}",
     f"Constant dense<1> : tensor<3xi8> : {ARRAY}",
@@ -202,7 +211,6 @@ ILL_TYPED = [
     "VectorExtractDynamic %fs[%n] : vector<4xf32>, index",
     "ShiftLeftLogical %is, %i : vector<4xi32>, i32",
     "Select %bs, %f, %f : vector<4xi1>, f32",
-    f"Select %b, %array, %array : i1, {ARRAY}",
     "Bitcast %i : i32 to i32",
     "Bitcast %is : vector<4xi32> to i32",
     "SConvert %i : i32 to si32",

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from support.helpers import VERSIONS, first_function, mlir_opt
+from support.helpers import SPELLINGS, first_function, mlir_opt
 from support.vector_snippets import contraction, function
 
 from verify.dialects import tensor, vector
@@ -34,7 +34,7 @@ def insert_slice(offsets, strides):
 
 # By the first and the last version that can say them.
 SPELLABLE = {
-    (13, 22): [
+    (13, 24): [
         "vector.splat %f : vector<2x2xf32>",
         "vector.broadcast %one : vector<1xf32> to vector<2x4xf32>",
         "vector.extract %w[1] : vector<4xf32> from vector<2x4xf32>",
@@ -70,7 +70,7 @@ SPELLABLE = {
         "vector.insertelement %f, %v[%n : i32] : vector<4xf32>",
     ],
     (14, 19): ["vector.insert %z, %v[1] : vector<f32> into vector<4xf32>"],
-    (14, 22): [
+    (14, 24): [
         "vector.splat %f : vector<f32>",
         "vector.broadcast %z : vector<f32> to vector<2xf32>",
         "vector.extract %z[] : f32 from vector<f32>",
@@ -90,19 +90,18 @@ SPELLABLE = {
         "vector.reduction <maximumf>, %p : vector<2xf32> into f32",
         "tensor.from_elements %f, %g : tensor<2x1xf32>",
     ],
-    (15, 22): [
+    (15, 24): [
         "vector.reduction <xor>, %ints, %n : vector<4xi32> into i32",
         "vector.multi_reduction <add>, %w, %f [0, 1] : vector<2x4xf32> to f32",
     ],
-    (16, 22): [
+    (16, 24): [
         "vector.shuffle %z, %z [1, 0] : vector<f32>, vector<f32>",
         "vector.transpose %z, [] : vector<f32> to vector<f32>",
         "vector.fma %z, %z, %z : vector<f32>",
         "vector.reduction <add>, %z : vector<f32> into f32",
     ],
-    (19, 22): [
+    (19, 24): [
         "vector.extract %w[%i, 1] : f32 from vector<2x4xf32>",
-        "vector.extract %v[1] : vector<1xf32> from vector<4xf32>",
         "vector.insert %v, %w[%i] : vector<4xf32> into vector<2x4xf32>",
         "vector.shape_cast %z : vector<f32> to vector<1xf32>",
         "vector.interleave %z, %z : vector<f32> -> vector<2xf32>",
@@ -112,7 +111,15 @@ SPELLABLE = {
         "vector.reduction <add>, %v, %f fastmath<nnan,reassoc> : vector<4xf32> into f32",
         "tensor.splat %f[%i] : tensor<2x?xf32>",
     ],
-    (22, 22): [
+    (19, 22): ["vector.extract %v[1] : vector<1xf32> from vector<4xf32>"],
+    (24, 24): [
+        "vector.step : vector<258xi8>",
+        "vector.reduction <maximumnumf>, %p : vector<2xf32> into f32",
+        "vector.multi_reduction <minimumnumf>, %p, %f fastmath<nnan> [0] : vector<2xf32> to f32",
+        contraction("i,i,", "r", ", fastmath = #arith.fastmath<ninf>")
+        + "%p, %p, %f : vector<2xf32>, vector<2xf32> into f32",
+    ],
+    (22, 24): [
         "vector.extract %v[-1] : f32 from vector<4xf32>",
         "vector.insert %f, %v[-1] : f32 into vector<4xf32>",
         "vector.shuffle %v, %v [-1, 7] : vector<4xf32>, vector<4xf32>",
@@ -153,7 +160,7 @@ ILL_TYPED = [
     "vector.bitcast %w : vector<2x4xf32> to vector<4x2xi32>",
     "vector.shape_cast %w : vector<2x4xf32> to vector<4xf32>",
     "vector.transpose %w, [0, 0] : vector<2x4xf32> to vector<2x2xf32>",
-    "vector.step : vector<4xi32>",
+    "vector.step : vector<4xi4>",
     "vector.constant_mask [2, 0] : vector<4x2xi1>",
     "vector.constant_mask [5] : vector<4xi1>",
     "vector.create_mask %i : vector<4x2xi1>",
@@ -200,12 +207,12 @@ def test_every_op_is_listed():
 
 @pytest.mark.parametrize(("ops", "span"), PROGRAMS)
 def test_only_the_versions_that_have_a_form_spell_it(ops, span):
-    spelling = [version for version in VERSIONS if spelled(function(ops), version)]
-    assert spelling == [version for version in VERSIONS if span[0] <= version <= span[1]]
+    spelling = [version for version in SPELLINGS if spelled(function(ops), version)]
+    assert spelling == [version for version in SPELLINGS if span[0] <= version <= span[1]]
 
 
 @pytest.mark.parametrize("flags", [[], ["--mlir-print-op-generic"]], ids=["custom", "generic"])
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", SPELLINGS)
 def test_programs_survive_mlir_opt(version, flags):
     texts = [function(ops, f"f{n}") for n, (ops, _) in enumerate(PROGRAMS)]
     kept = [(text, ours) for text in texts if (ours := spelled(text, version))]

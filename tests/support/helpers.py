@@ -10,6 +10,8 @@ from verify.ir.text.reader import read
 from verify.refinement.refines import Options, refines
 
 VERSIONS = (13, 14, 15, 16, 19, 22)
+SPELLINGS = (*VERSIONS, 24)
+"""LLVM 24 comes inside iree-opt, which reads most dialects but has few of upstream's passes."""
 INSTALL = "apt-get install " + " ".join(f"mlir-{version}-tools" for version in VERSIONS)
 
 
@@ -21,6 +23,8 @@ def installed(program, install=INSTALL):
 
 
 def mlir_opt(version=22):
+    if version == 24:
+        return installed("iree-opt", "pip install iree-base-compiler")
     return installed(f"mlir-opt-{version}")
 
 
