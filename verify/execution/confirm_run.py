@@ -63,7 +63,7 @@ class Execution:
             else:
                 for op in ops:
                     self.values.update(zip(op.results, self._modelled(op), strict=True))
-        return Run(function, self.machine, self.values)
+        return Run(function, self.machine, self.values, [self.values[x] for x in function.returned])
 
     def _modelled(self, op: Operation) -> Any:
         self.machine.op = op

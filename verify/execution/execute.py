@@ -57,6 +57,9 @@ def execute(placed: Placed, arguments: Sequence[Any], table: OpTable[OpDef]) -> 
     for event, holds in zip(m.record.undefined_behaviour, happened, strict=True):
         if holds:
             raise UndefinedBehaviour(f"{event.op.name} has undefined behaviour: {event.what}")
+    for event in m.record.cut_off:
+        if values_at([event.condition], {}) == [1]:
+            raise Unsupported(event.what)
     return [_plain(*each) for each in zip(run.results, function.result_types, strict=True)]
 
 

@@ -1,76 +1,219 @@
-"""One interpreter for every dialect."""
+"""One interpreter for every dialect. It takes all paths, and merges them where they meet."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from verify.ir.errors import IllTyped, Unsupported
-from verify.ir.program import Function, Placed, Value
+from verify.ir.program import Block, Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpTable
-from verify.ir.types import (
-    DYNAMIC,
-    TensorType,
-    Type,
-)
+from verify.ir.traits import Trait
+from verify.ir.types import DYNAMIC, MemRefType, PointerType, TensorType, Type
+from verify.semantics.control import Flow, Jump, PathEnded, Values, Yield, arms, join
 from verify.semantics.definition import OpDef
+from verify.semantics.graphs import Cycle, Schedule, schedule
+from verify.semantics.loops import Trips
 from verify.semantics.machine import Machine
+from verify.semantics.tensors import Tensor
+from verify.terms.term import Term
 
 MAX_STEPS = 1_000_000
+MAX_NESTING = 64  # Of regions, in one function.
 _MOVES_PER_STEP = 16
 
 
+class Executed(NamedTuple):
+    """One time that an op ran, which it did on the inputs where `reached` holds."""
+
+    op: Operation
+    trips: tuple[int, ...]
+    reached: Term
+    operands: Sequence[Any]
+    results: Sequence[Any]
+
+
 class Run(NamedTuple):
-    """`values` holds every SSA value of the function itself, and `calls` the runs of callees."""
+    """`values` holds the last value of each name of the function itself that was given one.
+
+    `calls` are the runs of callees. `steps` includes theirs, each listed as it ends.
+    """
 
     function: Function
     machine: Machine
     values: dict[Value, Any]
+    results: Values
     calls: Sequence["Run"] = ()
-
-    @property
-    def results(self) -> list[Any]:
-        return [self.values[value] for value in self.function.returned]
+    steps: Sequence[Executed] = ()
 
 
 def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTable[OpDef]) -> Run:
-    """Raises `Unsupported`. The function must have nothing `unmodelled`."""
-    active: list[str] = []
-    calls: list[Run] = []
-    steps = 0
+    """Raises `Unsupported` and `TooManyTrips`. The function must have nothing `unmodelled`."""
+    function, interpreter = placed.function, _Interpreter(m, table)
+    values: dict[Value, Any] = {}
+    m.placed, m.interpreter = placed, interpreter
+    try:
+        results = interpreter.execute(function, arguments, values)
+    except PathEnded:
+        results = [_never_returned(m, type) for type in function.result_types]
+    finally:
+        m.interpreter = None  # It refers back to the machine, which would keep all terms alive.
+    return Run(function, m, values, results, interpreter.calls, interpreter.steps)
 
-    def execute(function: Function, arguments: Sequence[Any]) -> Run:
-        nonlocal steps
-        steps += len(function.body.entry.ops)
-        if function.name in active or steps > MAX_STEPS:
-            raise Unsupported("recursion" if steps <= MAX_STEPS else f"over {MAX_STEPS:,} ops")
-        active.append(function.name)
-        values = dict(zip(function.arguments, arguments, strict=True))
-        for op in function.body.entry.ops:
+
+def _never_returned(m: Machine, type: Type) -> Any:
+    """Every input is undefined or cut off, so any value will do."""
+    if isinstance(type, MemRefType | PointerType):
+        raise Unsupported("a function that never returns its buffer")
+    if not isinstance(type, TensorType):
+        return m.poison(type)
+    element = m.poison(type.element)
+    return Tensor(tuple(m.index(0 if n == DYNAMIC else n) for n in type.shape), lambda _: element)
+
+
+class _Interpreter:
+    def __init__(self, m: Machine, table: OpTable[OpDef]) -> None:
+        self.m, self.ops = m, table.ops
+        self.calls: list[Run] = []
+        self.steps: list[Executed] = []
+        self.returns: list[Flow] = []
+        self._active: set[str] = set()
+        self._nesting = 0
+        self._schedules: dict[Region, Schedule] = {}
+
+    def call(self, name: str, arguments: Sequence[Any]) -> Values:
+        m = self.m
+        callee = m.placed.sibling(name)
+        assert callee
+        values: dict[Value, Any] = {}
+        results = self.execute(callee.function, arguments, values)
+        self.calls.append(Run(callee.function, m, values, results))
+        return results
+
+    def execute(
+        self, function: Function, arguments: Sequence[Any], values: dict[Value, Any]
+    ) -> Values:
+        if function.name in self._active:
+            raise Unsupported("recursion")
+        m = self.m
+        caller = m.values, self.returns, self._nesting
+        m.values, self.returns, self._nesting = values, [], 0
+        self._active.add(function.name)
+        try:
+            with suppress(PathEnded):  # Every path of a function ends, as a rule in a return.
+                self.run(function.body, arguments)
+            return join(m, self.returns)
+        finally:
+            self._active.remove(function.name)
+            m.values, self.returns, self._nesting = caller
+
+    def run(self, region: Region, arguments: Sequence[Any]) -> Values:
+        m, op = self.m, self.m.op
+        self._nesting += 1
+        try:
+            if self._nesting > MAX_NESTING:
+                raise Unsupported(f"regions nested over {MAX_NESTING} deep")
+            if len(region.blocks) == 1:
+                outcome = self.run_block(region.entry, arguments)
+                assert not isinstance(outcome, Jump)
+                return outcome
+            if region not in self._schedules:
+                self._schedules[region] = schedule(region)
+            return _Graph(self, region, self._schedules[region]).run(arguments)
+        finally:
+            self._nesting -= 1
             m.op = op
+
+    def run_block(self, block: Block, arguments: Sequence[Any]) -> Values | Jump:
+        """What it yields, or where it goes. Raises `PathEnded`."""
+        m, values, steps = self.m, self.m.values, self.steps
+        if len(steps) + len(block.ops) > MAX_STEPS:
+            raise Unsupported(f"over {MAX_STEPS:,} ops")
+        values.update(zip(block.arguments, arguments, strict=True))
+        for op in block.ops:
+            m.op, definition, reached = op, self.ops[op.name], m.reached
             for value in op.results:
                 check_size(value.type, m)
+            operands = [values[x] for x in op.operands]
             try:
-                result = table.ops[op.name].meaning(m, *[values[x] for x in op.operands])
+                result = definition.meaning(m, *operands)
             except IllTyped as broken:
                 raise Unsupported(f"{op.name} that {broken}") from None
+            if Trait.TERMINATOR in definition.traits:
+                steps.append(Executed(op, m.trips, reached, operands, ()))
+                return self._leave(operands, result)
             results = result if isinstance(result, list) else [result]
+            steps.append(Executed(op, m.trips, reached, operands, results))
             for value, held in zip(op.results, results, strict=True):
                 values[value] = held
                 m.budget.spend(1 + len(held) // _MOVES_PER_STEP if isinstance(held, tuple) else 1)
-        active.pop()
-        return Run(function, m, values, () if active else calls)
+        return []
 
-    def call(name: str, arguments: Sequence[Any]) -> list[Any]:
-        callee = placed.sibling(name)
-        assert callee
-        run = execute(callee.function, arguments)
-        calls.append(run)
-        return run.results
+    def _leave(self, operands: Values, result: Any) -> Values | Jump:
+        self.m.budget.spend()
+        if isinstance(result, Jump):
+            return result
+        if isinstance(result, Yield):
+            return result.values
+        self.returns.append(Flow(self.m.state, operands))
+        raise PathEnded
 
-    m.call = call
-    try:
-        return execute(placed.function, arguments)
-    finally:
-        del m.call  # It refers back to the machine, which would keep all terms alive.
+
+class _Graph:
+    """One run of a region with branches."""
+
+    def __init__(self, interpreter: _Interpreter, region: Region, plan: Schedule) -> None:
+        self.interpreter, self.m = interpreter, interpreter.m
+        self.blocks, self.plan = region.blocks, plan
+        self.waiting: defaultdict[int, list[Flow]] = defaultdict(list)
+        self.yielded: list[Flow] = []
+
+    def run(self, arguments: Sequence[Any]) -> Values:
+        self.waiting[0].append(Flow(self.m.state, list(arguments)))
+        self._run_in_order(self.plan.order)
+        return join(self.m, self.yielded)
+
+    def _run_in_order(self, order: Sequence[int | Cycle]) -> None:
+        for part in order:
+            if isinstance(part, Cycle):
+                self._run_cycle(part)
+            elif part in self.waiting:
+                with suppress(PathEnded):
+                    self._run_block(part, join(self.m, self.waiting.pop(part)))
+
+    def _run_cycle(self, cycle: Cycle) -> None:
+        m = self.m
+        m.op = self.blocks[cycle.head].ops[-1]
+        trips = Trips(m)
+        if cycle.head not in self.waiting:  # It is entered further on, or not at all.
+            self._run_in_order(cycle.order)
+        with suppress(PathEnded):
+            while cycle.head in self.waiting:
+                values = join(m, self.waiting.pop(cycle.head))
+                if not trips.start(values):
+                    self._exit_of(cycle).append(Flow(m.state, None))
+                    break
+                self.waiting[cycle.head].append(Flow(m.state, values))
+                self._run_in_order(cycle.order)
+        trips.end()
+
+    def _exit_of(self, cycle: Cycle) -> list[Flow]:
+        """The flows that wait where the cycle was last left, if it was."""
+        exits = (flows for block, flows in self.waiting.items() if block not in cycle.members)
+        return max(exits, key=lambda flows: flows[-1].state.route.depth, default=[])
+
+    def _run_block(self, number: int, incoming: Values) -> None:
+        m, block = self.m, self.blocks[number]
+        count = len(block.arguments)
+        m.values.update(zip(self.plan.live[number], incoming[count:], strict=True))
+        outcome = self.interpreter.run_block(block, incoming[:count])
+        if not isinstance(outcome, Jump):
+            self.yielded.append(Flow(m.state, outcome))
+            return
+        for state, position in arms(m, outcome.cases, outcome.default):
+            end, operands = block.ops[-1].successors[position]
+            carried = [m.values[x] for x in (*operands, *self.plan.live[end])]
+            self.waiting[end].append(Flow(state, carried))
 
 
 def check_size(type: Type, m: Machine) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from verify.ir.errors import Unsupported
-from verify.ir.program import Operation, Value
+from verify.ir.program import Operation, Placed, Region, Value
 from verify.ir.types import F32, FloatType, IndexType, IntType, Type, lane_types
+from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
 from verify.semantics.choices import Choices
 from verify.semantics.lanes import Lane, Lanes
@@ -26,6 +27,13 @@ class Event(NamedTuple):
     condition: Term
     op: Operation
     what: str
+    trips: tuple[int, ...] = ()
+
+
+class Interpreter(Protocol):
+    def call(self, name: str, arguments: Sequence[Any]) -> list[Any]: ...
+
+    def run(self, region: Region, arguments: Sequence[Any]) -> list[Any]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +47,7 @@ class Setup:
     signed_index: bool = True  # How an index of a narrower machine is extended.
     narrow_index: int | None = None  # What an index of this width computes otherwise is poison.
     open_choices: bool = False
+    bound: Bound = DEFAULT_BOUND
 
 
 @dataclass(eq=False, slots=True)
@@ -47,6 +56,10 @@ class Record:
 
     undefined_behaviour: list[Event] = field(default_factory=list)
     origins: list[Event] = field(default_factory=list)  # Of poison and undefined values.
+    cut_off: list[Event] = field(default_factory=list)  # Runs that were not followed to their end.
+    followed: Term = TRUE  # Holds on the inputs that have not been cut off so far.
+    trips: int = 0
+    uncertain_trips: int = 0
     consulted: set[str] = field(default_factory=set)  # Assumptions.
     computed: list[Term] = field(default_factory=list)  # Floats.
     arguments: set[Term] = field(default_factory=set)
@@ -70,7 +83,10 @@ class Machine:
 
     op: Operation = field(init=False)
     operands: Lanes = ()  # The lanes that a scalar rule is being applied to.
-    call: Callable[[str, Sequence[Any]], list[Any]] = field(init=False)
+    placed: Placed = field(init=False)
+    trips: tuple[int, ...] = ()  # Of the loops around the op, outermost first, counted from 0.
+    values: dict[Value, Any] = field(default_factory=dict)  # Of the function that is running.
+    interpreter: Interpreter | None = None
 
     def __post_init__(self) -> None:
         self.choices = Choices(self.rival.choices if self.rival else None, self.setup.open_choices)
@@ -81,6 +97,21 @@ class Machine:
     @property
     def is_source(self) -> bool:
         return self.rival is not None
+
+    @property
+    def reached(self) -> Term:
+        """The inputs that get here. Those that were cut off stay on the path, as noise."""
+        followed = self.record.followed
+        return self.state.path if followed is TRUE else self.state.path & followed
+
+    def call(self, name: str, arguments: Sequence[Any]) -> list[Any]:
+        assert self.interpreter
+        return self.interpreter.call(name, arguments)
+
+    def run(self, region: Region, *arguments: Any) -> list[Any]:
+        """What a region yields. Raises `PathEnded` if it never does."""
+        assert self.interpreter
+        return self.interpreter.run(region, arguments)
 
     def format(self, type: Type) -> FloatType:
         """The format in which floats of a type are held."""
@@ -112,7 +143,13 @@ class Machine:
     def undefined_if(self, condition: Term, why: str) -> None:
         """The whole run has undefined behaviour. Count a poison operand in: its bits are noise."""
         if condition is not FALSE:
-            self.record.undefined_behaviour.append(Event(self.state.path & condition, self.op, why))
+            event = Event(self.reached & condition, self.op, why, self.trips)
+            self.record.undefined_behaviour.append(event)
+
+    def cut_off(self, why: str) -> None:
+        """Nothing is known of the inputs that get here."""
+        self.record.cut_off.append(Event(self.state.path, self.op, why, self.trips))
+        self.record.followed &= ~self.state.path
 
     def poison_if(self, condition: Term, lane: Lane) -> Lane:
         if condition is FALSE:
@@ -159,6 +196,13 @@ class Machine:
             Lane(ite(condition, a.bits, b.bits), ite(condition, a.poison, b.poison))
             for a, b in pairs
         )
+
+    def merge(self, condition: Term, then: Lanes, otherwise: Lanes) -> Lanes:
+        """At a join. Unlike `select`, it is no use of a lane that both paths bring."""
+        if then == otherwise:
+            return then
+        pairs = zip(then, otherwise, strict=True)
+        return tuple([a if a == b else self.select(condition, (a,), (b,))[0] for a, b in pairs])
 
     def pick(self, position: Term, options: Sequence[Lanes]) -> Lanes:
         """The option at a position. Out of range, it is any of them."""
