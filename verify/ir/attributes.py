@@ -102,6 +102,13 @@ Attribute = (
 )
 
 
+def symbols_of(value: object) -> list[str]:
+    """The names in a `Symbol`, or in tuples of them."""
+    if isinstance(value, tuple):
+        return [name for item in value for name in symbols_of(item)]
+    return [value.name] if isinstance(value, Symbol) else []
+
+
 def storage_width(type: Type) -> int:
     return type.width if isinstance(type, IntType | FloatType) else 64
 

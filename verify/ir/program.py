@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
-from verify.ir.attributes import Attribute, Opaque
-from verify.ir.errors import ReadError
-from verify.ir.text.symbols import symbol_defined
+from verify.ir.attributes import Attribute, Opaque, Symbol, symbols_of
+from verify.ir.errors import IllTyped, ReadError
 from verify.ir.traits import NO_TRAITS, Trait, Traits
 from verify.ir.types import Type
 
 TARGET_ENV = "spirv.target_env"
+SEGMENTS, SYMBOL_NAME = "segments", "sym_name"
 _SCRIPT = "transform.with_named_sequence"
 
 
@@ -62,6 +64,38 @@ class Operation:
         return Trait.TERMINATOR in self.traits
 
     @property
+    def is_return(self) -> bool:
+        stays = self.successors or Trait.YIELDS in self.traits or Trait.HALTS in self.traits
+        return self.is_terminator and not stays
+
+    @property
+    def uses(self) -> tuple[Value, ...]:
+        """Its operands, and then what it passes to its successors."""
+        return self.operands + tuple(x for each in self.successors for x in each.operands)
+
+    @property
+    def groups(self) -> tuple[tuple[Value, ...], ...]:
+        """The operands of an op that declares `Segments`."""
+        operands = iter(self.operands)
+        return tuple(tuple(islice(operands, size)) for size in self[SEGMENTS])
+
+    @property
+    def symbol(self) -> str:
+        """The name that it defines in its module, if any."""
+        name: str = self.attributes.get(SYMBOL_NAME, "")
+        return name
+
+    @property
+    def references(self) -> list[str]:
+        """The symbols that its declared attributes name, other than a callee."""
+        return [
+            x
+            for v in self.attributes.values()
+            if isinstance(v, Symbol | tuple)
+            for x in symbols_of(v)
+        ]
+
+    @property
     def dialect(self) -> str:
         return self.name.partition(".")[0]
 
@@ -82,6 +116,12 @@ class Block:
     arguments: tuple[Value, ...]
     ops: tuple[Operation, ...]
 
+    def values(self) -> Iterator[Value]:
+        """Those that it defines itself."""
+        yield from self.arguments
+        for op in self.ops:
+            yield from op.results
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Region:
@@ -95,6 +135,8 @@ class Region:
 
     @property
     def entry(self) -> Block:
+        if not self.blocks:
+            raise IllTyped("has a region without a block")
         return self.blocks[0]
 
     def walk(self) -> Iterator[Operation]:
@@ -158,15 +200,30 @@ class Function:
 
 
 @dataclass(frozen=True, eq=False)
-class Module:
-    """Functions, inner modules, and the text of anything else, such as a global."""
+class Verbatim:
+    """An op without a model in a module: its text, its symbol, and all the symbols in it."""
 
-    items: tuple[Function | Module | str, ...]
+    text: str
+    name: str = ""
+    symbol: str = ""
+    references: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    """Functions, inner modules, and other ops such as globals.
+
+    Any op that holds functions is a module. One of an unknown kind is printed from `around`: its
+    text before and after its items.
+    """
+
+    items: tuple[Item, ...]
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
-    kind: str = "module"  # or spirv.module, or gpu.module
+    kind: str = "module"  # or spirv.module, gpu.module, or the name of an unknown op
     name: str = ""
     header: str = ""  # what stands between the name and the attributes: `Logical GLSL450`
     aliases: Mapping[str, str] = field(default_factory=dict)
+    around: tuple[str, str] | None = None
 
     def functions(self, outer: tuple[Module, ...] = ()) -> Iterator[Placed]:
         for item in self.items:
@@ -180,19 +237,34 @@ class Module:
         return {item.name: item for item in self.items if isinstance(item, Function)}
 
     @cached_property
-    def other_named(self) -> Mapping[str, Module | str]:
+    def other_named(self) -> Mapping[str, Module | Operation | Verbatim]:
         """The globals and the inner modules, by their symbols."""
-        return {
-            item.name if isinstance(item, Module) else symbol_defined(item): item
-            for item in self.items
-            if not isinstance(item, Function)
-        }
+        others = (item for item in self.items if not isinstance(item, Function | str))
+        return {item.name if isinstance(item, Module) else item.symbol: item for item in others}
+
+    @cached_property
+    def position(self) -> Mapping[Item, int]:
+        return {item: number for number, item in enumerate(self.items)}
+
+    @cached_property
+    def naming(self) -> Mapping[str, list[Operation | Verbatim]]:
+        """For each symbol, the ops beside the functions that refer to it."""
+        found = defaultdict(list)
+        for item in self.items:
+            if isinstance(item, Operation | Verbatim):
+                for name in dict.fromkeys(item.references):
+                    found[name].append(item)
+        return dict(found)
 
     @cached_property
     def scripts(self) -> tuple[Module, ...]:
         """The inner modules that a pass runs: those of the transform dialect."""
         inner = (item for item in self.items if isinstance(item, Module))
         return tuple(m for m in inner if _SCRIPT in m.attributes and not any(m.functions()))
+
+
+Item = Function | Module | Operation | Verbatim | str
+"""What stands in a module. A string is text to print there; the reader gives none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +284,18 @@ class Placed:
     def sibling(self, name: str) -> Placed | None:
         function = self.modules[-1].function_named.get(name)
         return Placed(function, self.modules) if function else None
+
+    def symbol(self, name: str | Symbol) -> Operation:
+        """The op that defines a symbol, such as a global. The reader has checked that one does."""
+        found = self.modules[-1].other_named[name if isinstance(name, str) else name.name]
+        assert isinstance(found, Operation)
+        return found
+
+    def declarations(self) -> list[Operation]:
+        """The ops around the function that name it, such as its entry point, innermost first."""
+        name = self.function.name
+        found = (op for module in reversed(self.modules) for op in module.naming.get(name, ()))
+        return [op for op in found if isinstance(op, Operation)]
 
     def with_callees(self) -> list[Function]:
         """The function first, then those that it reaches by calls."""

@@ -5,6 +5,11 @@ from enum import StrEnum, auto
 
 class Trait(StrEnum):
     TERMINATOR = auto()
+    """It ends a block. Unless it has successors, yields or halts, it returns from the function."""
+    YIELDS = auto()
+    """A terminator that hands its operands to the op around its region."""
+    HALTS = auto()
+    """A terminator after which nothing runs."""
     CALL = auto()
     """It runs the function that its attribute `callee` names."""
     PURE = auto()
@@ -16,4 +21,9 @@ class Trait(StrEnum):
 Traits = frozenset[Trait]
 
 NO_TRAITS: Traits = frozenset()
-TERMINATOR, CALL, PURE, KEEPS_ELEMENTS_APART = (frozenset({trait}) for trait in Trait)
+TERMINATOR = frozenset({Trait.TERMINATOR})
+YIELDS = TERMINATOR | {Trait.YIELDS}
+HALTS = TERMINATOR | {Trait.HALTS}
+CALL = frozenset({Trait.CALL})
+PURE = frozenset({Trait.PURE})
+KEEPS_ELEMENTS_APART = frozenset({Trait.KEEPS_ELEMENTS_APART})

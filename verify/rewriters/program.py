@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from strategies.environments import target_env
 from verify.ir.attributes import Opaque
+from verify.ir.cutting import cut_out
 from verify.ir.errors import ReadError, Source, Unspellable
-from verify.ir.program import TARGET_ENV, Function, Module, Placed
+from verify.ir.program import TARGET_ENV, Function, Placed
 from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
-from verify.ir.text.symbols import symbols_in
 from verify.ir.text.syntax import DEFAULT_VERSION, OpTable
 from verify.ir.types import UNKNOWN, PointerType
 from verify.semantics.definition import OpDef
@@ -31,19 +31,10 @@ class Program:
 
     @staticmethod
     def of(placed: Placed, table: OpTable[OpDef], file: str = "", line: int = 0) -> "Program":
-        functions, others = _referred(placed)
-        callees = [op.callee for each in functions for op in each.walk()]
-        is_called = placed.function.name in callees
-        function = _public(
-            placed.function if is_called else _returning_unused(placed.function, table)
-        )
-        items: tuple[Function | Module | str, ...] = (function, *functions[1:], *others)
-        modules: list[Module] = []
-        for module in reversed(placed.modules):
-            if module.kind != "spirv.module" or function.kind == "spirv.func":
-                modules.insert(0, replace(module, items=(*items, *module.scripts)))
-                items = (modules[0],)
-        program = Program(Placed(function, tuple(modules)), table, file, line)
+        function = placed.function
+        if not any(op.callee == function.name for op in placed.walk()):
+            function = _returning_unused(placed, table)
+        program = Program(cut_out(placed, _public(function)), table, file, line)
         own = placed.target_env
         return program.in_environment(own) if own else program
 
@@ -103,41 +94,15 @@ def _public(function: Function) -> Function:
     return replace(function, visibility="", verbatim=verbatim)
 
 
-def _referred(placed: Placed) -> tuple[list[Function], list[Module | str]]:
-    """The function and those that it needs, and the globals and modules that they name."""
-    module = placed.modules[-1]
-    functions, others = [placed.function], []
-    seen = {placed.function.name}
-    pending: list[Function | Module | str] = [placed.function]
-    while pending:
-        for name in _names_in(pending.pop()):
-            if name in seen:
-                continue
-            seen.add(name)
-            if function := module.function_named.get(name):
-                functions.append(function)
-                pending.append(function)
-            elif other := module.other_named.get(name):
-                others.append(other)
-                pending.append(other)
-    return functions, others
-
-
-def _names_in(item: Function | Module | str) -> list[str]:
-    if isinstance(item, Module):
-        return []
-    if isinstance(item, str):
-        return symbols_in(item)
-    if item.verbatim:
-        return symbols_in(item.verbatim)
-    return [op.callee for op in item.walk() if op.callee]
-
-
-def _returning_unused(function: Function, table: OpTable[OpDef]) -> Function:
+def _returning_unused(placed: Placed, table: OpTable[OpDef]) -> Function:
     """A function that returns nothing is made to return the values that it never uses."""
+    function = placed.function
     if function.result_types or function.verbatim or function.error or not function.has_body:
         return function
-    used = {operand for op in function.walk() for operand in op.operands}
+    is_entry = "gpu.kernel" in function.attributes or placed.declarations()
+    if is_entry or function.body.blocks[1:] or sum(op.is_return for op in function.walk()) != 1:
+        return function
+    used = {operand for op in function.walk() for operand in op.uses}
     unused = [
         value
         for op in function.body.entry.ops

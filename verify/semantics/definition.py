@@ -12,6 +12,7 @@ from verify.semantics.machine import Machine
 Meaning = Callable[..., Any]
 """Takes the machine and the operands' values. Gives the result's value, or a list of them."""
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Meaning)
 Names = Iterable[tuple[str, int]]
 
@@ -21,7 +22,9 @@ class OpDef(OpSyntax):
     meaning: Meaning
 
 
-def _eras(newest: str, older: Names, since: int, until: int) -> list[tuple[str, int, int]]:
+def _eras(
+    newest: T, older: Iterable[tuple[T, int]], since: int, until: int
+) -> list[tuple[T, int, int]]:
     entries = [(newest, until), *older]
     starts = [last + 1 for _, last in entries[1:]] + [since]
     return [(text, start, last) for (text, last), start in zip(entries, starts, strict=True)]

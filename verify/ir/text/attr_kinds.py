@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from verify.ir.affine import AffineMap
-from verify.ir.attributes import UNIT, Attribute, Constant, Opaque, Symbol, spell
+from verify.ir.attributes import UNIT, Attribute, Constant, Opaque, Symbol, spell, to_signed
 from verify.ir.errors import IllTyped, Unspellable, Unsupported, require
+from verify.ir.program import SEGMENTS, SYMBOL_NAME
 from verify.ir.text.cursor import WORD
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import NEWEST, OLDEST, Attr
-from verify.ir.types import DYNAMIC, IndexType, IntType
+from verify.ir.types import DYNAMIC, I32, IndexType, IntType, VectorType, element_of, lane_count
 
 
 def integer_of(written: Attribute, name: str) -> int:
@@ -179,4 +180,58 @@ class Map(Attr):
     def decode(self, written: Attribute) -> AffineMap:
         if not isinstance(written, AffineMap):
             raise IllTyped(f"'{self.name}' must be an affine map")
+        return written
+
+
+@dataclass(frozen=True)
+class Segments(Attr):
+    """The sizes of `count` groups of operands. Custom syntax implies them."""
+
+    name: str = SEGMENTS
+    keys: tuple[str, ...] = ("operandSegmentSizes", "operand_segment_sizes")
+    count: int = 0
+
+    def key(self, version: int) -> str:
+        return self.keys[version < 17]
+
+    def decode(self, written: Attribute) -> tuple[int, ...]:
+        if isinstance(written, Constant) and element_of(written.type) == I32:
+            require(lane_count(written.type) == self.count, f"needs {self.count} segments")
+            sizes = tuple(to_signed(size, 32) for size in written.all_lanes())
+        else:
+            sizes = Integers(self.keys[0]).decode(written)
+        require(len(sizes) == self.count and min(sizes) >= 0, f"needs {self.count} segments")
+        return sizes
+
+    def encode(self, value: Any, version: int) -> str:
+        if version < 16 and value:
+            return str(Constant(VectorType((len(value),), I32), tuple(value)))
+        return f"array<i32: {', '.join(map(str, value))}>" if value else "array<i32>"
+
+
+@dataclass(frozen=True)
+class SymbolName(Attr):
+    """The name that an op defines in its module: `@name` inline, and a string in a dictionary."""
+
+    name: str = SYMBOL_NAME
+
+    def decode(self, written: Attribute) -> str:
+        if not isinstance(written, str):
+            raise IllTyped(f"'{self.name}' must be a string")
+        return written
+
+    def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> str:
+        return reader.symbol()
+
+    def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
+        return str(Symbol(value))
+
+
+@dataclass(frozen=True)
+class SymbolRef(Attr):
+    """A `Symbol` of the same module."""
+
+    def decode(self, written: Attribute) -> Symbol:
+        if not isinstance(written, Symbol):
+            raise IllTyped(f"'{self.name}' must be a flat symbol")
         return written

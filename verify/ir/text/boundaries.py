@@ -24,10 +24,11 @@ _ITEM_START = re.compile(f"{_FUNCTION_START}|{_MODULE_START}", re.ASCII)
 _NAME = r"%[\w$.-]++(?::\d++)?"
 _NAMES = rf"{_NAME}(?:\s*+,\s*+{_NAME})*+"
 RESULTS = re.compile(rf"{_NAMES}\s*+=", re.ASCII)
+LABEL = re.compile(r"\^[\w$.-]+", re.ASCII)
 _OP = r'"?[a-z_]\w*+\.[\w.]'
 _TOP_LEVEL = r"[#!][\w$.-]++\s*+=|\{-#"
 _STATEMENT = re.compile(
-    rf'{_NAMES}\s*+=\s*+["a-zA-Z_]|{_TOP_LEVEL}|\^|{_OP}|(?:return|call|br|cond_br)\b', re.ASCII
+    rf'{_NAMES}\s*+=\s*+["a-zA-Z_]|{_TOP_LEVEL}|{_OP}|(?:return|call|br|cond_br)\b', re.ASCII
 )
 _TOKEN = re.compile(rf"{STRING.pattern}?|{_NAMES}|->|[@#!^]?[\w$.-]+|\S")
 _LANDMARK = re.compile(
@@ -36,18 +37,53 @@ _LANDMARK = re.compile(
     rf"|{SKIPPED}|[{{}}])",
     re.ASCII,
 )
+_OP_INSIDE = re.compile(
+    rf'[{{\n][ \t]*+(?:{_NAMES}\s*+=\s*+)?"?(?P<op>[a-z_]\w*+\.[\w.]++)"?+(?![ \t]*+[=,}}])'
+    rf"|{SKIPPED}",
+    re.ASCII,
+)
 _FUNCTION_INSIDE = re.compile(rf"(?P<function>{_FUNCTION_START})|{SKIPPED}", re.ASCII)
 
 
 def skip_statement(cursor: Cursor) -> None:
     """Skip an op whose syntax is unknown: up to the next line that starts like an op."""
     while not (cursor.finished or cursor.sees("}") or cursor.peek(_ITEM_START)):
-        if cursor.starts_line and cursor.peek(_STATEMENT):
+        if (cursor.starts_line and cursor.peek(_STATEMENT)) or _sees_label(cursor):
             return
-        if cursor.sees(("(", "[", "{")):
-            cursor.skip_brackets()
-        else:
-            cursor.take(_TOKEN)
+        skip_token(cursor)
+
+
+def skip_block(cursor: Cursor) -> None:
+    """From its label to the next one, or to the end of the region."""
+    cursor.take(LABEL)
+    while not (cursor.finished or cursor.sees("}") or _sees_label(cursor)):
+        skip_token(cursor)
+
+
+def skip_token(cursor: Cursor) -> None:
+    """A bracket goes with all that it holds."""
+    if cursor.sees(("(", "[", "{")):
+        cursor.skip_brackets()
+    else:
+        cursor.take(_TOKEN)
+
+
+def _sees_label(cursor: Cursor) -> bool:
+    """One that begins a block, and not a successor."""
+    end = cursor.end
+    if not cursor.take(LABEL):
+        return False
+    if cursor.sees("("):
+        cursor.skip_brackets()
+    begins = cursor.sees(":")
+    cursor.move(end)
+    return begins
+
+
+def ops_inside(text: str) -> list[str]:
+    """The names of what look like ops in the regions of an op that is not read."""
+    found = (x["op"] for x in _OP_INSIDE.finditer(text, text.index("{"))) if "{" in text else ()
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def end_of_function(text: str, start: int) -> int:

@@ -1,18 +1,26 @@
-"""The rules that look beyond one op: returns, calls, initializers, and what surrounds a body."""
+"""The rules that look beyond one op: returns, initializers, and what surrounds a body."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from verify.ir.attributes import Attribute
-from verify.ir.errors import Source, TypingError
-from verify.ir.program import Function, Module, Operation
+from verify.ir.errors import Source
+from verify.ir.program import Block, Function, Operation, Region
+from verify.ir.traits import Trait
 from verify.ir.types import Type
 
-Item = Function | Module | str
+Fault = tuple[Operation | None, str]
 
 _VALUE_ATTRIBUTES = ("spirv.decoration", "llvm.range", "llvm.nofpclass")
-_FLOAT_MODE = re.compile(r"RoundingModeRTZ|DenormFlushToZero|FPFastMathDefault")
+
+
+def ending_faults(body: Region) -> Iterator[Fault]:
+    for block in body.blocks:
+        last = block.ops[-1] if block.ops else None
+        if last is None or not (last.is_terminator or last.unmodelled):
+            yield last, "must end with a return" + (" or a branch" if body.blocks[1:] else "")
+        elif Trait.YIELDS in last.traits:
+            yield last, f"cannot end with {last.name}"
 
 
 def return_fault(kind: str, last: Operation, result_types: tuple[Type, ...]) -> str | None:
@@ -26,9 +34,9 @@ def return_fault(kind: str, last: Operation, result_types: tuple[Type, ...]) -> 
     return None
 
 
-def operand_fault(
+def operand_faults(
     body: Sequence[Operation], operands_from: Mapping[str, tuple[str, ...]]
-) -> str | None:
+) -> Iterator[Fault]:
     """Of an op that takes its operands only from certain others. One without a model may do."""
     restricted = [op for op in body if op.name in operands_from]
     origin = {result: op for op in body for result in op.results} if restricted else {}
@@ -37,12 +45,11 @@ def operand_fault(
         for operand in op.operands:
             source = origin.get(operand)
             if not (source and (source.name in allowed or source.unmodelled)):
-                return f"gives {op.name} '%{operand.name}', which is no {' or '.join(allowed)}"
-    return None
+                yield op, f"gives {op.name} '%{operand.name}', which is no {' or '.join(allowed)}"
 
 
 def stand_in(name: str) -> Operation:
-    """An op for something without a model that is no op, such as a second block."""
+    """An op for something without a model that is no op, such as an attribute."""
     return Operation(name, (), (), unmodelled=name)
 
 
@@ -55,34 +62,9 @@ def value_attributes(attributes: Mapping[str, Attribute]) -> Iterator[str]:
                     yield f"the attribute '{key}' in a signature"
 
 
-def checked_together(items: list[Item], source: Source) -> tuple[Item, ...]:
-    """The items of a module, with each function checked against the others."""
-    functions = {item.name: item for item in items if isinstance(item, Function)}
-    modes = [_FLOAT_MODE.search(x) for x in items if isinstance(x, str) and "ExecutionMode" in x]
-    mode = next(filter(None, modes), None)
-
-    def checked(function: Function) -> Function:
-        if not function.error and (cause := _call_fault(function, functions)):
-            error = TypingError(source, function.span[0], f"@{function.name} {cause}")
-            return replace(function, error=error)
-        if mode and function.has_body:
-            ops = (stand_in(f"the execution mode {mode[0]}"), *function.body.entry.ops)
-            return replace(function.with_ops(ops), verbatim=source.text[slice(*function.span)])
-        return function
-
-    return tuple([checked(item) if isinstance(item, Function) else item for item in items])
-
-
-def _call_fault(function: Function, functions: Mapping[str, Function]) -> str | None:
-    for call in function.walk():
-        if call.callee is None:
-            continue
-        callee = functions.get(call.callee)
-        if callee is None:
-            return f"calls @{call.callee}, which is not in its module"
-        if callee.error is None and (
-            call.operand_types != tuple(argument.type for argument in callee.arguments)
-            or tuple(result.type for result in call.results) != callee.result_types
-        ):
-            return f"calls @{callee.name} with types that differ from its signature"
-    return None
+def without_model(function: Function, names: Sequence[str], source: Source) -> Function:
+    """With a stand-in for each name at its start."""
+    entry, *others = function.body.blocks
+    entry = Block(entry.arguments, (*map(stand_in, names), *entry.ops))
+    text = source.text[slice(*function.span)]
+    return replace(function, body=Region((entry, *others)), verbatim=text)

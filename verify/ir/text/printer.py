@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import count
 
-from verify.ir.attributes import Attribute, Symbol, spell, spell_entry, spell_name, spell_string
+from verify.ir.attributes import Attribute, Symbol, spell, spell_name
 from verify.ir.errors import Unspellable
-from verify.ir.program import Function, Module, Operation, Value
+from verify.ir.program import Function, Module, Operation, Region, Value, Verbatim
 from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable, Spelling
-from verify.ir.types import FunctionType, spell_results
+from verify.ir.text.writer import Writer, words
+from verify.ir.types import spell_results
 
 _ALIAS_USE = re.compile(r"[#!][\w$.-]+")
 _STRIDED = re.compile(r"\bstrided<(\[[-\d?, ]*\])(?:, offset: ([-\d?]+))?>")
@@ -66,6 +67,11 @@ class Printer:
         for item in module.items:
             if isinstance(item, str):
                 yield indent + item
+            elif isinstance(item, Verbatim):
+                yield indent + item.text
+            elif isinstance(item, Operation):
+                self.name_values(Function("", Region.of((), [item]), ()))
+                yield _indented(self.operation(item), indent)
             elif isinstance(item, Module):
                 yield from self.module(item, indent)
             else:
@@ -73,9 +79,11 @@ class Printer:
 
     def module(self, module: Module, indent: str = "") -> Iterator[str]:
         name = str(Symbol(module.name)) if module.name else ""
-        yield indent + _words(module.kind, name, module.header, _attributes(module.attributes), "{")
+        head = words(module.kind, name, module.header, _attributes(module.attributes), "{")
+        before, after = module.around or (head, "}")
+        yield indent + before
         yield from self.items(module, indent + "  ")
-        yield indent + "}"
+        yield indent + after
 
     def function(self, function: Function, indent: str = "", parent: str = "module") -> list[str]:
         if function.verbatim is not None:
@@ -93,7 +101,7 @@ class Printer:
         if "res_attrs" in attributes:
             types = [str(type) for type in function.result_types]
             results = f"({', '.join(_annotated(types, attributes.pop('res_attrs')))})"
-        head = indent + _words(
+        head = indent + words(
             self._keyword(function.kind, parent),
             function.visibility,
             f"@{spell_name(function.name)}({', '.join(arguments)})",
@@ -102,8 +110,20 @@ class Printer:
             "kernel" if attributes.pop("gpu.kernel", None) else "",
             _attributes(attributes),
         )
-        ops = [f"{indent}  {self.operation(op)}" for op in function.body.entry.ops]
-        return [head + " {", *ops, indent + "}"] if ops else [head]
+        lines = [_indented(line, indent) for line in self._blocks(function.body, False)]
+        return [head + " {", *lines, indent + "}"] if lines else [head]
+
+    def _region(self, region: Region, arguments: bool, terminator: bool) -> str:
+        lines = list(self._blocks(region, arguments))
+        return "\n".join(["{", *(lines if terminator else lines[:-1]), "}"])
+
+    def _blocks(self, region: Region, arguments: bool) -> Iterator[str]:
+        for number, block in enumerate(region.blocks):
+            if number or (arguments and (block.arguments or not block.ops)):
+                declared = ", ".join(f"{self.names[x]}: {x.type}" for x in block.arguments)
+                yield f"^bb{number}({declared}):" if declared else f"^bb{number}:"
+            for op in block.ops:
+                yield _indented(self.operation(op), "  ")
 
     def _keyword(self, kind: str, parent: str) -> str:
         if kind != "func.func" or self.version >= 15:
@@ -123,6 +143,8 @@ class Printer:
 
     def operation(self, op: Operation) -> str:
         """One op of the function whose values were named last."""
+        if op.unmodelled:
+            raise Unspellable(op.name)
         entry = self.table.ops[op.name]
         for attr in entry.attributes:
             if self.version < attr.since and op[attr.name] != attr.default:
@@ -130,8 +152,11 @@ class Printer:
         results = ", ".join([self.names[result] for result in op.results])
         for spelling in entry.spellings:
             if self._fits(spelling, op):
-                generic = self.generic and not spelling.borrowed
-                text = (self._generic if generic else self._custom)(op, entry, spelling)
+                writer = Writer(op, entry, self.version, self.names, self._region)
+                if self.generic and not spelling.borrowed:
+                    text = writer.generic(spelling.name if "." in spelling.name else op.name)
+                else:
+                    text = writer.follow(spelling)
                 return f"{results} = {text}" if results else text
         raise Unspellable(op.name)
 
@@ -140,57 +165,9 @@ class Printer:
             spelling.when is None or spelling.when(op)
         )
 
-    def _generic(self, op: Operation, entry: OpSyntax, spelling: Spelling) -> str:
-        name = spelling.name if "." in spelling.name else op.name
-        operands = ", ".join(self.names[operand] for operand in op.operands)
-        segments = []
-        if entry.segments:
-            sizes = ", ".join(map(str, entry.segments(op)))
-            segments = [f"operandSegmentSizes = array<i32: {sizes}>"]
-        dictionary = self._dictionary(op, entry, (), segments)
-        return _words(f"{spell_string(name)}({operands})", dictionary, ":", str(_signature(op)))
 
-    def _custom(self, op: Operation, entry: OpSyntax, spelling: Spelling) -> str:
-        operands = [self.names[operand] for operand in op.operands]
-        rest, results = iter(operands[spelling.fixed_operands :]), iter(op.results)
-        text = f"{spelling.name} "
-        for part in spelling.parts:
-            if part == " ":
-                text += "" if text[-1] == " " else " "
-            elif part[0] != "$":
-                text += part
-            elif attr := entry.attribute_named.get(part[1:]):
-                text += attr.write(op[attr.name], self.version, rest)
-            elif part == "$attrs":
-                text += self._dictionary(op, entry, spelling.parts, [])
-            elif part in ("$R", "$RR"):
-                text += str(next(results).type)
-            elif part == "$R*":
-                text += ", ".join(str(result.type) for result in results)
-            elif part == "$*":
-                text += ", ".join(rest)
-            elif part == "$T*":
-                text += ", ".join(map(str, op.operand_types))
-            elif part == "$F":
-                text += str(_signature(op))
-            elif part[1] == "T":
-                text += str(op.operands[int(part[2:])].type)
-            else:
-                text += operands[int(part[1:])]
-        return text.rstrip()
-
-    def _dictionary(
-        self, op: Operation, entry: OpSyntax, inline: tuple[str, ...], more: list[str]
-    ) -> str:
-        if not (entry.attributes or op.unread or more):
-            return ""
-        entries = [
-            spell_entry(attr.key(self.version), attr.encode(op[attr.name], self.version))
-            for attr in entry.attributes
-            if f"${attr.name}" not in inline and op[attr.name] != attr.default
-        ]
-        entries += [spell_entry(key, spell(value)) for key, value in op.unread.items()] + more
-        return "{" + ", ".join(entries) + "}" if entries else ""
+def _indented(text: str, indent: str) -> str:
+    return indent + text.replace("\n", "\n" + indent)
 
 
 def _is_name(name: str) -> bool:
@@ -205,13 +182,5 @@ def _annotated(texts: list[str], dictionaries: Attribute) -> list[str]:
     return [f"{text} {spell(entries)}" if entries else text for text, entries in pairs]
 
 
-def _signature(op: Operation) -> FunctionType:
-    return FunctionType(op.operand_types, tuple(result.type for result in op.results))
-
-
 def _attributes(attributes: Mapping[str, Attribute]) -> str:
     return f"attributes {spell(attributes)}" if attributes else ""
-
-
-def _words(*words: str) -> str:
-    return " ".join(filter(None, words))

@@ -2,28 +2,30 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from verify.ir.attributes import UNIT, Attribute
 from verify.ir.errors import ReadError, TypingError
-from verify.ir.program import Function, Operation, Region, Value
-from verify.ir.text.boundaries import FUNCTION_START, end_of_function, skip_statement
+from verify.ir.program import Block, Function, Region, Value
+from verify.ir.text.boundaries import end_of_function
 from verify.ir.text.cursor import WORD, NestingError
-from verify.ir.text.function_rules import operand_fault, return_fault, stand_in, value_attributes
-from verify.ir.text.read_ops import SSA_NAME
-from verify.ir.text.recall_ops import RecallingReader
+from verify.ir.text.function_rules import (
+    ending_faults,
+    operand_faults,
+    return_fault,
+    value_attributes,
+    without_model,
+)
+from verify.ir.text.read_regions import Declared, RegionReader
 from verify.ir.text.symbols import symbol_defined
 from verify.ir.types import FunctionType, Type
 
-_LABEL = re.compile(r"\^[\w$.-]+", re.ASCII)
 _VISIBILITY = re.compile(r"(?:private|public|nested)\b")
 _ATTRIBUTIONS = "workgroup or private memory"
 _SIGNATURE_LINE = re.compile(r'\([^\n"{]{1,400}(?= (?:"None" )?\{\n)')
 
-_Declared = tuple[str, Type, dict[str, Attribute]]
-"""An argument or a result: its name if it has one, its type and its attributes."""
-
-_known_signatures: dict[str, tuple[list[_Declared], list[_Declared]]] = {}
+_known_signatures: dict[str, tuple[list[Declared], list[Declared]]] = {}
 
 
 @dataclass
@@ -32,20 +34,19 @@ class _Parts:
 
     name: str
     visibility: str
-    arguments: tuple[Value, ...] = ()
     result_types: tuple[Type, ...] = ()
-    body: tuple[Operation, ...] = ()
+    body: Region = field(default_factory=Region)
     attributes: dict[str, Attribute] = field(default_factory=dict)
     unmodelled: list[str] = field(default_factory=list)
 
 
-class FunctionReader(RecallingReader):
+class FunctionReader(RegionReader):
     has_lost_track = False
     """Whether a broken function was skipped, and with it perhaps the brace of its module."""
 
     def function(self, kind: str) -> Function:
         start, depth = self.at, self.depth
-        self.scope, self._last_op_at = {}, start
+        self.scope, self.starts = {}, {}
         try:
             parts = self._generic_function() if self.sees('"') else self._custom_function(kind)
         except NestingError:
@@ -84,20 +85,14 @@ class FunctionReader(RecallingReader):
         self.skip_location()
         return attributes
 
-    def block_arguments(self) -> tuple[Value, ...]:
-        if not self.take(_LABEL):
-            return ()
-        at, arguments = self.at, self.enclosed("(", self._argument) if self.sees("(") else []
-        self.expect(":")
-        return self._defined(arguments, at)
-
     def _custom_function(self, kind: str) -> _Parts:
         self.take(WORD)
         visibility = self.take(_VISIBILITY) or ""
         parts = _Parts(self.symbol(), visibility)
         at = self.at
         arguments, results = self.recall(_SIGNATURE_LINE, _known_signatures, self._signature)
-        parts.arguments = self._defined(arguments, at)
+        values = self.defined(arguments, at)
+        parts.body = Region.of(values, ())
         parts.result_types = tuple([type for _, type, _ in results])
         for key, declared in (("arg_attrs", arguments), ("res_attrs", results)):
             if any(dictionaries := [dictionary for _, _, dictionary in declared]):
@@ -106,7 +101,7 @@ class FunctionReader(RecallingReader):
             parts.attributes["function_control"] = self.string()
         elif kind == "gpu.func":
             while self.accept_word("workgroup") or self.accept_word("private"):
-                if self._defined(self.enclosed("(", self._argument), at):
+                if self.defined(self.enclosed("(", self.argument), at):
                     parts.unmodelled.append(_ATTRIBUTIONS)
             if self.accept_word("kernel"):
                 parts.attributes["gpu.kernel"] = UNIT
@@ -114,20 +109,20 @@ class FunctionReader(RecallingReader):
             parts.attributes |= self.dictionary()
         if self.sees("{") and not self.sees("{-#"):
             self.open("{")
-            if self.sees("^"):
-                at, types = self.at, tuple(argument.type for argument in parts.arguments)
-                parts.arguments = self._agreed(self.block_arguments(), types, at)
-            parts.body = self._block()
-            if not parts.body:
+            at, is_labelled = self.at, self.sees("^") and not any(x.name for x in values)
+            parts.body = self.blocks(() if is_labelled else values)
+            if not (parts.body.blocks and parts.body.entry.ops):
                 raise self.fail("a function's body must end with a return")
+            if is_labelled:
+                self._agreed(parts.body.entry.arguments, tuple(x.type for x in values), at)
             self.close("}")
         elif kind != "spirv.func" and visibility in ("", "public"):
             raise self.expected("'{', since only a private function may have no body")
         self.skip_location()
         return parts
 
-    def _signature(self) -> tuple[list[_Declared], list[_Declared]]:
-        arguments = self.enclosed("(", self._argument)
+    def _signature(self) -> tuple[list[Declared], list[Declared]]:
+        arguments = self.enclosed("(", self.argument)
         if not self.accept("->"):
             return arguments, []
         results = self.enclosed("(", self._result) if self.sees("(") else [("", self.type(), {})]
@@ -136,75 +131,51 @@ class FunctionReader(RecallingReader):
     def _generic_function(self) -> _Parts:
         start = self.at
         attributes: dict[str, Any] = self.generic_head()
-        arguments, body = self.block_arguments(), self._block()
+        body = self.blocks()
         attributes |= self.generic_tail()
         name = attributes.pop("sym_name", None)
         type = attributes.pop("function_type", None) or attributes.pop("type", None)
         if not isinstance(name, str) or not isinstance(type, FunctionType):
             raise self.fail("a function needs 'sym_name' and 'function_type'", start)
-        parts = _Parts(name, str(attributes.pop("sym_visibility", "")), (), type.results, body)
+        parts = _Parts(name, str(attributes.pop("sym_visibility", "")), type.results)
+        if not body.blocks:
+            body = Region.of(map(Value, type.inputs), ())
+        elif not body.entry.ops:
+            raise self.fail("a function's body must end with a return", start)
+        arguments = body.entry.arguments
         if attributes.pop("workgroup_attributions", None) and len(arguments) > len(type.inputs):
             arguments, parts.unmodelled = arguments[: len(type.inputs)], [_ATTRIBUTIONS]
         attributes.pop("function_control", None)  # A hint for inlining.
-        arguments = arguments if body else tuple(map(Value, type.inputs))
-        parts.arguments, parts.attributes = self._agreed(arguments, type.inputs, start), attributes
+        self._agreed(arguments, type.inputs, start)
+        parts.body = Region((Block(arguments, body.entry.ops), *body.blocks[1:]))
+        parts.attributes = attributes
         return parts
 
-    def _agreed(
-        self, arguments: tuple[Value, ...], types: tuple[Type, ...], at: int
-    ) -> tuple[Value, ...]:
+    def _agreed(self, arguments: tuple[Value, ...], types: tuple[Type, ...], at: int) -> None:
         if tuple(argument.type for argument in arguments) != types:
             raise TypingError(self.source, at, "the block's arguments differ from the signature")
-        return arguments
 
-    def _defined(self, arguments: list[_Declared], at: int) -> tuple[Value, ...]:
-        return tuple(
-            [
-                self.define(name, Value(type, name[1:]), at) if name else Value(type)
-                for name, type, _ in arguments
-            ]
-        )
-
-    def _argument(self) -> _Declared:
-        if name := self.take(SSA_NAME):
-            self.expect(":")
-        declared = self._result(name or "")
-        self.skip_location()
-        return declared
-
-    def _result(self, name: str = "") -> _Declared:
-        return name, self.type(), self.optional_dictionary()
-
-    def _block(self) -> tuple[Operation, ...]:
-        ops: list[Operation] = []
-        while not self.sees(("}", "^")):
-            self._last_op_at = self.at
-            ops.append(op := self.operation())
-            if op.is_terminator and not self.sees(("}", "^")):
-                raise self.expected("'}' after the return")
-        if self.sees("^"):
-            ops.append(stand_in("control flow"))
-            while not (self.finished or self.sees("}") or self.peek(FUNCTION_START)):
-                self.move(self.at + 1)
-                skip_statement(self)
-        return tuple(ops)
+    def _result(self) -> Declared:
+        return "", self.type(), self.optional_dictionary()
 
     def _assembled(self, parts: _Parts, kind: str, start: int) -> Function:
         body, results, error = parts.body, parts.result_types, None
-        if body and not (last := body[-1]).unmodelled:
-            cause: str | None = "must end with a return"
-            if last.is_terminator:
-                # A half-finished conversion may convert a return and not its signature.
-                half_done = kind == "func.func" and last.dialect == "spirv"
-                if half_done and len(last.operands) == len(results):
-                    results = last.operand_types
-                cause = return_fault(kind, last, results)
-            if cause:
-                error = TypingError(self.source, self._last_op_at, f"@{parts.name} {cause}")
-        if not error and (cause := operand_fault(body, self.table.operands_from)):
-            error = TypingError(self.source, start, f"@{parts.name} {cause}")
-        if body and (names := [*parts.unmodelled, *value_attributes(parts.attributes)]):
-            body = (*map(stand_in, names), *body)
-        verbatim = self.text[start : self.end] if any([op.unmodelled for op in body]) else None
-        head = parts.name, Region.of(parts.arguments, body), results, kind, parts.visibility
-        return Function(*head, parts.attributes, verbatim, error, (start, self.end))
+        ops = list(body.walk())
+        returns = [op for op in ops if op.traits and op.is_return]
+        # A half-finished conversion may convert a return and not its signature.
+        half_done = kind == "func.func" and returns and returns[0].dialect == "spirv"
+        if half_done and len(returns[0].operands) == len(results):
+            results = returns[0].operand_types
+        faults = chain(
+            ending_faults(body) if ops or len(body.blocks) > 1 else (),
+            ((op, cause) for op in returns if (cause := return_fault(kind, op, results))),
+            operand_faults(ops, self.table.operands_from),
+        )
+        if fault := next(faults, None):
+            at = self.starts.get(fault[0], start) if fault[0] else start
+            error = TypingError(self.source, at, f"@{parts.name} {fault[1]}")
+        verbatim = self.text[start : self.end] if any([op.unmodelled for op in ops]) else None
+        head = parts.name, body, results, kind, parts.visibility, parts.attributes
+        function = Function(*head, verbatim, error, (start, self.end))
+        names = [*parts.unmodelled, *value_attributes(parts.attributes)]
+        return without_model(function, names, self.source) if ops and names else function

@@ -4,15 +4,22 @@ import re
 from dataclasses import replace
 from difflib import get_close_matches
 
-from verify.ir.attributes import Attribute
+from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import MAX_FILE_BYTES, Source, too_large
-from verify.ir.program import Function, Module, Region
-from verify.ir.text.boundaries import FUNCTION_KINDS, MODULE_KINDS, holds_function, skip_statement
+from verify.ir.program import Function, Item, Module, Operation, Region, Verbatim
+from verify.ir.text.boundaries import (
+    FUNCTION_KINDS,
+    MODULE_KINDS,
+    holds_function,
+    skip_statement,
+    skip_token,
+)
 from verify.ir.text.cursor import STRING, WORD
-from verify.ir.text.function_rules import Item, checked_together, stand_in
+from verify.ir.text.function_rules import stand_in
+from verify.ir.text.module_rules import checked_together
 from verify.ir.text.read_functions import FunctionReader
-from verify.ir.text.read_ops import SSA_NAME
-from verify.ir.text.symbols import symbol_defined
+from verify.ir.text.read_values import SSA_NAME
+from verify.ir.text.symbols import symbol_defined, symbols_in
 from verify.ir.text.syntax import OpSyntax, OpTable
 
 _ALIAS = re.compile(r"[#!][\w$.-]++(?=\s*=)", re.ASCII)
@@ -20,6 +27,8 @@ _HEAD = re.compile(rf"{STRING.pattern}|{WORD.pattern}", re.ASCII)
 _SIGNATURE = re.compile(rf"\s*+(?:\w++\s++)?@(?:[\w$.]++|{STRING.pattern})\s*+\(")
 _BODY = re.compile(r"\{\s*+[%^]|[rR]eturn")
 _ATTRIBUTES_LINE = re.compile(r"\{.{0,2000}\}(?= \{\n)")
+_CLAUSE = re.compile(r"[a-z]\w*+(?=\()", re.ASCII)
+_DICTIONARY = re.compile(r"\{\s*+[\w$.]++\s*+[=,}]", re.ASCII)
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 
 _known_attributes: dict[str, dict[str, Attribute]] = {}
@@ -57,7 +66,7 @@ class _FileReader(FunctionReader):
                 names.add(item.name)
             if item is not None:
                 items.append(item)
-        return checked_together(items, self.source)
+        return checked_together(items, self.source, self.table)
 
     def _item(self) -> Item | None:
         start, head = self.at, (self.peek(_HEAD) or "").strip('"')
@@ -74,11 +83,29 @@ class _FileReader(FunctionReader):
             self._alias_texts[alias] = self.text[start : self.end]
         elif self.sees("{-#"):  # Resources, which only unmodelled attributes refer to.
             self.skip_brackets()
+        elif self._is_declaration(head):
+            return self._declaration()
         else:
             return self._other(head)
         return None
 
-    def _other(self, head: str) -> Function | str:
+    def _is_declaration(self, head: str) -> bool:
+        """Whether it is an op of the table that needs nothing of a function around it."""
+        forms = self.table.readings.get(head, ())
+        return any(entry.operands == entry.results == 0 for entry, _ in forms)
+
+    def _declaration(self) -> Operation | Verbatim:
+        start, self.scope = self.at, {}
+        op = self.operation()
+        unmodelled = (inner.unmodelled for inner in Region.of((), [op]).walk())
+        name = next(filter(None, unmodelled), None)
+        return self._verbatim(name, start) if name else op
+
+    def _verbatim(self, name: str, start: int) -> Verbatim:
+        text = self.text[start : self.end]
+        return Verbatim(text, name, symbol_defined(text), tuple(symbols_in(text)))
+
+    def _other(self, head: str) -> Function | Module | Verbatim:
         """An op without a model. One that is or holds a function must not pass unseen."""
         start = self.at
         if has_signature := _SIGNATURE.match(self.text, start + len(head)):
@@ -92,9 +119,59 @@ class _FileReader(FunctionReader):
         text = self.text[start : self.end]
         is_callable = "func" in head or (has_signature and not head.startswith("transform."))
         if not ((is_callable and _BODY.search(text)) or holds_function(text)):
-            return text
+            return self._verbatim(head, start)
+        end = self.end
+        if head and not is_callable and (container := self._container(head, start, end)):
+            return container
+        self.move(end)
         body = Region.of((), [stand_in(head or "an op around a function")])
         return Function(symbol_defined(text), body, (), verbatim=text, span=(start, self.end))
+
+    def _container(self, head: str, start: int, end: int) -> Module | None:
+        """An unknown op with functions in one region, which has no arguments."""
+        self.move(start)
+        self.take(_HEAD)
+        attributes, depth = self._attributes_until(end), self.depth
+        if self.accept("("):
+            self._attributes_until(end)
+        if not self.sees("{"):
+            return None
+        self.open("{")
+        before = self.text[start : self.end]
+        items = None if self.sees("^") else self._items()
+        self.depth, closer = depth, self.at
+        if items and self.has_lost_track and not (closer < end and self.sees("}")):
+            return Module(items, attributes, head, symbol_defined(before), around=(before, "}"))
+        if items is None or holds_function(self.text[closer:end]):
+            return None
+        attributes |= self._attributes_until(end)
+        name = str(attributes.pop("sym_name", "")) or symbol_defined(before)
+        return Module(items, attributes, head, name, around=(before, self.text[closer:end]))
+
+    def _attributes_until(self, end: int) -> dict[str, Attribute]:
+        """Of an unknown op, up to a bracket with functions: dictionaries, and `word(attribute)`."""
+        found: dict[str, Attribute] = {}
+        while self.at < end:
+            before, start, word = self.end, self.at, self.peek(_CLAUSE)
+            if word:
+                self.take(WORD)
+            skip_token(self)
+            text, after = self.text[start : self.end], self.end
+            if holds_function(text):
+                self.move(before)
+                break
+            if word or _DICTIONARY.match(text):
+                self.move(start)
+                found |= self._clause(word, text)
+                self.move(after)
+        return found
+
+    def _clause(self, word: str | None, text: str) -> dict[str, Attribute]:
+        if not word:
+            return self.dictionary()
+        self.take(WORD)
+        self.expect("(")
+        return {word: self.attribute() if self.sees("#") else Opaque(text[len(word) + 1 : -1])}
 
     def _generic_module(self, kind: str) -> Module:
         attributes = self.generic_head()

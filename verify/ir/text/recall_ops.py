@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from verify.ir.program import Operation, Value
 from verify.ir.text.cursor import remember
-from verify.ir.text.read_ops import SSA_USE, OpReader
+from verify.ir.text.read_ops import OpReader
+from verify.ir.text.read_values import SSA_USE
 from verify.ir.types import Type
 
 # A whole line, followed by something that cannot continue an op.
@@ -48,7 +49,7 @@ class RecallingReader(OpReader):
         if (
             self.end == line.end(2)
             and self.growth == growth
-            and not op.unmodelled
+            and not (op.unmodelled or op.regions or op.successors)
             and len(places) == len(uses) == len(op.operands) == key.count("%")
         ):
             order = [places[operand] for operand in op.operands]

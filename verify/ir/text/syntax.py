@@ -8,9 +8,11 @@ to print. It holds literal words and punctuation, and these directives:
     $R         the type of a result        $R*         the types of all results
     $attrs     the attribute dictionary    $F          `(operand types) -> result types`
     $RR        the one type of two results
+    $B         the next region             $^          the next successor, with its operands
     $name      the declared attribute `name`, in its own syntax
 
-Declared attributes that a template does not name go in the dictionary.
+Declared attributes that a template does not name go in the dictionary. Where no template will
+do, a `Custom` pair of functions takes its place.
 """
 
 from __future__ import annotations
@@ -23,11 +25,11 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from verify.ir.attributes import Attribute, spell
-from verify.ir.errors import IllTyped
-from verify.ir.program import Operation, Value
+from verify.ir.errors import IllTyped, require
+from verify.ir.program import SEGMENTS, Operation, Region, Value
 from verify.ir.text.read_attributes import AttributeReader
-from verify.ir.traits import NO_TRAITS, Traits
-from verify.ir.types import Type
+from verify.ir.traits import NO_TRAITS, Trait, Traits
+from verify.ir.types import Type, opaque_part
 
 OLDEST, NEWEST = 13, 24
 """The versions whose spellings we know."""
@@ -36,7 +38,7 @@ DEFAULT_VERSION = 22
 ANY_COUNT = range(2**31)
 REQUIRED: Any = object()
 
-_TEMPLATE_PART = re.compile(r"\$\w*\*|\$\w+|\w+|->|.")
+_TEMPLATE_PART = re.compile(r"\$\w*\*|\$\^|\$\w+|\w+|->|.")
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,19 @@ class Attr:
 
 
 @dataclass(frozen=True)
+class Custom:
+    """`read` fills a `Parser`. `write` takes a `Writer`, and gives the text after the op's name."""
+
+    read: Callable[[Any], None]
+    write: Callable[[Any, Operation], str]
+
+
+@dataclass(frozen=True)
 class Spelling:
     """`when` narrows it to some uses of the op. A `borrowed` one is another op's: only printed."""
 
     name: str
-    template: str
+    template: str | Custom
     since: int = OLDEST
     until: int = NEWEST
     when: Callable[[Operation], bool] | None = None
@@ -84,7 +94,13 @@ class Spelling:
 
     @cached_property
     def parts(self) -> tuple[str, ...]:
-        return tuple(_TEMPLATE_PART.findall(self.template))
+        return (
+            tuple(_TEMPLATE_PART.findall(self.template)) if isinstance(self.template, str) else ()
+        )
+
+    @cached_property
+    def inline(self) -> tuple[str, ...]:
+        return tuple(part[1:] for part in self.parts if part[0] == "$")
 
     @cached_property
     def tokens(self) -> tuple[str | int, ...]:
@@ -106,9 +122,13 @@ class Form:
     `segments` gives the generic form's operandSegmentSizes, for an op that has them.
     `operands_from` names the ops that must define its operands, where not every value will do.
     `older` holds earlier templates, newest first, each with the last version that used it.
+    `ends_with` names the ops that may end a block in its regions; with none, no terminator may.
+    `cfg` lets a region have several blocks, which may also end with a branch, or halt.
+    `case_segments` is the generic form's attribute that counts the operands of a switch's cases.
+    `linking` is the typing rule between the op and one that defines a symbol which it names.
     """
 
-    template: str
+    template: str | Custom
     typing: Callable[[Operation], None]
     operands: int | range
     results: int | range = 1
@@ -117,10 +137,17 @@ class Form:
     segments: Callable[[Operation], Sequence[int]] | None = None
     operands_from: tuple[str, ...] = ()
     traits: Traits = NO_TRAITS
-    older: tuple[tuple[str, int], ...] = ()
+    older: tuple[tuple[str | Custom, int], ...] = ()
+    regions: int | range = 0
+    ends_with: tuple[str, ...] = ()
+    cfg: bool = False
+    successors: int | range = 0
+    case_segments: str = ""
+    linking: Callable[[Operation, Operation], None] | None = None
 
     def having(self, *attributes: Attr) -> Form:
         """With more attributes, which stand just before the dictionary."""
+        assert isinstance(self.template, str)
         inline = "".join(f"${attr.name} " for attr in attributes)
         template = self.template.replace("$attrs", f"{inline}$attrs")
         return replace(self, template=template, attributes=self.attributes + attributes)
@@ -150,7 +177,33 @@ class OpSyntax(Form):
     def check(self, op: Operation) -> None:
         self.check_operand_count(len(op.operands))
         _check_count(len(op.results), self.results, "results")
+        if op.regions or op.successors or self.regions or self.successors:
+            _check_count(len(op.regions), self.regions, "regions")
+            _check_count(len(op.successors), self.successors, "successors")
+            if any(_is_partly_read(region) for region in op.regions):
+                return
+            for region in op.regions:
+                self._check_blocks(region)
+        if SEGMENTS in op.attributes:
+            require(sum(op[SEGMENTS]) == len(op.operands), "has segments that miss its operands")
         self.typing(op)
+
+    def _check_blocks(self, region: Region) -> None:
+        require(self.cfg or len(region.blocks) < 2, "can have only one block in a region")
+        for block in region.blocks:
+            last = block.ops[-1] if block.ops and block.ops[-1].is_terminator else None
+            if last is None:
+                ends = " or ".join(self.ends_with) or "a terminator"
+                require(not (self.ends_with or self.cfg), f"needs {ends} at the end of a block")
+            elif not (self.cfg and (last.successors or Trait.HALTS in last.traits)):
+                require(last.name in self.ends_with, f"cannot end a block with {last.name}")
+
+
+def _is_partly_read(region: Region) -> bool:
+    blocks = region.blocks
+    return any(op.unmodelled for block in blocks for op in block.ops) or any(
+        opaque_part(value.type) for block in blocks for value in block.arguments
+    )
 
 
 def _check_count(count: int, allowed: int | range, what: str) -> None:
