@@ -109,7 +109,7 @@ class FunctionReader(RegionReader):
             parts.attributes |= self.dictionary()
         if self.sees("{") and not self.sees("{-#"):
             self.open("{")
-            at, is_labelled = self.at, self.sees("^") and not any(x.name for x in values)
+            at, is_labelled = self.at, self.sees("^")
             parts.body = self.blocks(() if is_labelled else values)
             if not (parts.body.blocks and parts.body.entry.ops):
                 raise self.fail("a function's body must end with a return")

@@ -74,7 +74,7 @@ class RegionReader(RecallingReader):
             ops.append(op)
             self.starts[op] = start
             if op.is_terminator and not self.sees(("}", "^")):
-                raise self.expected(f"'}}' after {op.name}, which ends its block")
+                raise self.expected(f"'}}' after {'the return' if op.is_return else op.name}")
         return tuple(ops)
 
     def _terminated(self, region: Region, implicit: Implicit) -> Region:

@@ -57,7 +57,7 @@ class Writer:
         return f"attributes {text}" if text and keyword else text
 
     def region(self, region: Region, arguments: bool = True, terminator: bool = True) -> str:
-        """Leave out the first block's `arguments`, or the last op, where the syntax implies them."""
+        """Leave out the first block's `arguments`, or the last op, where they are implied."""
         return self._print_region(region, arguments, terminator)
 
     def successor(self, successor: Successor) -> str:
