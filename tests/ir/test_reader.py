@@ -186,3 +186,42 @@ def test_an_alias_does_not_outlive_its_file():
     for number in (1, 2):
         ops = body("%0 = arith.constant #c\nreturn", f"#c = {number} : i8")
         assert ops[0]["value"].lanes == (number,)
+
+
+@pytest.mark.parametrize(
+    ("statement", "error"),
+    [
+        ('"tensor.splat"(%a) : (f32) -> ()', "2:1: 'tensor.splat' cannot have 0 results"),
+        ("%r = vector.reduction <=>, %v : vector<2xf32> into f32", "2:6: 'vector.reduction' "),
+        ("%r = arith.negf %a {spirv.target_env = 1} : f32", "2:21: 'spirv.target_env' must be"),
+    ],
+)
+def test_an_odd_op_is_located(statement, error):
+    [function] = functions(f"func.func @f(%a: f32, %v: vector<2xf32>) {{\n{statement}\nreturn\n}}")
+    assert str(function.error).startswith(f"x.mlir:{error}")
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["#spirv.vce<v1.3, [Shader], []>", '"shader"', "#spirv.target_env<>", "#spirv.target_env"],
+)
+def test_a_bad_environment_is_located(value):
+    with pytest.raises(ReadError, match=r"x\.mlir:1:20: 'spirv\.target_env' must be"):
+        functions(f"module attributes {{spirv.target_env = {value}}} {{}}")
+
+
+def test_a_resource_is_read_from_its_own_file():
+    def constant(type, blob):
+        [function] = functions(f"""func.func @f() {{
+          %0 = arith.constant dense_resource<w> : {type}
+          return
+        }}
+        // w: "0x0100000000"
+        {{-# dialect_resources: {{ builtin: {{ {blob} }} }} #-}}""")
+        return function.error or next(function.walk())
+
+    assert constant("tensor<2xi16>", 'w: "0x020000000100FFFF"')["value"].lanes == (1, 0xFFFF)
+    assert constant("tensor<2xi16>", '"w": "0x0200000002000300"')["value"].lanes == (2, 3)
+    assert constant("tensor<3xi1>", 'w: "0x01000000010001"')["value"].lanes == (1, 0, 1)
+    assert constant("tensor<2xi16>", "").unmodelled == "the constant dense_resource"
+    assert "does not have the size" in str(constant("tensor<2xi16>", 'w: "0x020000000100"'))

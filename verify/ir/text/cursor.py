@@ -163,8 +163,10 @@ class Cursor:
 
     def skip_brackets(self) -> str:
         """Take the bracket here, through its partner, and give the text between them."""
-        start, closers = self.at, []
-        for found in _BRACKET.finditer(self.text, start):
+        if not self.sees(tuple(_CLOSERS)):
+            raise self.expected("a bracket")
+        start, closers = self.at, [_CLOSERS[self.text[self.at]]]
+        for found in _BRACKET.finditer(self.text, start + 1):
             token = found.group()
             if token in _CLOSERS:
                 closers.append(_CLOSERS[token])

@@ -1,7 +1,6 @@
 """Reading attributes and locations."""
 
 import re
-from typing import Any
 
 from verify.ir.attributes import (
     UNIT,
@@ -9,48 +8,38 @@ from verify.ir.attributes import (
     Constant,
     Opaque,
     Symbol,
-    float_bits,
     spell,
-    storage_width,
 )
+from verify.ir.program import TARGET_ENV
 from verify.ir.text.cursor import STRING, WORD
 from verify.ir.text.read_affine import read_map, read_set
-from verify.ir.text.read_types import TypeReader
+from verify.ir.text.read_constants import NUMBER, ConstantReader
 from verify.ir.types import (
     F64,
     I1,
     I64,
-    ComplexType,
-    FloatType,
-    IndexType,
-    IntType,
-    TensorType,
-    Type,
-    VectorType,
-    lane_count,
     opaque_part,
 )
 
-_NUMBER = re.compile(
-    r"-?\s*(?:0x[0-9a-fA-F]{1,4000}|[0-9]{1,4000}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)"
-    r"|true\b|false\b"
-)
 _HASHED = re.compile(r"#[\w$.-]+", re.ASCII)
 _IN_BODY = re.compile(
     rf"{STRING.pattern}?|(?P<blank>(?:\s|//.*)++)|(?P<alias>#[\w$-]++(?![.<]))", re.ASCII
 )
-_BUILTIN = ("dense_resource", "sparse", "opaque")
+_ENVIRONMENT = re.compile(
+    r"#spirv\.target_env<#spirv\.vce< ?v\d\.\d ?, ?\[[\w, ]*\] ?, ?\[[\w, ]*\] ?>"
+)
+_BUILTIN = ("sparse", "opaque")
 
 
-class AttributeReader(TypeReader):
+class AttributeReader(ConstantReader):
     def attribute(self) -> Attribute:
         start = self.at
-        if literal := self.take(_NUMBER):
+        if literal := self.take(NUMBER):
             default = I1 if literal[0] in "tf" else F64 if "." in literal else I64
             type = self.type() if literal[0] not in "tf" and self.accept(":") else default
             if opaque_part(type):
                 return Opaque(literal, None, type)
-            return Constant(type, (self._bits(literal, type, start),))
+            return Constant(type, (self.bits(literal, type, start),))
         if self.sees("["):
             return tuple(self.enclosed("[", self.attribute))
         if self.sees("{"):
@@ -81,7 +70,12 @@ class AttributeReader(TypeReader):
             key = f"spirv.{key[4:]}" if key.startswith("spv.") else key
             if key in entries:
                 raise self.fail(f"duplicate attribute '{key}'", start)
-            entries[key] = self.attribute() if self.accept("=") else UNIT
+            entries[key] = value = self.attribute() if self.accept("=") else UNIT
+            if key == TARGET_ENV and not (
+                isinstance(value, Opaque) and _ENVIRONMENT.match(str(value))
+            ):
+                cause = f"'{key}' must be #{key}<#spirv.vce<…>, …>, not {spell(value)[:80]}"
+                raise self.fail(cause, start)
 
         self.enclosed("{", entry)
         return entries
@@ -112,7 +106,9 @@ class AttributeReader(TypeReader):
         if self.skip_location():
             return Opaque(self.text[start : self.end])
         if self.accept_word("dense"):
-            return self._dense()
+            return self.dense()
+        if self.accept_word("dense_resource"):
+            return self.resource()
         if self.accept_word("affine_map"):
             return read_map(self)
         if self.accept_word("affine_set"):
@@ -122,11 +118,11 @@ class AttributeReader(TypeReader):
         if self.accept_word("array"):
             self.open("<")
             type = self.type()
-            literals = self.separated(self._literal) if self.accept(":") else []
+            literals = self.separated(self.literal) if self.accept(":") else []
             self.close(">")
             if opaque_part(type):
                 return Opaque(self.text[start : self.end])
-            return tuple(Constant(type, (self._bits(text, type, start),)) for text in literals)
+            return tuple(Constant(type, (self.bits(text, type, start),)) for text in literals)
         if self.accept_word("distinct") and self.sees("["):
             self.skip_brackets()
             return self._opaque_attribute(self.text[start : self.end])
@@ -153,87 +149,5 @@ class AttributeReader(TypeReader):
 
         if self.sees("<"):
             body = _IN_BODY.sub(plain, self.skip_brackets()).strip().replace("#spv.", "#spirv.")
-        typed = name in ("dense_resource", "sparse", "opaque") and self.accept(":")
+        typed = name in _BUILTIN and self.accept(":")
         return Opaque(name, body, self.type() if typed else None)
-
-    def _literal(self) -> str:
-        return self.need(_NUMBER, "a number")
-
-    def _elements(self) -> Any:
-        if self.sees("["):
-            return self.enclosed("[", self._elements)
-        if self.sees('"'):
-            return self.string()
-        return tuple(self.enclosed("(", self._literal)) if self.sees("(") else (self._literal(),)
-
-    def _dense(self) -> Attribute:
-        start = self.at
-        self.open("<")
-        written = None if self.sees(">") else self._elements()
-        self.close(">")
-        body = self.text[start + 1 : self.end - 1]
-        self.expect(":")
-        type = self.type()
-        if opaque_part(type):
-            return Opaque("dense", body, type)
-        if not isinstance(type, VectorType | TensorType) or min(type.shape, default=0) < 0:
-            raise self.fail(f"dense elements need a static vector or tensor, not {type}", start)
-        scalar = type.element.element if isinstance(type.element, ComplexType) else type.element
-        if not isinstance(scalar, IntType | IndexType | FloatType):
-            return Opaque("dense", body, type)
-        if isinstance(written, str):
-            return Constant(type, self._hex_lanes(written, type, scalar, start))
-        rows = [] if written is None else [written]
-        if not isinstance(written, tuple):
-            for size in type.shape:
-                if any(not isinstance(row, list) or len(row) != size for row in rows):
-                    raise self.fail(f"the elements do not have the shape of {type}", start)
-                rows = [item for row in rows for item in row]
-        size = lane_count(type.element)
-        if any(not isinstance(row, tuple) or len(row) != size for row in rows) or (
-            not rows and 0 not in type.shape
-        ):
-            raise self.fail(f"the elements do not have the shape of {type}", start)
-        literals = [literal for row in rows for literal in row]
-        bits = {literal: self._bits(literal, scalar, start) for literal in dict.fromkeys(literals)}
-        return Constant(type, tuple([bits[literal] for literal in literals]))
-
-    def _hex_lanes(
-        self, text: str, type: VectorType | TensorType, scalar: Type, start: int
-    ) -> tuple[int, ...]:
-        if not re.fullmatch(r"0x[0-9a-fA-F]*+", text) or len(text) % 2:
-            raise self.fail("expected a string of hex digits that starts with 0x", start)
-        data, count, width = bytes.fromhex(text[2:]), lane_count(type), storage_width(scalar)
-        packed = width == 1 and not isinstance(type.element, ComplexType)  # Eight to a byte.
-        if packed and data in (b"\x00", b"\xff"):
-            return (data[0] & 1,)
-        if packed and len(data) == (count + 7) // 8:
-            return tuple(data[lane // 8] >> lane % 8 & 1 for lane in range(count))
-        size = (width + 7) // 8
-        if len(data) not in (size * count, size * lane_count(type.element)):
-            raise self.fail(f"{len(data)} bytes do not fill {type}", start)
-        chunks = (data[at : at + size] for at in range(0, len(data), size))
-        return tuple(int.from_bytes(chunk, "little") % (1 << width) for chunk in chunks)
-
-    def _bits(self, literal: str, type: Type, start: int) -> int:
-        literal, width = "".join(literal.split()), storage_width(type)
-        if isinstance(type, FloatType):
-            if "." in literal:
-                return float_bits(float(literal), type)
-            if literal.startswith("0x") and not int(literal, 16) >> width:
-                return int(literal, 16)
-        elif literal[0] in "tf":
-            if width == 1:
-                return int(literal == "true")
-        elif isinstance(type, IntType | IndexType) and "." not in literal:
-            value = int(literal, 16 if "x" in literal else 10)
-            if value in _values_of(type):
-                return value % (1 << width)
-        raise self.fail(f"{literal[:40]} is not a value of type {type}", start)
-
-
-def _values_of(type: IntType | IndexType) -> range:
-    """A signless integer may be written signed or unsigned."""
-    signedness = type.signedness if isinstance(type, IntType) else "s"
-    half = 1 << storage_width(type) - 1
-    return range(0 if signedness == "u" else -half, half if signedness == "s" else 2 * half)

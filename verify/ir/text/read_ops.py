@@ -101,12 +101,24 @@ class OpReader(ValueReader):
             return Operation(name, *values, {}, p.written, name or '""', tuple(p.regions))
         entries = {entry.name: entry for entry, _ in forms}
         built = {name: self._finish(entry, p, names) for name, entry in entries.items()}
-        if p.successors:
-            return built[forms[0][0].name]
-        ops = [(built[entry.name], spelling) for entry, spelling in self.table.spelled[name]]
-        op = next((op for op, form in ops if form.when is None or form.when(op)), ops[0][0])
-        self.table.ops[op.name].check(op)
-        return op
+        return built[forms[0][0].name] if p.successors else self._well_typed(name, built)
+
+    def _well_typed(self, name: str, built: dict[str, Operation]) -> Operation:
+        """Of the ops that have had this name, the one whose typing rule and spelling fit."""
+        typed, failures = [], []
+        for entry, spelling in self.table.spelled[name]:
+            op = built[entry.name]
+            try:
+                entry.check(op)
+            except (IllTyped, Unsupported) as failure:
+                failures.append(failure)
+                continue
+            if spelling.when is None or spelling.when(op):
+                return op
+            typed.append(op)
+        if not typed:
+            raise failures[0]
+        return typed[0]
 
     def _custom(self, forms: _Forms, names: list[str]) -> Operation:
         """Try each spelling of the name. If none fits, report the one that read furthest."""
