@@ -21,6 +21,7 @@ from verify.refinement.refines import Options
 from verify.rewriters.built_in import BuiltIn
 from verify.rewriters.function import TextToText, as_rewriter
 from verify.rewriters.protocol import Rewriter
+from verify.tools.toolchain import beside
 
 if TYPE_CHECKING:
     from verify.commands.checking import Input
@@ -55,18 +56,21 @@ class Job:
             raise ValueError(f"unknown assumption '{name}'; there are {', '.join(ASSUMPTIONS)}")
         if self.solver not in (None, "z3"):
             raise ValueError(f"unknown solver '{self.solver}'; the choice is z3, or all installed")
+        tool = self._rewriter.name
         if self.spirv_val:
             from verify.tools.spirv_val.validation import require_validator
 
-            require_validator()
+            with beside(tool):
+                require_validator()
         if self.confirm:
             from verify.execution.confirm import require_oracles
 
-            require_oracles()
+            with beside(tool):
+                require_oracles()
         assumed = frozenset(() if self.strict else ASSUMPTIONS.keys() - set(self.no_assume))
         solvers = (self.solver,) if self.solver else ()
         options = Options(assumed, self.timeout or timeout, solvers, minimal=minimal)
-        return Settings(self.target, options, self.spirv_val, self.confirm, self.explain)
+        return Settings(self.target, options, self.spirv_val, self.confirm, self.explain, tool)
 
     def check(self, source: "Input", target: "Input | None" = None) -> Report:
         from verify.commands.checking import check

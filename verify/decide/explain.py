@@ -9,13 +9,12 @@ from verify.decide.judge import decide_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.decide.verdicts import confirmed
-from verify.ir.text.syntax import OpTable
 from verify.refinement.verdict import Verdict
 from verify.rewriters.built_in import BuiltIn
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
-from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import pipelines
+from verify.tools.toolchain import beside
 
 _QUICK_SECONDS = 1.0
 
@@ -39,9 +38,7 @@ def explain(results: Sequence[Result], rewriter: Rewriter, settings: Settings) -
             tool, sources = rewriter.with_passes(passes), [f.source for f in group.values()]
             for number, text in zip(group, tool.unverified_output(sources), strict=True):
                 explained[number] = replace(explained[number], target=text)
-    return [
-        _confirmed(result, settings.table) if settings.confirm else result for result in explained
-    ]
+    return [_confirmed(result, settings) if settings.confirm else result for result in explained]
 
 
 def by_passes(findings: Findings, passes: Callable[[Result], str]) -> dict[str, Findings]:
@@ -107,8 +104,11 @@ def _reference(finding: Result, settings: Settings) -> str:
     return BuiltIn().lower([program])[0].text() if result.verdict == Verdict.PROVED else ""
 
 
-def _confirmed(result: Result, table: OpTable[OpDef]) -> Result:
+def _confirmed(result: Result, settings: Settings) -> Result:
     if result.verdict != Verdict.REFUTED:
         return result
-    source, target = (Program.read(text, table).placed for text in (result.source, result.target))
-    return confirmed(result, source, target, table)
+    source, target = (
+        Program.read(text, settings.table).placed for text in (result.source, result.target)
+    )
+    with beside(settings.tool):
+        return confirmed(result, source, target, settings.table)

@@ -30,6 +30,7 @@ class Result:
     target_ops: tuple[str, ...] = ()
     left: tuple[str, ...] = ()  # Ops that the passes should have converted.
     obstacle: str = ""  # One of "hung", "late", "limit", "rejected", "unread" and "unspellable".
+    unvalidated: str = ""  # Why spirv-val was not asked, though it was wanted.
     blame: str = ""
     reference: str = ""
     confirmation: dict[str, str] = field(default_factory=dict)

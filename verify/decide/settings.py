@@ -20,6 +20,7 @@ class Settings:
     spirv_val: bool = False
     confirm: bool = False
     explain: bool = True  # Whether to spend more runs of the tool on blaming a pass.
+    tool: str = ""  # mlir-translate and the runner are looked for beside it.
 
     @property
     def table(self) -> OpTable[OpDef]:

@@ -8,9 +8,11 @@ from verify.decide.settings import Settings
 from verify.ir.errors import LimitError
 from verify.ir.program import Placed
 from verify.ir.text.syntax import DEFAULT_VERSION, OpTable
+from verify.notices import warn
 from verify.refinement.refines import Outcome, refines
 from verify.refinement.verdict import Verdict
 from verify.semantics.definition import OpDef
+from verify.tools.toolchain import beside
 
 
 def verdict_of(outcome: Outcome) -> Result:
@@ -36,15 +38,22 @@ def validated(
     result: Result, source: Placed, target: Placed, settings: Settings, version: int
 ) -> Result:
     """`invalid` if spirv-val rejects the target, and no worse finding stands."""
-    from verify.tools.spirv_val.validation import validate
+    from verify.tools.spirv_val.validation import Skipped, examine
 
     if result.is_finding:
         return result
     env = target.target_env or source.target_env or target_env(settings.environment)
-    complaint = validate(target, settings.table, env, version)
-    if not complaint or validate(source, settings.table, env, version):
-        return result  # A SPIR-V source that is invalid itself is not the rewriter's fault.
-    return replace(result, verdict=Verdict.INVALID, reason=complaint)
+    with beside(settings.tool):
+        [answer] = examine([(target, env)], settings.table, version)
+        if isinstance(answer, str):
+            [earlier] = examine([(source, env)], settings.table, version)
+            if not isinstance(earlier, str):
+                return replace(result, verdict=Verdict.INVALID, reason=answer)
+            answer = Skipped("the source is invalid too")
+    if answer is None:
+        return result
+    warn(f"spirv-val was skipped where {answer.why}")
+    return replace(result, unvalidated=answer.why)
 
 
 def confirmed(refuted: Result, source: Placed, target: Placed, table: OpTable[OpDef]) -> Result:

@@ -1,14 +1,14 @@
 """Putting functions into a `spirv.module`, and turning that into a binary."""
 
 import re
-import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from verify.ir.program import Function, Module, Operation, Region, Value
+from verify.ir.program import Function, Item, Module, Operation, Region, Value
 from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OLDEST, OpSyntax, OpTable
 from verify.tools.batches import failure, in_batches, joined
-from verify.tools.process import find, run
+from verify.tools.process import run
+from verify.tools.toolchain import locate, require
 
 CAST = "builtin.unrealized_conversion_cast"
 
@@ -26,21 +26,21 @@ def spirv_function(
     return Function(name, Region.of(arguments, body), body[-1].operand_types, "spirv.func")
 
 
-def spirv_module(items: Iterable[Function | str], header: str) -> Module:
+def spirv_module(items: Iterable[Item], header: str) -> Module:
     return Module((Module(tuple(items), kind="spirv.module", header=header),))
 
 
 def translator(version: int) -> int:
     """The version whose mlir-translate is used: the one asked for, else the newest installed."""
     for each in (version, *range(NEWEST, OLDEST - 1, -1)):
-        if shutil.which(f"mlir-translate-{each}"):
+        if locate("mlir-translate", each):
             return each
     return version
 
 
 def serialize(modules: Sequence[str], version: int = DEFAULT_VERSION) -> list[bytes | str]:
     """For the text of each module, its binary, or mlir-translate's complaint."""
-    command = [find(f"mlir-translate-{version}", f"mlir-{version}-tools"), "--serialize-spirv"]
+    command = [require("mlir-translate", version), "--serialize-spirv"]
     command += ["--split-input-file", *(["--no-implicit-module"] if version >= 16 else [])]
 
     def attempt(batch: Sequence[str]) -> Sequence[bytes | str] | str:

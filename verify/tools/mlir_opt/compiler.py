@@ -46,10 +46,20 @@ def _ask(command: tuple[str, ...], flag: str, seconds: float) -> str:
 
 
 @cache
-def _listed(command: tuple[str, ...], indent: int, seconds: float) -> frozenset[str]:
-    """The flags that `--help` lists at an indent: options at 2, and passes at 6."""
-    text = _ask(command, "--help", seconds)
-    return frozenset(re.findall(rf"^ {{{indent}}}--?([\w-]+)", text, re.M))
+def _options(command: tuple[str, ...], seconds: float) -> frozenset[str]:
+    return frozenset(re.findall(r"^  --?([\w-]+)", _ask(command, "--help", seconds), re.M))
+
+
+@cache
+def _passes(command: tuple[str, ...], seconds: float) -> frozenset[str]:
+    """`--help` lists a pass at an indent of 6, and each of its options at 8."""
+    names, current = set(), ""
+    for indent, name in re.findall(
+        r"^( {6}| {8})--?([\w-]+)", _ask(command, "--help", seconds), re.M
+    ):
+        current = name if len(indent) == 6 else current
+        names.add(name if len(indent) == 6 else f"{current}={name}")
+    return frozenset(names)
 
 
 @dataclass(frozen=True)
@@ -96,11 +106,12 @@ class Compiler:
 
     @property
     def pass_names(self) -> frozenset[str]:
-        return _listed(self.argv, 6, self.timeout)
+        """Its passes, and their options as `PASS=OPTION`."""
+        return _passes(self.argv, self.timeout)
 
     @property
     def option_names(self) -> frozenset[str]:
-        return _listed(self.argv, 2, self.timeout)
+        return _options(self.argv, self.timeout)
 
     @property
     def seconds_left(self) -> float:
@@ -123,7 +134,8 @@ class Compiler:
             heartbeat=Heartbeat(PROGRESS_MARK.encode(), stall) if stall else None,
             at_most=self.seconds_left,
         )
-        if PROGRESS_MARK not in finished.stderr and (said := diagnostics.wrong_usage(finished)):
+        has_started = PROGRESS_MARK in finished.stderr
+        if said := diagnostics.wrong_usage(finished, has_started=has_started):
             raise self._cannot_run(flags, said)
         return finished
 
@@ -150,7 +162,8 @@ class Compiler:
     def _cannot_run(self, flags: list[str], said: str) -> ToolError:
         if unknown := re.search(r"argument '-*([\w-]+)|'([\w-]+)' does not refer to", said):
             name = unknown[1] or unknown[2]
-            close = get_close_matches(name, self.pass_names | self.option_names, 1)
+            known = [each for each in self.pass_names | self.option_names if "=" not in each]
+            close = get_close_matches(name, known, 1)
             said = f"it has no pass --{name}" + (f"; did you mean --{close[0]}?" if close else "")
         passes = shlex.join(flag for flag in flags if flag != "--split-input-file")
         return ToolError(f"{self.name} cannot run '{passes}': {said}")

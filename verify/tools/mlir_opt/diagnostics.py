@@ -17,6 +17,10 @@ _WRONG_USAGE = re.compile(
     r"|can't be used with individual pass).*",
     re.M,
 )
+_NEVER_RUNS = re.compile(
+    r"unable to schedule pass '\w+' on a PassManager intended to run on 'builtin.module'"
+    r"|'.*' is neither a file nor a directory"
+)
 
 
 def errors(stderr: str) -> Iterator[tuple[int | None, int | None, str]]:
@@ -37,17 +41,22 @@ def death(finished: Finished, seconds: float) -> str:
         return f"hung: no answer in {seconds:g} s"
     if not (status < 0 or status > 128 or _STACK_DUMP.search(finished.stderr)):
         return ""
-    how = (
-        f"died of signal {abs(status) % 128}" if status < 0 or status > 128 else "dumped its stack"
-    )
+    # A shell passes a signal on as 128 more than its number, and Python as 256 less that.
+    number = -status if status < 0 else min(status - 128, 256 - status)
+    how = f"died of signal {number}" if number > 0 else "dumped its stack"
     words = _LAST_WORDS.search(finished.stderr)
     return f"{how}: {words[0]}" if words else how
 
 
-def wrong_usage(finished: Finished) -> str:
+def wrong_usage(finished: Finished, *, has_started: bool) -> str:
     """The line in which the tool refuses its flags, or ""."""
-    found = _WRONG_USAGE.search(finished.stderr) if finished.status == 1 else None
-    return found[0] if found and "<stdin>" not in found[0] else ""
+    if finished.status != 1:
+        return ""
+    if found := _NEVER_RUNS.search(finished.stderr):
+        nest = "; nest it, as in --pass-pipeline='builtin.module(func.func(NAME))'"
+        return found[0] + nest * ("schedule" in found[0])
+    found = None if has_started else _WRONG_USAGE.search(finished.stderr)
+    return found[0].rpartition("error: ")[2] if found and "<stdin>" not in found[0] else ""
 
 
 def is_refusal(messages: list[str]) -> bool:

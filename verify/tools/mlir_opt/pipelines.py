@@ -56,12 +56,12 @@ def full_conversion(
     version: int, available: Collection[str] = (), needs: Needs = frozenset()
 ) -> str:
     """`available` holds the names of the compiler's passes."""
-    own = family_of(available).conversion
+    family = family_of(available)
     first = [flag for flag in _preparation(needs) if _is_available(flag, available)]
     if "gpu" in needs:
         return " ".join([*first, "--convert-gpu-to-spirv"])
-    if own:
-        return " ".join([*first, f"--{own}"])
+    if family.conversion:
+        return " ".join([*first, f"--{family.conversion}"])
     dialects = _CONVERTED[max(since for since in _CONVERTED if since <= max(version, 13))].split()
     if needs:
         if _is_available(_MAP_MEMORY, available):
@@ -78,6 +78,7 @@ def _preparation(needs: Needs) -> list[str]:
     """These rewrite what has no conversion of its own into what has."""
     steps = (
         (TRANSFERS_TO_SCALARS, {"transfers"}),
+        ("--test-scalar-vector-transfer-lowering=allow-multiple-uses", {"transfers"}),
         (MASKS_TO_BRANCHES, {"masks"}),
         ("--fold-memref-alias-ops", {"views"}),
         ("--lower-affine", {"affine", "views", "transfers"}),
@@ -132,7 +133,10 @@ def rewrites(dialects: Collection[str], available: Collection[str]) -> list[str]
 
 
 def _is_available(flag: str, available: Collection[str]) -> bool:
-    return all(name in available for name, _ in passes_in(flag))
+    return all(
+        name in available and all(f"{name}={option}" in available for option in options)
+        for name, options in passes_in(flag)
+    )
 
 
 @cache

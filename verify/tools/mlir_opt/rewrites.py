@@ -1,5 +1,7 @@
 """Upstream's passes that are worth fuzzing, besides the conversions and `--canonicalize`."""
 
+from verify.tools.mlir_opt.families import on_functions
+
 VECTOR_MEMORY = "vector-memory"
 """Stands, among the dialects, for the ops of `vector` that access memory or mask an access."""
 
@@ -111,10 +113,9 @@ REWRITES = {
         "--affine-loop-fusion",
         "--affine-loop-invariant-code-motion",
         "--affine-loop-normalize",
-        "--affine-loop-unroll=unroll-factor=2",
+        *on_functions("affine-loop-unroll{unroll-factor=2}", "affine-simplify-min-max"),
         "--affine-parallelize",
         "--affine-scalrep",
-        "--affine-simplify-min-max",
         "--affine-simplify-structures",
         "--affine-simplify-with-bounds",
     ),

@@ -13,12 +13,12 @@ from verify.ir.types import Type
 from verify.tools.batches import failure, in_batches, joined, then
 from verify.tools.jobs import RUNNER, Calls, Rows, lanes_of, width_of
 from verify.tools.mlir_opt.replies import MARKER
-from verify.tools.process import find, run
+from verify.tools.process import run
 from verify.tools.runner.harness import SLOT, harness, main
+from verify.tools.toolchain import require
 
 TRAPPED = "it stops with an arithmetic trap"
 
-_PACKAGE = f"mlir-{DEFAULT_VERSION}-tools"
 _LIBRARY = "libmlir_c_runner_utils.so*"  # It copies tensors, and rounds to f16 and bf16.
 _PASSES = """
     --convert-spirv-to-llvm --convert-elementwise-to-linalg --convert-tensor-to-linalg
@@ -44,7 +44,7 @@ class _Program(NamedTuple):
 
 def require_runner() -> tuple[str, str]:
     """The paths of mlir-opt and mlir-runner. Raises `ToolError`."""
-    return find(f"mlir-opt-{DEFAULT_VERSION}", _PACKAGE), find(RUNNER, _PACKAGE)
+    return require("mlir-opt"), require("mlir-runner")
 
 
 def execute(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[Rows | str]:

@@ -18,6 +18,7 @@ from verify.tools.jobs import Calls, Rows
 from verify.tools.process import Finished, ToolError, find, run
 from verify.tools.spirv_module import serialize
 from verify.tools.spirv_val.validation import complaint
+from verify.tools.toolchain import require
 from verify.tools.vulkan.shader import shader
 
 INSTALL = "pip install '.[vulkan]'; apt-get install mesa-vulkan-drivers libvulkan1"
@@ -33,7 +34,7 @@ class _Dispatch(NamedTuple):
 @cache
 def require_device() -> None:
     """Raises `ToolError` unless shaders can be built and run."""
-    find(f"mlir-translate-{DEFAULT_VERSION}", f"mlir-{DEFAULT_VERSION}-tools")
+    require("mlir-translate")
     find("spirv-val", "spirv-tools")
     if find_spec("vulkan") is None:
         raise ToolError(f"the vulkan package was not found; on Debian: {INSTALL}")
