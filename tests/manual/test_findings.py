@@ -40,7 +40,8 @@ def test_the_compiler_has_the_bug(path, version):
     verdict, strict, passes = claims(path)[version]
     passes = full_conversion(version) if passes == "the full conversion" else passes
     source = load(path)
-    [tool] = Tool(mlir_opt(version), passes or None).for_file(source)
+    # The hangs grow, so a low cap ends them sooner than the time limit does.
+    [tool] = Tool(mlir_opt(version), passes or None, memory=0.3).for_file(source)
     settings = Settings(options=Options(assumptions=frozenset())) if strict else Settings()
     [result] = decide_all([Program.read(source.text, standard_table())], tool, settings)
     assert result.verdict == verdict, result.reason
