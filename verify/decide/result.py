@@ -22,6 +22,7 @@ class Result:
     assumptions: tuple[str, ...] = ()
     witness: dict[str, Any] = field(default_factory=dict)
     unsupported: tuple[str, ...] = ()
+    bound: dict[str, Any] = field(default_factory=dict)
     tool: str = ""
     tool_version: str = ""
     passes: str = ""

@@ -16,10 +16,14 @@ from verify.terms.term import FALSE, Term, all_of, any_of
 
 
 class Excuses(NamedTuple):
-    """For the whole run, and for each lane by its result's number and its own."""
+    """For the whole run, and for each lane by its result's number and its own.
+
+    `run` includes where the 64-bit run was `cut_off` with no excuse so far: see `in_doubt`.
+    """
 
     run: Term
     lanes: dict[tuple[int, int], Term]
+    cut_off: Term
 
     def of_lane(self, result: int, lane: int) -> Term:
         return self.run | self.lanes.get((result, lane), FALSE)
@@ -29,7 +33,17 @@ def excuses(wide: Machine, compared: Sequence[Compared]) -> Excuses:
     """`compared` has the 32-bit run as its source, and the run of `wide` as its target."""
     asked = list(questions(wide, compared))
     lanes = {(x.result, x.lane): x.wrong for x in asked if isinstance(x, SameLane)}
-    return Excuses(any_of(x.wrong for x in asked if not isinstance(x, SameLane)), lanes)
+    run = any_of(x.wrong for x in asked if not isinstance(x, SameLane))
+    cut_off = ~wide.record.followed & ~run
+    return Excuses(run | cut_off, lanes, cut_off)
+
+
+def in_doubt(extensions: Sequence[Excuses]) -> Term:
+    """Where an excuse rests on a run that was cut off. A proof does not cover these inputs."""
+    cut_off = any_of(each.cut_off for each in extensions)
+    if cut_off is FALSE:
+        return FALSE
+    return cut_off & all_of(any_of([each.run, *each.lanes.values()]) for each in extensions)
 
 
 def excused(

@@ -12,12 +12,14 @@ from verify.refinement import index_fits, signature
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.questions import Compared, compare
 from verify.refinement.signature import Argument, Link
+from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import Run, interpret
 from verify.semantics.licences import Licences
 from verify.semantics.machine import Machine, Setup
-from verify.terms.term import TRUE, Term
+from verify.terms.numpy_backend import Columns
+from verify.terms.term import FALSE, TRUE, Term, all_of
 
 
 class Reading(NamedTuple):
@@ -31,7 +33,11 @@ class Reading(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """`given` holds wherever the source is defined, and no assumption excuses the run."""
+    """`given` holds wherever the source is defined, and no assumption excuses the run.
+
+    It is false where the source was cut off. `sink` holds where it is defined as far as it was
+    followed, and either side was cut off. `hints` are inputs to try in place of the samples.
+    """
 
     reading: Reading
     source: Run
@@ -39,6 +45,8 @@ class Runs(NamedTuple):
     arguments: list[Argument]
     results: list[Compared]
     given: list[Term]
+    sink: Term = FALSE
+    hints: Columns | None = None
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -60,6 +68,8 @@ class Pair:
     table: OpTable[OpDef]
     index_width_in_passes: int | None = None
     spirv: bool = False
+    bound: Bound = DEFAULT_BOUND
+    hints: Columns | None = None
 
     def __post_init__(self) -> None:
         source, target = self.source.function, self.target.function
@@ -111,12 +121,13 @@ class Pair:
         return replace(self, source=replace(self.source, function=lean))
 
     def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:
-        """Raises `Unsupported` and `Exhausted`."""
+        """Raises `Unsupported`, `Exhausted` and `TooManyTrips`."""
 
         def machine(rival: Machine | None, **changes: Any) -> Machine:
             widened = reading.widened if rival else frozenset()
             setup = Setup(self.index_width, reading.assumed, widened, reading.extension)
-            return Machine(replace(setup, **changes), rival, budget, Licences(reading.loose))
+            setup = replace(setup, bound=self.bound, **changes)
+            return Machine(setup, rival, budget, Licences(reading.loose))
 
         right = machine(None)
         left = machine(right, open_choices=open_choices)
@@ -129,6 +140,9 @@ class Pair:
         source = self._interpret(self.source, left, arguments, same)
         results = compare(source, target, self.result_links)
         given = [~event.condition for event in left.record.undefined_behaviour]
+        cut_off = ~all_of([left.record.followed, right.record.followed])
+        defined = list(given)
+        given.append(left.record.followed)
         if reading.index_fits:
 
             def again(**changes: Any) -> Run:
@@ -141,10 +155,13 @@ class Pair:
                 links = list(signature.identity_links(self.source.function.result_types))
                 return index_fits.excuses(wide.machine, compare(narrow, wide, links))
 
-            results, whole_run = index_fits.excused(results, [excuses(True), excuses(False)])
+            extensions = [excuses(True), excuses(False)]
+            results, whole_run = index_fits.excused(results, extensions)
+            cut_off |= index_fits.in_doubt(extensions)
             given.append(~whole_run)
         given = [condition for condition in dict.fromkeys(given) if condition is not TRUE]
-        return Runs(reading, source, target, arguments, results, given)
+        sink = FALSE if cut_off is FALSE else all_of(defined) & cut_off
+        return Runs(reading, source, target, arguments, results, given, sink, self.hints)
 
     def _interpret(
         self, placed: Placed, m: Machine, arguments: list[Argument], links: list[Link]

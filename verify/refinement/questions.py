@@ -12,7 +12,7 @@ from verify.semantics.lanes import Lane
 from verify.semantics.machine import Event, Machine
 from verify.semantics.tensors import Index, Tensor
 from verify.terms.floats import Float
-from verify.terms.term import FALSE, TRUE, Term, any_of, variable
+from verify.terms.term import FALSE, Term, any_of, variable
 
 
 class Defined(NamedTuple):
@@ -146,13 +146,14 @@ def questions(target: Machine, results: Sequence[Compared]) -> Iterator[Question
     """Those whose answer is not plain from the terms."""
     for event in target.record.undefined_behaviour:
         yield Defined(event.condition, event)
+    ended = target.record.followed  # The results of a run that was cut off are noise.
     for number, result in enumerate(results):
-        inside = TRUE
+        inside = ended
         if result.sizes:
-            differ = any_of(a.ne(b) for a, b in zip(*result.sizes, strict=True))
+            differ = ended & any_of(a.ne(b) for a, b in zip(*result.sizes, strict=True))
             if differ is not FALSE:
                 yield SameSizes(differ, number)
-            inside = Tensor(result.sizes[0], lambda index: ()).contains(result.index)
+            inside &= Tensor(result.sizes[0], lambda index: ()).contains(result.index)
         lanes = zip(result.scalars, result.source, result.target, strict=True)
         for lane, (type, ours, theirs) in enumerate(lanes):
             if ours == theirs:

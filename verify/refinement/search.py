@@ -15,7 +15,7 @@ from verify.refinement.replay import convincing_rows, simplified
 from verify.solving.prover import OutOfTime, Prover, never_for_small_integers
 from verify.terms.kernels import Column, column
 from verify.terms.numpy_backend import Assignment, Columns, as_columns, evaluate, row_of, values_at
-from verify.terms.samples import sample, small_values
+from verify.terms.samples import completed, sample, small_values
 from verify.terms.term import FALSE, Term, all_of, const, is_inexact, substitute, variables, walk
 
 _MAX_ROUNDS = 12  # Of finding an input that fails, and then a choice that matches it.
@@ -81,7 +81,9 @@ class Search:
             failures.append(claim.failure)
             budget.spend(len(claim.tried) * (len(claim.questions) + len(claim.given)))
         terms = walk(failures)
-        inputs = sample([term for term in terms if term.op == "var"], len(terms))
+        unknowns = [term for term in terms if term.op == "var"]
+        hints = self.runs.hints
+        inputs = completed(hints, unknowns) if hints else sample(unknowns, len(terms))
         for claim, failing in zip(claims, evaluate(failures, inputs), strict=True):
             if failing.any() and not budget.is_spent:
                 yield claim, {x: inputs[x][failing != 0] for x in variables(claim.failure)}

@@ -87,6 +87,12 @@ def around(centre: Mapping[Term, int], variables: Sequence[Term]) -> Columns:
     return columns
 
 
+def completed(columns: Columns, variables: Sequence[Term]) -> Columns:
+    """With zeros for the variables that have no column."""
+    rows = max(map(len, columns.values()))
+    return {x: columns[x] if x in columns else column([0] * rows, x.width) for x in variables}
+
+
 def every_input(variables: Sequence[Term]) -> Columns:
     rows: Column = np.arange(1 << sum(variable.width for variable in variables), dtype=np.uint64)
     columns = {}

@@ -1,0 +1,162 @@
+"""What lies past the bound on loops.
+
+A pair is first decided with its loops unrolled to the bound. If a defined run of the source can
+go on, they are unrolled further, for a proof that covers all or else for samples. Last, a few
+single inputs are followed further still.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from math import log
+
+from verify.ir.errors import Unsupported
+from verify.refinement.long_runs import long_inputs, long_samples
+from verify.refinement.pair import Pair, Runs
+from verify.refinement.questions import questions
+from verify.refinement.trial import GRACE_SECONDS, Attempt, Trial
+from verify.refinement.verdict import Verdict
+from verify.semantics.bound import DEFAULT_BOUND, Bound, Guide
+from verify.semantics.budget import Budget, Exhausted
+from verify.semantics.loops import MAX_TRIPS, PAST_BOUND, TOO_LONG, TooManyTrips
+from verify.semantics.machine import Event
+from verify.solving.prover import OutOfTime, Prover
+from verify.terms.numpy_backend import Assignment, Columns, evaluate, values_at
+from verify.terms.term import FALSE, Term, all_of, any_of
+
+_NEAR, _FAR = Bound(40, 130, finds_cycles=True), Bound(72, 400, finds_cycles=True)
+_NEAR_ALONE, _FAR_ALONE = Bound(300, 400, finds_cycles=True), Bound(1100, 2000, finds_cycles=True)
+_LONG_NEST, _LONG_LOOP = 35, 260  # The trips of one input: past 2⁵ and past 2⁸.
+_SHARE_TO_LOOK = 0.1  # Of the time limit, for each question that can only improve a verdict.
+_GIVING_UP = (Exhausted, Unsupported, TooManyTrips, RecursionError)
+
+
+def within_the_bound(pair: Pair, prover: Prover, assumed: frozenset[str], trips: int) -> Attempt:
+    """Sets the pair's bound, which is lower than `trips` for a deep nest."""
+    trips = min(trips, MAX_TRIPS)
+    in_all = max(DEFAULT_BOUND.in_all, 4 * (trips + 1) ** 2)
+    while True:
+        pair.bound = Bound(trips, in_all)
+        try:
+            return Trial(pair, prover, Budget()).under(assumed)
+        except TooManyTrips:
+            if trips == 1:
+                raise Unsupported(f"over {in_all:,} trips that depend on the inputs") from None
+            trips //= 2
+
+
+def past_the_bound(
+    pair: Pair, first: Attempt, prover: Prover, assumed: frozenset[str], *, far: bool
+) -> tuple[Pair, Attempt]:
+    """A refutation, a proof for every input, or else `first`. Raises `Unsupported`."""
+    explorer = _Explorer(pair, first, prover, assumed)
+    if not _is_past_the_limit(first.runs):
+        with suppress(*_GIVING_UP):
+            if found := explorer.unrolled(_FAR if far else _NEAR):
+                return found
+        for guide in explorer.guides(far=far):
+            with suppress(*_GIVING_UP):
+                if found := explorer.alone(guide, _FAR_ALONE if far else _NEAR_ALONE):
+                    return found
+    if first.verdict != Verdict.VACUOUS:
+        return pair, first
+    if not explorer.compared:
+        raise Unsupported(_why_cut_off(first))
+    return pair, first._replace(verdict=Verdict.PROVED, reason="")
+
+
+def bounded_reason(pair: Pair, attempt: Attempt) -> str:
+    """For a proof that does not cover every input."""
+    source_ends = attempt.runs.source.machine.record.followed
+    outlasts = attempt.uncovered and values_at([source_ends], attempt.uncovered) == [1]
+    rest = "the target may go on where the source has ended" if outlasts else "a loop can go on"
+    trips = pair.bound.trips
+    return f"proved up to {trips} trip{'s' * (trips != 1)} of each loop, but {rest}"
+
+
+def _cut_offs(runs: Runs) -> list[Event]:
+    return [*runs.source.machine.record.cut_off, *runs.target.machine.record.cut_off]
+
+
+def _is_past_the_limit(runs: Runs) -> bool:
+    return {event.what for event in _cut_offs(runs)} == {TOO_LONG}
+
+
+def _why_cut_off(attempt: Attempt) -> str:
+    limits = (x.what for x in _cut_offs(attempt.runs) if x.what != PAST_BOUND)
+    return next(limits, f"{PAST_BOUND} on every input")
+
+
+class _Explorer:
+    """`compared` is whether some sample has run to its end, with the source defined."""
+
+    def __init__(self, pair: Pair, first: Attempt, prover: Prover, assumed: frozenset[str]) -> None:
+        self.pair, self.first, self.prover, self.assumed = pair, first, prover, assumed
+        self.budget = Budget.of(GRACE_SECONDS + _SHARE_TO_LOOK * prover.seconds)
+        self.latest = first.runs
+        self.compared = False
+
+    def unrolled(self, most: Bound) -> tuple[Pair, Attempt] | None:
+        trips = min(most.trips, int(most.in_all ** (1 / self._depth)) - 1)
+        if trips <= self.pair.bound.trips + 2:
+            return None
+        pair = replace(self.pair, bound=most._replace(trips=trips, in_all=2 * most.in_all))
+        self.latest = runs = pair.run(self.first.runs.reading, self.budget)
+        samples = long_samples(runs, _failure(runs), self.first.uncovered or {}, trips)
+        if refuted := self._tried(pair, runs, samples):
+            return refuted
+        if self.first.verdict == Verdict.TESTED or evaluate([runs.sink], samples)[0].any():
+            return None
+        if Trial(pair, self._briefly(), self.budget).uncovered(runs) is not None:
+            return None
+        attempt = Trial(pair, self.prover, Budget()).under(self.assumed)
+        is_final = attempt.verdict != Verdict.TESTED and attempt.uncovered is None
+        return (pair, attempt) if is_final else None
+
+    def guides(self, *, far: bool) -> Iterator[Assignment]:
+        """An input on which the target outlasts the source, and some with many trips."""
+        runs = self.latest
+        ours, theirs = (run.machine.record.followed for run in (runs.source, runs.target))
+        with suppress(OutOfTime):
+            outlasts = all_of([*runs.given, ~theirs])
+            if ours is not theirs and (found := self._briefly().find(outlasts)) is not None:
+                yield found
+        is_nest = self._depth > 1.5
+        if is_nest or far or not self.compared:
+            yield from long_inputs(self.first.runs, _LONG_NEST if is_nest else _LONG_LOOP)
+
+    def alone(self, inputs: Assignment, most: Bound) -> tuple[Pair, Attempt] | None:
+        guide = Guide(dict(inputs))
+        pair = replace(self.pair, bound=most._replace(guide=guide))
+        runs = pair.run(self.first.runs.reading, self.budget)
+        return self._tried(pair, runs, long_samples(runs, _failure(runs), guide.inputs))
+
+    def _tried(self, pair: Pair, runs: Runs, samples: Columns) -> tuple[Pair, Attempt] | None:
+        """A difference in the samples is only a hint: it must stand in every reading."""
+        ended = all_of([*runs.given, runs.target.machine.record.followed])
+        compared, failing = evaluate([ended, _failure(runs)], samples)
+        self.compared |= bool(compared.any())
+        if not failing.any():
+            return None
+        pair = replace(pair, hints={x: values[failing != 0] for x, values in samples.items()})
+        attempt = Trial(pair, self._briefly(), Budget()).under(self.assumed)
+        return (pair, attempt) if attempt.verdict == Verdict.REFUTED else None
+
+    @property
+    def _depth(self) -> float:
+        """The power of the bound with which the trips grow: about how deep the loops nest."""
+        runs = self.first.runs
+        trips = max(run.machine.record.uncertain_trips for run in (runs.source, runs.target))
+        nested = max((len(event.trips) for event in _cut_offs(runs)), default=1)
+        return min(max(log(trips + 1, self.pair.bound.trips + 2), 1), nested)
+
+    def _briefly(self) -> Prover:
+        seconds = min(self.prover.time_left, _SHARE_TO_LOOK * self.prover.seconds)
+        return Prover(max(seconds, 0), self.prover.names)
+
+
+def _failure(runs: Runs) -> Term:
+    excluded = {~condition for condition in runs.given}
+    asked = questions(runs.target.machine, runs.results)
+    wrong = any_of(x.wrong for x in asked if x.wrong not in excluded)
+    return FALSE if wrong is FALSE else all_of(runs.given) & wrong

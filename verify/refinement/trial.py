@@ -1,0 +1,141 @@
+"""Deciding a pair under given assumptions, with its loops unrolled to one bound."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from strategies.environments import has_scalar
+from verify.ir.types import BF16, F16, INDEX, Type
+from verify.refinement.pair import Pair, Reading, Runs
+from verify.refinement.search import NoProof, Refutation, Search, find_trivial
+from verify.refinement.verdict import Verdict
+from verify.semantics.budget import Budget, Exhausted
+from verify.solving.prover import OutOfTime, Prover
+from verify.terms.numpy_backend import Assignment
+from verify.terms.term import FALSE, TRUE, Term, all_of, any_of
+
+_FINAL = (Verdict.PROVED, Verdict.VACUOUS)
+GRACE_SECONDS = 2.0  # For samples and the witness, when the solvers have used up the time.
+
+
+class Attempt(NamedTuple):
+    """The outcome in one reading. Few refutations are shown, so a witness is made on demand.
+
+    The verdict is about the inputs within the bound. `uncovered` is an input past it, if there may
+    be one on which the source is defined.
+    """
+
+    verdict: Verdict
+    reason: str
+    runs: Runs
+    witness: Callable[[], dict[str, Any]] = dict
+    uncovered: Assignment | None = None
+
+
+def _lenient_readings(pair: Pair, plain: Runs) -> Iterator[Reading]:
+    """Those with the assumptions that are taken up only when a proof needs them."""
+    assumed = plain.reading.assumed
+    env = pair.source.target_env
+    widened: frozenset[Type] = frozenset(
+        type
+        for type in (F16, BF16)
+        if env and type in pair.source_types and not has_scalar(env, str(type))
+        if "excess-precision" in assumed and pair.lowers_to_spirv
+    )
+    fits = "index-fits" in assumed and pair.index_width == 32 and INDEX in pair.source_types
+    if widened or fits:
+        yield Reading(assumed, "any", widened, fits)
+    if "clean-arguments" in assumed and plain.target.machine.record.narrow_arguments:
+        yield Reading(assumed, "sign", widened, fits)
+        yield Reading(assumed, "zero", widened, fits)
+
+
+class Trial(NamedTuple):
+    """With `needs_a_lane`, a source that is all poison is vacuous, though anything refines it."""
+
+    pair: Pair
+    prover: Prover
+    budget: Budget
+    needs_a_lane: bool = False
+
+    def under(self, assumed: frozenset[str]) -> Attempt:
+        """A proof in any reading is a proof. A refutation must hold in all of them."""
+        shown = self._attempt(Reading(assumed))
+        if shown.verdict in _FINAL:
+            return shown
+        for reading in list(_lenient_readings(self.pair, shown.runs)):
+            try:
+                attempt = self._attempt(reading)
+            except Exhausted:
+                reason = "time ran out before every assumption was tried"
+                return Attempt(Verdict.TESTED, reason, shown.runs)
+            if attempt.verdict in _FINAL:
+                return attempt
+            is_better = attempt.verdict == Verdict.TESTED or reading.extension != "zero"
+            shown = attempt if shown.verdict == Verdict.REFUTED and is_better else shown
+        return shown
+
+    def _attempt(self, reading: Reading) -> Attempt:
+        search, found = self._search(reading)
+        runs, table = search.runs, self.pair.table
+        if isinstance(found, Refutation):
+            from verify.refinement.witness import describe  # Late, for a quick start.
+
+            return Attempt(
+                Verdict.REFUTED, "", runs, lambda: describe(search.smallest(found), runs, table)
+            )
+        reason = found.reason if found else self._unearned_licence(runs)
+        uncovered = self.uncovered(runs)
+        try:
+            if nothing := self._nothing_to_compare(runs):
+                return Attempt(Verdict.VACUOUS, nothing, runs, uncovered=uncovered)
+        except OutOfTime:
+            reason = reason or "no input was found on which the source is defined"
+        verdict = Verdict.TESTED if reason else Verdict.PROVED
+        return Attempt(verdict, reason, runs, uncovered=uncovered)
+
+    def uncovered(self, runs: Runs) -> Assignment | None:
+        """None only if the bound is shown to cover every input."""
+        try:
+            return None if runs.sink is FALSE else self.prover.find(runs.sink)
+        except OutOfTime:
+            return {}
+
+    def _search(self, reading: Reading) -> tuple[Search, Refutation | NoProof | None]:
+        """The source first guesses its choices, which mostly ends in identical terms."""
+        self.budget.limit(max(self.prover.time_left, 0) + GRACE_SECONDS)
+        search = Search(self.pair.run(reading, self.budget), self.prover)
+        if not search.runs.source.machine.choices.count:
+            return search, search.run()
+        if not search.run(any_difference=True):
+            return search, None
+        del search  # Its terms may be many.
+        search = Search(self.pair.run(reading, self.budget, open_choices=True), self.prover)
+        return search, search.run()
+
+    def _unearned_licence(self, runs: Runs) -> str:
+        """A target that may round in more ways than the source is never proved."""
+        granted = runs.target.machine.licences.granted
+        try:
+            if not granted or not self._search(runs.reading._replace(loose=True))[1]:
+                return ""
+        except Exhausted:
+            return "time ran out before other roundings were tried"
+        extra = granted - runs.source.machine.licences.granted
+        return f"the target is free in '{min(extra or granted)}' where the source is not"
+
+    def _nothing_to_compare(self, runs: Runs) -> str:
+        """Why a proof would be empty. Raises `OutOfTime`."""
+        defined = all_of([*runs.given, runs.target.machine.record.followed])
+        or_excused = ", or is excused by index-fits," if runs.reading.index_fits else ""
+        if self._never(defined):
+            return f"the source has undefined behaviour{or_excused} on every input"
+        if self.needs_a_lane or runs.reading.index_fits:
+            some = any_of(x.matters(lane) for x in runs.results for lane in range(len(x.source)))
+            if self._never(defined & some):
+                return f"the source is poison{or_excused} on every input"
+        return ""
+
+    def _never(self, condition: Term) -> bool:
+        if condition is TRUE or find_trivial(condition, {}) is not None:
+            return False
+        return self.prover.find(condition) is None
