@@ -36,6 +36,13 @@ class Interpreter(Protocol):
     def run(self, region: Region, arguments: Sequence[Any]) -> list[Any]: ...
 
 
+class Masking(NamedTuple):
+    """What a `vector.mask` asks of the op in its region."""
+
+    lanes: Lanes
+    passthru: Lanes = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Setup:
     """The settings of a run."""
@@ -82,6 +89,7 @@ class Machine:
     choices: Choices = field(init=False)
 
     op: Operation = field(init=False)
+    masking: Masking | None = None
     operands: Lanes = ()  # The lanes that a scalar rule is being applied to.
     placed: Placed = field(init=False)
     trips: tuple[int, ...] = ()  # Of the loops around the op, outermost first, counted from 0.

@@ -12,12 +12,16 @@ from verify.dialects.vector.forms import (
     FLAT,
     RANKED,
     ChangingDialect,
+    Size,
     has_zero_rank,
     require_result,
+    sizes_of,
     vector,
+    vector_of,
     vector_or_scalar,
 )
 from verify.dialects.vector.kinds import ARITHMETIC, Kind, combined, require_fitting_kind
+from verify.dialects.vector.masked import blended, combined_in_groups
 from verify.dialects.vector.trait import TRAIT
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
@@ -52,9 +56,9 @@ def fma(m: Machine, a: Float, b: Float, addend: Float) -> Float:
 
 def _outer_type(op: Operation) -> list[Type]:
     left, right = vector(op.operands[0].type, FLAT), op.operands[1].type
-    columns = vector(right, FLAT).shape if isinstance(right, VectorType) else ()
+    columns = sizes_of(vector(right, FLAT)) if isinstance(right, VectorType) else ()
     require_same(vector_or_scalar(columns, left.element), right)
-    return [VectorType(left.shape + columns, left.element)]
+    return [vector_of(sizes_of(left) + columns, left.element)]
 
 
 def _outerproduct_typing(op: Operation) -> None:
@@ -82,17 +86,17 @@ def outerproduct(m: Machine, left: Lanes, right: Lanes, accumulator: Lanes = ())
             return combine(m, fma, type, a, b, *start)
         return combined(m, (*start, combine(m, ARITHMETIC["mul"], type, a, b)))
 
-    return tuple(
-        lane(a, b, accumulator[n : n + 1]) for n, (a, b) in enumerate(product(left, right))
-    )
+    pairs = enumerate(product(left, right))
+    lanes = tuple(lane(a, b, accumulator[n : n + 1]) for n, (a, b) in pairs)
+    return blended(m, m.masking.lanes, lanes, accumulator) if m.masking and accumulator else lanes
 
 
-def _extents(op: Operation) -> dict[int, int]:
+def loop_sizes(op: Operation) -> dict[int, Size]:
     """How many steps each loop takes."""
-    extents: dict[int, int] = {}
+    extents: dict[int, Size] = {}
     for axes, type in zip(op["maps"], op.operand_types, strict=True):
         require(len(axes) == len(shape_of(type)), f"has a map that does not fit the rank of {type}")
-        for loop, size in zip(axes, shape_of(type), strict=True):
+        for loop, size in zip(axes, sizes_of(type), strict=True):
             require(extents.setdefault(loop, size) == size, f"has two sizes for the loop d{loop}")
     return extents
 
@@ -104,13 +108,13 @@ def _contract_typing(op: Operation) -> None:
     require(not signed, f"does not take the type {left}")
     require_same(op.type, op.operands[2].type)
     require(len(op["maps"]) == 3, "needs a map for each operand")
-    require(len(_extents(op)) == len(op["iterators"]), "needs an iterator for each loop")
+    require(len(loop_sizes(op)) == len(op["iterators"]), "needs an iterator for each loop")
     in_left, in_right, in_result = map(set, op["maps"])
     require(in_result <= in_left | in_right, "has a loop that only its result uses")
     contracted = {loop for loop in in_left & in_right if op["iterators"][loop] == "reduction"}
     require(contracted, "needs a reduction loop that both operands use")
     element, is_scalar = element_of(element_of(op.type)), contracted == in_left | in_right
-    require_result(op, element if is_scalar else VectorType(shape_of(op.type), element))
+    require_result(op, element if is_scalar else vector_of(sizes_of(op.type), element))
     require(isinstance(element, IntType | IndexType | FloatType), f"cannot give {op.type}")
     require_fitting_kind(op)
 
@@ -153,7 +157,8 @@ def _fusing_matters(factors: Lanes, format: FloatType) -> Term:
     ),
 )
 def contract(m: Machine, left: Lanes, right: Lanes, accumulator: Lanes) -> Lanes:
-    type, extents, kept = element_of(m.op.type), _extents(m.op), m["maps"][2]
+    type, kept = element_of(m.op.type), m["maps"][2]
+    extents = {loop: size.lanes for loop, size in loop_sizes(m.op).items()}
     for loop, iterator in enumerate(m["iterators"]):
         if extents[loop] > 1 and (iterator == "parallel") != (loop in kept):
             raise Unsupported("vector.contract whose result is not indexed by its parallel loops")
@@ -172,5 +177,9 @@ def contract(m: Machine, left: Lanes, right: Lanes, accumulator: Lanes) -> Lanes
         m.licences.doubt(partial(_fusing_matters, left + right, m.format(type)))
     pairs = zip(factors(left, m["maps"][0]), factors(right, m["maps"][1]), strict=True)
     products = tuple(combine(m, rule, type, a, b) for a, b in pairs)
-    groups = zip(accumulator, parts(products, len(products) // len(accumulator)), strict=True)
-    return tuple(combined(m, (start, *group)) for start, group in groups)
+    groups = parts(products, len(products) // len(accumulator))
+    if m.masking:
+        mask = factors(m.masking.lanes, tuple(sorted(loops)))
+        return combined_in_groups(m, accumulator, groups, mask)
+    pairs_by_lane = zip(accumulator, groups, strict=True)
+    return tuple(combined(m, (start, *group)) for start, group in pairs_by_lane)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from verify.ir.errors import IllTyped
 from verify.ir.program import Operation
@@ -88,8 +88,34 @@ FLAT = range(1, 2)
 AT_MOST_FLAT = range(2)
 
 
-def vector_or_scalar(shape: tuple[int, ...], element: Type) -> Type:
-    return VectorType(shape, element) if shape else element
+class Size(NamedTuple):
+    """That of one axis. A scalable one has `vscale` times its lanes."""
+
+    lanes: int
+    scalable: bool = False
+
+
+def sizes_of(type: Type) -> tuple[Size, ...]:
+    """A scalar has none."""
+    if not isinstance(type, VectorType):
+        return ()
+    return tuple(Size(lanes, axis in type.scalable) for axis, lanes in enumerate(type.shape))
+
+
+def vector_of(sizes: Sequence[Size], element: Type) -> VectorType:
+    scalable = tuple(axis for axis, size in enumerate(sizes) if size.scalable)
+    return VectorType(tuple(size.lanes for size in sizes), element, scalable)
+
+
+def vector_or_scalar(sizes: Sequence[Size], element: Type) -> Type:
+    return vector_of(sizes, element) if sizes else element
+
+
+def fixed_length(type: Type) -> VectorType:
+    found = vector(type)
+    if found.scalable:
+        raise IllTyped(f"does not take the scalable {type}")
+    return found
 
 
 def require_result(op: Operation, expected: Type) -> None:

@@ -43,6 +43,8 @@ def _constant_mask_typing(op: Operation) -> None:
     _require_bounds(op, len(sizes))
     for size, limit in zip(sizes, _axes(op), strict=True):
         require(0 <= size <= limit, f"has the bound {size}, which is out of range")
+    for axis in vector(op.type).scalable:
+        require(sizes[axis] in (0, _axes(op)[axis]), "cannot set part of a scalable axis")
     require(all(sizes) or not any(sizes), "needs every bound to be 0 if one is")
 
 

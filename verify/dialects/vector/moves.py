@@ -9,9 +9,13 @@ from verify.dialects.vector.forms import (
     RANKED,
     ChangingDialect,
     Renamed,
+    Size,
+    fixed_length,
     has_zero_rank,
     require_result,
+    sizes_of,
     vector,
+    vector_of,
 )
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
@@ -55,12 +59,12 @@ def splat(m: Machine, scalar: Lanes) -> Lanes:
 
 def _broadcast_typing(op: Operation) -> None:
     [source], result = op.operand_types, vector(op.type)
-    shape = shape_of(source)
-    pairs = zip(reversed(shape), reversed(result.shape), strict=False)
+    shape = sizes_of(source)
+    pairs = zip(reversed(shape), reversed(sizes_of(result)), strict=False)
     require(
-        source in (result.element, VectorType(shape, result.element))
+        source in (result.element, vector_of(shape, result.element))
         and len(shape) <= len(result.shape)
-        and all(have in (1, want) for have, want in pairs),
+        and all(have in (Size(1), want) for have, want in pairs),
         f"cannot broadcast {source} to {result}",
     )
 
@@ -73,7 +77,7 @@ def broadcast(m: Machine, source: Lanes) -> Lanes:
 
 
 def _from_elements_typing(op: Operation) -> None:
-    require_same(vector(op.type).element, *op.operand_types)
+    require_same(fixed_length(op.type).element, *op.operand_types)
     count = len(op.operands)
     require(count == lane_count(op.type), f"cannot fill {op.type} with {count} elements")
 
@@ -84,7 +88,7 @@ def from_elements(m: Machine, *elements: Lanes) -> Lanes:
 
 
 def _elements(op: Operation) -> list[Type]:
-    source = vector(op.operands[0].type)
+    source = fixed_length(op.operands[0].type)
     return [source.element] * lane_count(source)
 
 
@@ -107,7 +111,7 @@ def _shuffled(op: Operation) -> list[Type]:
 
 
 def _shuffle_typing(op: Operation) -> None:
-    first, second = map(vector, op.operand_types)
+    first, second = map(fixed_length, op.operand_types)
     require_same(first.element, second.element)
     alike = len(first.shape) == len(second.shape) and first.shape[1:] == second.shape[1:]
     require(alike, f"cannot shuffle {first} with {second}")
@@ -162,7 +166,8 @@ def deinterleave(m: Machine, source: Lanes) -> list[Lanes]:
 def _shape_cast_typing(op: Operation) -> None:
     source, result = vector(op.operands[0].type), vector(op.type)
     require_same(source.element, result.element)
-    require(lane_count(source) == lane_count(result), f"cannot cast {source} to {result}")
+    have, want = ((lane_count(type), len(type.scalable)) for type in (source, result))
+    require(have == want, f"cannot cast {source} to {result}")
 
 
 @op("vector.shape_cast", Form(CONVERSION, _shape_cast_typing, 1), later={17: has_zero_rank})
@@ -173,7 +178,12 @@ def shape_cast(m: Machine, source: Lanes) -> Lanes:
 def _bitcast_typing(op: Operation) -> None:
     source, result = vector(op.operands[0].type), vector(op.type)
     have, want = (
-        (len(type.shape), type.shape[:-1], lane_count(type) * storage_width(type.element))
+        (
+            len(type.shape),
+            type.scalable,
+            type.shape[:-1],
+            lane_count(type) * storage_width(type.element),
+        )
         for type in (source, result)
     )
     require(have == want, f"cannot cast {source} to {result}")
@@ -192,7 +202,7 @@ def bitcast(m: Machine, lanes: Lanes) -> Lanes:
 def _transpose_typing(op: Operation) -> None:
     source, order = vector(op.operands[0].type), op["permutation"]
     require(sorted(order) == list(range(len(source.shape))), "needs a permutation of its axes")
-    require_result(op, replace(source, shape=tuple(source.shape[axis] for axis in order)))
+    require_result(op, vector_of([sizes_of(source)[axis] for axis in order], source.element))
 
 
 PERMUTATION = Renamed("permutation", keys=("permutation", "transp"), dense_since=18, renamed_in=18)

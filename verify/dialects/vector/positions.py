@@ -8,7 +8,9 @@ from verify.dialects.vector.forms import (
     ChangingDialect,
     Renamed,
     has_zero_rank,
+    sizes_of,
     vector,
+    vector_of,
     vector_or_scalar,
 )
 from verify.ir.errors import require
@@ -83,7 +85,7 @@ def _part(op: Operation, whole: int) -> Type:
         require(fits, f"has the position {number}, which is out of range for {type}")
     indices = (INDEX,) * position.count(DYNAMIC)
     require(op.operand_types[whole + 1 :] == indices, "needs an index for each dynamic position")
-    return vector_or_scalar(type.shape[len(position) :], type.element)
+    return vector_or_scalar(sizes_of(type)[len(position) :], type.element)
 
 
 def _extract_typing(op: Operation) -> None:
@@ -95,7 +97,7 @@ def _extract_typing(op: Operation) -> None:
 def _insert_typing(op: Operation) -> None:
     part, (value, dest) = _part(op, 1), op.operand_types[:2]
     require_same(dest, op.type)
-    fits = value in (part, VectorType(shape_of(part), element_of(part)))
+    fits = value in (part, vector_of(sizes_of(part), element_of(part)))
     require(fits, f"needs {part} at that position, not {value}")
 
 

@@ -13,17 +13,20 @@ from verify.dialects.vector.forms import (
     ChangingDialect,
     has_zero_rank,
     require_result,
+    sizes_of,
     vector,
+    vector_of,
     vector_or_scalar,
 )
 from verify.dialects.vector.kinds import Kind, combined, require_fitting_kind, rounds
+from verify.dialects.vector.masked import combined_in_groups, combined_where
 from verify.ir.attributes import Attribute, Constant
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Integers, integer_of
+from verify.ir.text.attr_kinds import Count, Integers
 from verify.ir.text.syntax import Attr, Form
 from verify.ir.traits import PURE
-from verify.ir.types import I1, VectorType, lane_count, shape_of
+from verify.ir.types import I1, lane_count, shape_of
 from verify.semantics.lanes import Lanes, gather, grid, parts
 from verify.semantics.machine import Machine
 
@@ -52,13 +55,15 @@ def _reduction_typing(op: Operation) -> None:
     later={15: lambda op: _accumulates(op) and not rounds(op), 16: has_zero_rank},
 )
 def reduction(m: Machine, source: Lanes, accumulator: Lanes = ()) -> Lanes:
+    if m.masking:
+        return (combined_where(m, accumulator, source, m.masking.lanes),)
     # Where the order cannot matter, that of the SPIR-V lowering gives the same terms as it does.
     return (combined(m, accumulator + source if rounds(m.op) else source + accumulator),)
 
 
 def _multi_reduction_typing(op: Operation) -> None:
     source = vector(op.operands[0].type, RANKED)
-    kept = tuple(size for axis, size in enumerate(source.shape) if axis not in op["dims"])
+    kept = tuple(size for axis, size in enumerate(sizes_of(source)) if axis not in op["dims"])
     require_result(op, vector_or_scalar(kept, source.element))
     require_same(op.type, *op.operand_types[1:])
 
@@ -85,16 +90,11 @@ def multi_reduction(m: Machine, source: Lanes, accumulator: Lanes = ()) -> Lanes
     if not axes:  # MLIR takes this for a no-op, which ignores the accumulator.
         return source
     numbers = np.moveaxis(grid(shape), axes, range(-len(axes), 0))
-    groups = parts(gather(source, numbers), len(source) // lane_count(m.op.type))
+    size = len(source) // lane_count(m.op.type)
+    groups = parts(gather(source, numbers), size)
+    if m.masking:
+        return combined_in_groups(m, accumulator, groups, gather(m.masking.lanes, numbers))
     return tuple(combined(m, accumulator[n : n + 1] + group) for n, group in enumerate(groups))
-
-
-class _Axis(Attr):
-    def decode(self, written: Attribute) -> int:
-        return integer_of(written, self.name)
-
-    def encode(self, value: Any, version: int) -> str:
-        return str(value)
 
 
 class _Truth(Attr):
@@ -110,7 +110,7 @@ class _Truth(Attr):
 def _scan_typing(op: Operation) -> None:
     source, axis = vector(op.operands[0].type, RANKED), op["reduction_dim"]
     require(0 <= axis < len(source.shape), f"has no dimension {axis} in {source}")
-    row = VectorType(source.shape[:axis] + source.shape[axis + 1 :], source.element)
+    row = vector_of(sizes_of(source)[:axis] + sizes_of(source)[axis + 1 :], source.element)
     require_same(source, op.type)
     require_same(row, op.operands[1].type, op.results[1].type)
     require_fitting_kind(op)
@@ -123,7 +123,7 @@ def _scan_typing(op: Operation) -> None:
         _scan_typing,
         2,
         2,
-        (Kind("kind"), _Axis("reduction_dim"), _Truth("inclusive")),
+        (Kind("kind"), Count("reduction_dim"), _Truth("inclusive")),
         infer=lambda op: op.operand_types,
         older=(("$kind, $0, $1 $attrs : $T0, $T1", 22),),
     ),

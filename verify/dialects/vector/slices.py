@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verify.dialects.forms import require_same
-from verify.dialects.vector.forms import RANKED, require_result, vector
+from verify.dialects.vector.forms import RANKED, require_result, sizes_of, vector
 from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
@@ -38,6 +38,8 @@ def _extract_typing(op: Operation) -> None:
         "needs equally many offsets, sizes and strides, and at most one of each per axis",
     )
     _require_inside(op, sizes, source)
+    for size, whole in zip(sizes, sizes_of(source), strict=False):
+        require(size == whole.lanes or not whole.scalable, "cannot take part of a scalable axis")
     require_result(op, replace(source, shape=(*sizes, *source.shape[len(sizes) :])))
 
 
@@ -69,6 +71,9 @@ def _insert_typing(op: Operation) -> None:
     require(len(op["offsets"]) == len(dest.shape), f"needs an offset for each axis of {dest}")
     require(len(op["strides"]) == len(value.shape), f"needs a stride for each axis of {value}")
     _require_inside(op, _inserted_sizes(op), dest)
+    for size, whole in zip(reversed(sizes_of(value)), reversed(sizes_of(dest)), strict=False):
+        fits = size == whole or not (size.scalable or whole.scalable)
+        require(fits, "cannot fill part of a scalable axis")
 
 
 @dialect.op(

@@ -235,3 +235,13 @@ class SymbolRef(Attr):
         if not isinstance(written, Symbol):
             raise IllTyped(f"'{self.name}' must be a flat symbol")
         return written
+
+
+class Count(Attr):
+    """An i64, written bare."""
+
+    def decode(self, written: Attribute) -> int:
+        return integer_of(written, self.name)
+
+    def encode(self, value: Any, version: int) -> str:
+        return str(value)
