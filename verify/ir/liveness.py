@@ -1,26 +1,43 @@
 """Which ops of a function matter to what it does."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
-from verify.ir.program import Function, Operation, Placed, Value
+from verify.ir.program import Function, Module, Operation, Placed, Value
 from verify.ir.traits import Trait
 
+_pure_in: WeakKeyDictionary[Module, set[str]] = WeakKeyDictionary()
 
-def has_effect(op: Operation, placed: Placed, calling: frozenset[str] = frozenset()) -> bool:
+
+def has_effect(op: Operation, placed: Placed) -> bool:
     """Whether it does more than give its results, undefined behaviour aside."""
     if op.callee:
-        callee = placed.sibling(op.callee)
-        if not callee or not callee.function.has_body or op.callee in calling:
-            return True
-        inner, calling = [callee.function.body], calling | {op.callee}
-    elif Trait.PURE in op.traits:
-        inner = list(op.regions)
-    else:
-        return True
-    ops = (each for region in inner for block in region.blocks for each in block.ops)
-    return any(
-        Trait.TERMINATOR not in each.traits and has_effect(each, placed, calling) for each in ops
+        return op.callee not in _pure_functions(placed.modules[-1])
+    ops = (each for region in op.regions for block in region.blocks for each in block.ops)
+    return Trait.PURE not in op.traits or any(
+        not each.is_terminator and has_effect(each, placed) for each in ops
     )
+
+
+def _pure_functions(module: Module) -> set[str]:
+    """Found from the innermost callees outwards, which never reaches one that is recursive."""
+    if module not in _pure_in:
+        waiting, callers = {}, defaultdict(list)
+        for name, function in module.function_named.items():
+            ops = (op for op in function.walk() if not (op.callee or op.is_terminator))
+            if function.has_body and all(Trait.PURE in op.traits for op in ops):
+                waiting[name] = len(function.callees)
+                for callee in function.callees:
+                    callers[callee].append(name)
+        pure = [name for name, count in waiting.items() if not count]
+        for name in pure:
+            for caller in callers[name]:
+                waiting[caller] -= 1
+                if not waiting[caller]:
+                    pure.append(caller)
+        _pure_in[module] = set(pure)
+    return _pure_in[module]
 
 
 def needed_ops(function: Function, is_root: Callable[[Operation], bool]) -> set[Operation]:
@@ -42,12 +59,13 @@ def needed_ops(function: Function, is_root: Callable[[Operation], bool]) -> set[
 
 def live_ops(placed: Placed) -> list[Operation]:
     """Those that a result or an effect depends on, in the function and then in its callees."""
-    functions, live = [placed.function], []
+    functions, names, live = [placed.function], {placed.function.name}, []
     for function in functions:
         needed = needed_ops(function, lambda op: has_effect(op, placed))
         for op in filter(needed.__contains__, function.walk()):
             live.append(op)
             callee = placed.sibling(op.callee) if op.callee else None
-            if callee and callee.function not in functions:
+            if callee and callee.function.name not in names:
+                names.add(callee.function.name)
                 functions.append(callee.function)
     return live

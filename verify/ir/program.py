@@ -148,7 +148,7 @@ class Region:
                     yield from region.walk()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Function:
     """An external function has one block, with its arguments and no ops.
 
@@ -178,7 +178,15 @@ class Function:
         return not self.has_body and self.error is None
 
     def walk(self) -> Iterator[Operation]:
-        return self.body.walk()
+        return iter(self._ops)
+
+    @cached_property
+    def _ops(self) -> tuple[Operation, ...]:
+        return tuple(self.body.walk())
+
+    @cached_property
+    def callees(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([op.callee for op in self._ops if op.callee is not None]))
 
     def values(self) -> Iterator[Value]:
         """Every value that it defines."""
@@ -300,12 +308,12 @@ class Placed:
     def with_callees(self) -> list[Function]:
         """The function first, then those that it reaches by calls."""
         functions, names = [self.function], {self.function.name}
+        named = self.modules[-1].function_named if self.function.callees else {}
         for function in functions:
-            for op in function.walk():
-                callee = self.sibling(op.callee) if op.callee else None
-                if callee and callee.function.name not in names:
-                    names.add(callee.function.name)
-                    functions.append(callee.function)
+            for name in function.callees:
+                if name not in names and name in named:
+                    names.add(name)
+                    functions.append(named[name])
         return functions
 
     def walk(self) -> Iterator[Operation]:
