@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader
 
-from reports import coverage, diagram, listing, markdown, timeline, witness
+from reports import buffers, coverage, diagram, listing, markdown, timeline, witness
 from reports import document as doc
 from reports.document import Record
 
@@ -21,5 +21,6 @@ def render(document: Record) -> str:
         markdown=markdown,
         timeline=timeline,
         witness=witness,
+        buffers=buffers,
     )
     return environment.get_template("report.html").render(document=doc.printable(document))

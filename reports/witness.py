@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from reports import buffers
 from reports.document import Record, joined
 
 MAX_LANES = 16
@@ -35,6 +36,8 @@ def spell(lane: Record) -> str:
 
 def argument(shown: Record) -> str:
     """An input's value. Of a tensor, only the elements that either side reads matter."""
+    if "text" in shown:
+        return str(shown["text"])
     if "sizes" not in shown:
         return _lanes(shown["lanes"], shown["type"])
     read = [f"{each['index']} = {_lanes(each['lanes'], '')}" for each in shown.get("elements", ())]
@@ -53,6 +56,8 @@ def _first(items: list[str], most: int = MAX_LANES) -> list[str]:
 def comparisons(witness: Record) -> list[Comparison]:
     """The result that differs; or all of the source's, where the target has none."""
     sources = witness.get("source", ())
+    if "buffer" in witness or witness.get("kind") == "identity":
+        return []
     numbers = [witness["result"]] if "result" in witness else range(len(sources))
     return [_compare(witness, number) for number in numbers if number < len(sources)]
 
@@ -84,18 +89,28 @@ def _compare(witness: Record, number: int) -> Comparison:
 
 def lines(witness: Record, width: int = 96) -> list[str]:
     """The inputs, then both results in columns with the wrong lane marked."""
-    inputs = [f"{each['name']} = {argument(each)}" for each in witness.get("inputs", ())]
+    inputs = [f"{each['name']} = {argument(each)}" for each in buffers.inputs(witness)]
     together = "   ".join(inputs)
     shown = [together] if inputs and len(together) <= width else inputs
+    for table in buffers.tables(witness):
+        shown += buffers.lines(table, width)
     for each in comparisons(witness):
         shown += [each.note] if each.note else []
         shown += _columns(each)
     if not witness.get("target") and witness.get("kind") == "undefined behaviour":
-        shown.append("target  undefined behaviour")
-    if origin := witness.get("origin"):
+        shown.append(
+            joined(["target  undefined behaviour", buffers.trips(witness.get("trips", []))])
+        )
+    if origin := own_origin(witness):
         beside = bool(shown) and len(shown[-1]) + len(origin) + 11 <= width
         shown.append(f"{shown.pop()}      from {origin}" if beside else f"        from {origin}")
     return shown
+
+
+def own_origin(witness: Record) -> str:
+    """The origin, unless a buffer's table names it as the store."""
+    origin: str = witness.get("origin", "")
+    return "" if origin == witness.get("stores", {}).get("target", {}).get("op") else origin
 
 
 def _columns(result: Comparison) -> list[str]:

@@ -8,8 +8,8 @@ import numpy as np
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import BF16, F16, F32, F64, FloatType, Type
+from verify.refinement.showing import show
 from verify.refinement.signature import Argument
-from verify.refinement.witness import show
 from verify.semantics import carriers
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import interpret

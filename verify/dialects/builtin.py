@@ -8,10 +8,11 @@ from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Callee
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
-from verify.ir.types import PointerType, TensorType
+from verify.ir.types import TensorType
 from verify.semantics import carriers
 from verify.semantics.definition import Dialect
 from verify.semantics.machine import Machine
+from verify.semantics.recasts import is_reference, poison_reference, recast
 from verify.semantics.tensors import Tensor
 
 dialect = Dialect()
@@ -54,8 +55,6 @@ def return_(m: Machine, *operands: Any) -> list[Any]:
 
 @op("func.call", CALL, was=[("call", 14)])
 def call(m: Machine, *operands: Any) -> list[Any]:
-    if any(isinstance(result.type, PointerType) for result in m.op.results):
-        raise Unsupported("a call that returns a pointer")  # Its Variable may be gone.
     return m.call(m["callee"], operands)
 
 
@@ -75,7 +74,9 @@ def unrealized_conversion_cast(m: Machine, *operands: Any) -> list[Any]:
         return list(origin[1])
     m.record.cast_from[m.op.results] = types, operands
     try:
-        if any(isinstance(type, PointerType) for type in types + results):
+        if len(types) == len(results) == 1 and is_reference(types[0]):
+            return [recast(m, operands[0], results[0])]
+        if any(map(is_reference, types + results)):
             raise IllTyped
         source, carrier = carriers.scalar_types(types), carriers.scalar_types(results)
         lanes = tuple(x for part in map(carriers.flatten, operands, types) for x in part)
@@ -105,7 +106,9 @@ class _PoisonKind(Attr):
 )
 def poison(m: Machine) -> Any:
     type = m.op.type
-    if isinstance(type, PointerType) or (isinstance(type, TensorType) and not type.is_static):
+    if is_reference(type):
+        return poison_reference(m, type)
+    if isinstance(type, TensorType) and not type.is_static:
         raise Unsupported(f"poison of the type {type}")
     if isinstance(type, TensorType):
         return Tensor.from_lanes(m, type, m.poison(type.element))

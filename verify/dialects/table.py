@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from verify.dialects import arith, builtin, complex, index, math, spirv, tensor, vector
+from verify.dialects import arith, builtin, complex, index, math, memref, spirv, tensor, vector
 from verify.ir.text.syntax import OpTable
 from verify.semantics.definition import OpDef
 
-_DIALECTS = (arith, builtin, complex, index, math, spirv, tensor, vector)
+_DIALECTS = (arith, builtin, complex, index, math, memref, spirv, tensor, vector)
 
 
 @cache

@@ -9,10 +9,11 @@ from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import FloatType, Type
-from verify.refinement.questions import Compared, compare
+from verify.refinement.observed import compare
+from verify.refinement.questions import Compared
+from verify.refinement.showing import show_lanes
 from verify.refinement.signature import link
 from verify.refinement.tolerance import TOLERANCE
-from verify.refinement.witness import show_lanes
 from verify.semantics import carriers
 from verify.semantics.definition import OpDef
 from verify.semantics.lanes import Lanes
@@ -36,6 +37,8 @@ def confirm(
     """A finding's `confirmation`: its `status`, and a sentence of `detail`."""
     if not witness.get("index_width"):
         return _status("not run", "only a refutation has a witness to run")
+    if "buffers" in witness:
+        return _status("not run", "a witness with buffers cannot be run")
     ours = Execution(source, _machine(witness), table, is_source=True)
     theirs = Execution(target, _machine(witness), table)
     side = "source"

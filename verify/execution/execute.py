@@ -1,10 +1,11 @@
 """Interpreting a function on given values."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from verify.execution import given_buffers
 from verify.ir.attributes import float_bits, float_value
 from verify.ir.errors import Unsupported
 from verify.ir.program import Placed
@@ -15,18 +16,20 @@ from verify.ir.types import (
     ArrayType,
     ComplexType,
     FloatType,
-    PointerType,
     TensorType,
     Type,
     VectorType,
     lane_types,
+    shape_of,
 )
-from verify.refinement.witness import show_lanes
+from verify.refinement.showing import show_lanes
 from verify.semantics import carriers
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import interpret
 from verify.semantics.lanes import Lane
 from verify.semantics.machine import Machine, Setup
+from verify.semantics.pointers import Pointer
+from verify.semantics.recasts import is_reference
 from verify.semantics.tensors import Tensor
 from verify.semantics.unmodelled import unmodelled
 from verify.terms.numpy_backend import values_at
@@ -37,7 +40,20 @@ class UndefinedBehaviour(Exception):
     """The function has undefined behaviour on these arguments."""
 
 
+class Ending(NamedTuple):
+    """`buffers` has the final contents of each argument that is one, by its name."""
+
+    results: list[Any]
+    buffers: dict[str, Any]
+
+
 def execute(placed: Placed, arguments: Sequence[Any], table: OpTable[OpDef]) -> list[Any]:
+    """The results, and then the final contents of each buffer among the arguments."""
+    results, buffers = run_to_end(placed, arguments, table)
+    return [*results, *buffers.values()]
+
+
+def run_to_end(placed: Placed, arguments: Sequence[Any], table: OpTable[OpDef]) -> Ending:
     """Values are numbers, booleans and nested lists. Where an op has a choice, it takes one."""
     functions = placed.with_callees()
     for error in filter(None, (function.error for function in functions)):
@@ -48,11 +64,13 @@ def execute(placed: Placed, arguments: Sequence[Any], table: OpTable[OpDef]) -> 
     if len(arguments) != len(function.arguments):
         raise ValueError(f"@{function.name} takes {len(function.arguments)} arguments")
     spirv = any(op.dialect == "spirv" for op in placed.walk())
-    m = Machine(Setup(32 if spirv else 64))
+    m = Machine(Setup(32 if spirv else 64, first_call=True))
     # Building an empty tensor makes an undefined value, which needs an op.
     m.op = function.body.entry.ops[-1]
-    pairs = zip(arguments, function.arguments, strict=True)
-    run = interpret(placed, [_value(m, given, x.type) for given, x in pairs], m, table)
+    names = [f"%{value.name or number}" for number, value in enumerate(function.arguments)]
+    types = [value.type for value in function.arguments]
+    values = [_value(m, *each) for each in zip(arguments, types, names, strict=True)]
+    run = interpret(placed, values, m, table)
     happened = values_at([event.condition for event in m.record.undefined_behaviour], {})
     for event, holds in zip(m.record.undefined_behaviour, happened, strict=True):
         if holds:
@@ -60,7 +78,11 @@ def execute(placed: Placed, arguments: Sequence[Any], table: OpTable[OpDef]) -> 
     for event in m.record.cut_off:
         if values_at([event.condition], {}) == [1]:
             raise Unsupported(event.what)
-    return [_plain(*each) for each in zip(run.results, function.result_types, strict=True)]
+    results = [_plain(m, *each) for each in zip(run.results, function.result_types, strict=True)]
+    given = zip(names, values, types, strict=True)
+    return Ending(
+        results, {name: _plain(m, x, type) for name, x, type in given if is_reference(type)}
+    )
 
 
 def _shape(type: Type) -> tuple[int, ...]:
@@ -69,22 +91,25 @@ def _shape(type: Type) -> tuple[int, ...]:
             return shape + _shape(element)
         case ArrayType(length, element):
             return (length, *_shape(element))
-        case PointerType():
-            raise Unsupported("a pointer in a signature")
     count = len(lane_types(type))
     return (count,) if count > 1 or isinstance(type, ComplexType) else ()
 
 
-def _value(m: Machine, given: Any, type: Type) -> Any:
+def _value(m: Machine, given: Any, declared: Type, name: str) -> Any:
+    type = given_buffers.as_tensor(m, declared) if is_reference(declared) else declared
     array, shape = np.array(given, object), _shape(type)
     if isinstance(type, TensorType) and array.ndim == len(shape):
         sizes = zip(type.shape, array.shape, strict=False)
         type = TensorType(tuple(b if a == DYNAMIC else a for a, b in sizes), type.element)
         shape = _shape(type)
     if DYNAMIC in shape or array.shape not in (shape, (np.prod(shape),)):
-        raise ValueError(f"{given!r} does not have the shape of {type}")
+        raise ValueError(
+            f"{given!r} does not have the shape of {declared if is_reference(declared) else type}"
+        )
     pairs = zip(array.ravel(), lane_types(type), strict=True)
     lanes = tuple(Lane(const(_bits(x, t, m.width(t)), m.width(t))) for x, t in pairs)
+    if is_reference(declared):
+        return given_buffers.holding(m, name, declared, shape_of(type), lanes)
     return carriers.unflatten(m, lanes, [type])[0]
 
 
@@ -102,7 +127,14 @@ def _bits(given: Any, type: Type, width: int) -> int:
     raise ValueError(f"{given!r} is not a value of type {type}")
 
 
-def _plain(value: Any, type: Type) -> Any:
+def _plain(m: Machine, value: Any, type: Type) -> Any:
+    if is_reference(type):
+        if isinstance(value, Pointer) and not value.view:
+            raise Unsupported("a result that points into a buffer")
+        poison, lasts = values_at([value.buffer.poison, value.buffer.outlives(m)], {})
+        if poison or not lasts:
+            return "poison" if poison else "freed"
+        value, type = given_buffers.contents(m, value), given_buffers.as_tensor(m, type)
     if isinstance(value, Tensor):
         assert isinstance(type, TensorType)
         type = TensorType(tuple(values_at(value.sizes, {})), type.element)

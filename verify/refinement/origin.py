@@ -1,11 +1,12 @@
 """The op of the target at which a wrong lane arose."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from verify.ir.program import Operation
 from verify.refinement.pair import Runs
 from verify.refinement.questions import SameLane
-from verify.semantics.interpreter import Run
+from verify.semantics.interpreter import Executed, Run
 from verify.terms.numpy_backend import Assignment, values_at
 from verify.terms.term import TRUE, Term, variables, walk
 
@@ -14,33 +15,39 @@ def cause(question: SameLane, runs: Runs, inputs: Assignment) -> tuple[str, Oper
     """The kind of difference, and its origin."""
     target, lane = runs.target, question.target
     result = runs.results[question.result]
-    ops = _feeding(target, result.positions)
+    steps = _feeding(target, result.positions, inputs)
     bits, poison = values_at([lane.bits, lane.poison], inputs)
     if poison:
-        return "poison", _poisoner(lane.poison, target, ops, inputs)
+        return "poison", _poisoner(lane.poison, target, {step.op for step in steps}, inputs)
     undefined = target.machine.record.undefined_from
     for x in filter(undefined.__contains__, variables(lane.bits)):
         others = (inputs | {x: other % (1 << x.width)} for other in (0, 1, -1))
         if any(values_at([lane.bits], each) != [bits] for each in others):
             return "an undefined value", undefined[x]
-    carried = [x for n in result.positions for x in _bits(target.results[n])]
+    carried = _bits(target.results[n] for n in result.positions)
     term = carried[question.lane] if len(carried) == len(result.target) else lane.bits
-    return "value", _maker(term, runs, ops)
+    return "value", _maker(term, runs, steps, inputs)
 
 
-def _feeding(run: Run, positions: range) -> list[Operation]:
-    """The ops that some results depend on, last first, and then those of callees."""
-    needed = {run.function.returned[number] for number in positions}
-    ops = []
-    for op in reversed(list(run.function.walk())):
-        if not needed.isdisjoint(op.results):
+def _feeding(run: Run, positions: range, inputs: Assignment) -> list[Executed]:
+    """The steps that some results may depend on, last first, and then those of callees."""
+    reached = values_at([step.reached for step in run.steps], inputs)
+    steps = [step for step, ran in zip(run.steps, reached, strict=True) if ran][::-1]
+    own = list(run.function.walk())
+    if not positions or any(op.regions or op.successors for op in own):
+        return steps
+    needed, unused = {run.function.returned[number] for number in positions}, set()
+    for op in reversed(own):
+        if needed.isdisjoint(op.results):
+            unused.add(op)
+        else:
             needed.update(op.operands)
-            ops.append(op)
-    return ops + [op for call in reversed(run.calls) for op in reversed(list(call.function.walk()))]
+    in_function = set(own)
+    return sorted((x for x in steps if x.op not in unused), key=lambda x: x.op not in in_function)
 
 
 def _poisoner(
-    poison: Term, target: Run, ops: list[Operation], inputs: Assignment
+    poison: Term, target: Run, feeding: set[Operation], inputs: Assignment
 ) -> Operation | None:
     terms = walk([poison])
     holds = dict(zip(terms, values_at(terms, inputs), strict=True))
@@ -50,7 +57,7 @@ def _poisoner(
             return [term.args[1 if holds[term.args[0]] else 2]]
         return [arg for arg in term.args if holds[arg]] if term.op in ("or", "and") else []
 
-    responsible, feeding = set(walk([poison], reasons)), set(ops)
+    responsible = set(walk([poison], reasons))
     events = [e for e in target.machine.record.origins if e.what == "poison" and e.op in feeding]
     likeliest = sorted(
         events, key=lambda e: (e.condition not in responsible, e.condition is not TRUE)
@@ -58,18 +65,18 @@ def _poisoner(
     return likeliest[0].op if likeliest else None
 
 
-def _maker(bits: Term, runs: Runs, ops: list[Operation]) -> Operation | None:
+def _maker(bits: Term, runs: Runs, steps: list[Executed], inputs: Assignment) -> Operation | None:
     """The op that computed the lane. If the source has that value too, the last that moved it."""
-    values = {
-        x: held for run in (*runs.target.calls, runs.target) for x, held in run.values.items()
-    }
-    ops = [op for op in ops if op.dialect != "builtin" and not op.callee]
-    holders = [op for op in ops if any(bits in _bits(values[x]) for x in op.results)]
-    shared = (held for run in (runs.source, *runs.source.calls) for held in run.values.values())
-    if bits.args and not any(bits in _bits(held) for held in shared):
-        holders.sort(key=lambda op: any(bits in _bits(values[x]) for x in op.operands))
-    return next(iter(holders or ops), None)
+    steps = [x for x in steps if x.results and x.op.dialect != "builtin" and not x.op.callee]
+    plain = [step for step in steps if not step.op.regions]
+    made = {term for step in plain for term in _bits(step.results)}
+    while bits.op == "ite" and bits not in made:  # Paths meet here, so follow the one taken.
+        bits = bits.args[1 if values_at(bits.args[:1], inputs)[0] else 2]
+    holders = [step for step in plain if bits in _bits(step.results)]
+    if bits.args and not any(bits in _bits(step.results) for step in runs.source.steps):
+        holders.sort(key=lambda step: bits in _bits(step.operands))
+    return next((step.op for step in holders or steps), None)
 
 
-def _bits(value: Any) -> list[Term]:
-    return [lane.bits for lane in value] if isinstance(value, tuple) else []
+def _bits(values: Iterable[Any]) -> list[Term]:
+    return [lane.bits for value in values if isinstance(value, tuple) for lane in value]

@@ -1,5 +1,6 @@
 """Running a source and its target on the same arguments, in one reading."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,16 +9,18 @@ from verify.ir.liveness import has_effect, live_ops, needed_ops
 from verify.ir.program import Placed, Region
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import Type, nested_types
-from verify.refinement import index_fits, signature
+from verify.refinement import index_fits, observed, signature
 from verify.refinement.assumptions import ASSUMPTIONS
-from verify.refinement.questions import Compared, compare
+from verify.refinement.questions import Compared
 from verify.refinement.signature import Argument, Link
+from verify.refinement.watched import Watched
 from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import Run, interpret
 from verify.semantics.licences import Licences
-from verify.semantics.machine import Machine, Setup
+from verify.semantics.machine import Machine, Record, Setup
+from verify.semantics.recasts import is_reference
 from verify.terms.numpy_backend import Columns
 from verify.terms.term import FALSE, TRUE, Term, all_of
 
@@ -47,6 +50,7 @@ class Runs(NamedTuple):
     given: list[Term]
     sink: Term = FALSE
     hints: Columns | None = None
+    buffers: Sequence[Watched] = ()
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -87,8 +91,15 @@ class Pair:
             return self.index_width_in_passes or (32 if self.spirv else 64)
         live = [op for side in sides for op in live_ops(side)]
         spirv = self.spirv or any(op.dialect == "spirv" for op in live)
-        in_casts = signature.index_width_in_casts(self.source.function.with_ops(live))
+        in_casts = signature.index_width_in_casts(live)
         return in_casts or self.index_width_in_passes or (32 if spirv else 64)
+
+    @property
+    def shows_anything(self) -> bool:
+        """Whether there are results, or there may be memory that a caller can see."""
+        if self.result_links or any(is_reference(link.type) for link in self.argument_links):
+            return True
+        return any(op.references for side in (self.source, self.target) for op in side.walk())
 
     @property
     def lowers_to_spirv(self) -> bool:
@@ -131,14 +142,13 @@ class Pair:
 
         right = machine(None)
         left = machine(right, open_choices=open_choices)
-        arguments = [
-            Argument(f"arg{number}", value.type, left)
-            for number, value in enumerate(self.source.function.arguments)
-        ]
+        left.op = self.source.function.body.entry.ops[-1]
+        arguments = signature.arguments_of([x.type for x in self.source.function.arguments], left)
         same = list(signature.identity_links([argument.type for argument in arguments]))
         target = self._interpret(self.target, right, arguments, self.argument_links)
         source = self._interpret(self.source, left, arguments, same)
-        results = compare(source, target, self.result_links)
+        buffers = observed.watched(source, target, arguments)
+        results = observed.compare(source, target, self.result_links, buffers)
         given = [~event.condition for event in left.record.undefined_behaviour]
         cut_off = ~all_of([left.record.followed, right.record.followed])
         defined = list(given)
@@ -147,13 +157,15 @@ class Pair:
 
             def again(**changes: Any) -> Run:
                 """With a rival that chose nothing, no choice can be made just to earn an excuse."""
-                return self._interpret(self.source, machine(Machine(), **changes), arguments, same)
+                rival = Machine(record=Record(named=right.record.named | left.record.named))
+                return self._interpret(self.source, machine(rival, **changes), arguments, same)
 
             def excuses(signed: bool) -> index_fits.Excuses:
                 narrow = again()
                 wide = again(index_width=64, narrow_index=self.index_width, signed_index=signed)
                 links = list(signature.identity_links(self.source.function.result_types))
-                return index_fits.excuses(wide.machine, compare(narrow, wide, links))
+                compared = observed.compare(narrow, wide, links, buffers)
+                return index_fits.excuses(wide.machine, compared)
 
             extensions = [excuses(True), excuses(False)]
             results, whole_run = index_fits.excused(results, extensions)
@@ -161,7 +173,7 @@ class Pair:
             given.append(~whole_run)
         given = [condition for condition in dict.fromkeys(given) if condition is not TRUE]
         sink = FALSE if cut_off is FALSE else all_of(defined) & cut_off
-        return Runs(reading, source, target, arguments, results, given, sink, self.hints)
+        return Runs(reading, source, target, arguments, results, given, sink, self.hints, buffers)
 
     def _interpret(
         self, placed: Placed, m: Machine, arguments: list[Argument], links: list[Link]

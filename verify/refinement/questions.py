@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from verify.ir.types import F32, FloatType, IntType, Type
 from verify.refinement.signature import Link
+from verify.refinement.watched import Cells, Identity, Liveness
 from verify.semantics import carriers
-from verify.semantics.interpreter import Run
 from verify.semantics.lanes import Lane
 from verify.semantics.machine import Event, Machine
 from verify.semantics.tensors import Index, Tensor
@@ -62,6 +62,7 @@ class Compared:
     positions: range = range(0)  # Of the target's results that carry it.
     chosen: frozenset[Term] = frozenset()  # What either side chose for the element at `index`.
     excused: Sequence[Term] = ()  # For each lane, where an assumption lets it be anything.
+    about: Cells | Liveness | Identity | None = None  # What it is, unless it is a result.
 
     def matters(self, lane: int) -> Term:
         """Where the target must match a lane."""
@@ -69,16 +70,15 @@ class Compared:
         return defined & ~self.excused[lane] if self.excused else defined
 
 
-def compare(source: Run, target: Run, links: Sequence[Link]) -> list[Compared]:
-    left, right, values = source.machine, target.machine, target.results
-    results = []
-    for value, link in zip(source.results, links, strict=True):
-        before = _choices(left, right) if link.by_index else None
-        result = _compare(left, right, value, values[link.positions], link)
-        if before is not None:
-            result = replace(result, chosen=_choices(left, right) - before)
-        results.append(result)
-    return results
+def compare_values(
+    left: Machine, right: Machine, value: Any, carrying: list[Any], link: Link
+) -> Compared:
+    """A result of the source that is no buffer, and the target's results that carry it."""
+    if not link.by_index:
+        return _compare(left, right, value, carrying, link)
+    before = _choices(left, right)
+    result = _compare(left, right, value, carrying, link)
+    return replace(result, chosen=_choices(left, right) - before)
 
 
 def _choices(left: Machine, right: Machine) -> frozenset[Term]:

@@ -97,7 +97,7 @@ def _is_comparable(placed: Placed) -> bool:
 
 
 def _decide(pair: Pair, options: Options) -> Outcome:
-    if not pair.result_links:
+    if not pair.shows_anything:
         return Outcome(Verdict.VACUOUS, "the function returns nothing, so nothing is compared")
     prover = Prover(options.timeout, options.solvers)
     best = within_the_bound(pair, prover, options.assumptions, options.unroll)

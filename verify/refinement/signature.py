@@ -1,28 +1,29 @@
 """Relating two signatures lane by lane: what the target is given, and what it must return."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from verify.ir.errors import IllTyped, Unsupported
-from verify.ir.program import Function
+from verify.ir.program import Operation
 from verify.ir.types import (
     DYNAMIC,
     INDEX,
     FloatType,
     IntType,
-    PointerType,
     TensorType,
     Type,
     lane_count,
     lane_types,
     nested_types,
 )
+from verify.refinement import references
 from verify.semantics import carriers
 from verify.semantics.interpreter import check_size
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
+from verify.semantics.recasts import Reference, is_reference
 from verify.semantics.tensors import Elements, Index, Tensor, is_listed
 from verify.terms.term import Term, variable
 
@@ -45,11 +46,17 @@ class Link:
 
     @cached_property
     def _scalar_types(self) -> tuple[tuple[Type, ...], tuple[Type, ...]]:
+        if is_reference(self.type):  # What they hold need not correspond.
+            return _innermost(self.type), _innermost(self.carriers[0])
         if self.by_index:
             source, target = self.type, self.carriers[0]
             assert isinstance(source, TensorType) and isinstance(target, TensorType)
             return lane_types(source.element), lane_types(target.element)
         return carriers.scalar_types([self.type]), carriers.scalar_types(self.carriers)
+
+
+def _innermost(type: Type) -> tuple[Type, ...]:
+    return tuple(nested_types(type))[-1:]
 
 
 def _by_index(source: Type, target: Type) -> bool:
@@ -67,15 +74,17 @@ def _by_index(source: Type, target: Type) -> bool:
 def link(sources: Sequence[Type], targets: Sequence[Type], what: str) -> list[Link]:
     """Raises `IllTyped` where the types have no relation."""
     for type in (*sources, *targets):
-        if any(isinstance(part, PointerType) for part in nested_types(type)):
-            raise Unsupported("a pointer in a signature")
+        if any(map(is_reference, list(nested_types(type))[1:])):
+            raise Unsupported(f"{type} in a signature")
+    if sum(map(is_reference, sources)) != sum(map(is_reference, targets)):
+        raise Unsupported(f"{what} with other buffers in the target")
     links, start = [], 0
     try:
         for source in sources:
             end = start + _carrier_count(source, targets[start:])
             links.append(Link(source, tuple(targets[start:end]), slice(start, end)))
             start = end
-            if links[-1].carriers == (source,):
+            if links[-1].carriers == (source,) or is_reference(source):
                 continue
             scalars, carrying = links[-1].scalar_types()
             if not carriers.are_halves(scalars, carrying):
@@ -92,10 +101,14 @@ def link(sources: Sequence[Type], targets: Sequence[Type], what: str) -> list[Li
 
 
 def _carrier_count(source: Type, targets: Sequence[Type]) -> int:
-    if targets and _by_index(source, targets[0]):
+    if targets and is_reference(source) != is_reference(targets[0]):
+        raise IllTyped
+    if targets and (is_reference(source) or _by_index(source, targets[0])):
         return 1
     missing = carriers.listed_count(source)
     for count, target in enumerate(targets, 1):
+        if is_reference(target):
+            break
         missing -= carriers.listed_count(target)
         if missing <= 0:
             return count
@@ -114,14 +127,14 @@ def index_width_in(links: Sequence[Link]) -> int | None:
     return None
 
 
-def index_width_in_casts(function: Function) -> int | None:
-    for op in function.walk():
+def index_width_in_casts(ops: Iterable[Operation]) -> int | None:
+    for op in ops:
         if op.name == "builtin.unrealized_conversion_cast" and len(op.operands) == 1:
             for ends in ((op.operands[0].type, op.type), (op.type, op.operands[0].type)):
                 try:
                     if width := index_width_in(link(ends[:1], ends[1:], "cast")):
                         return width
-                except IllTyped:
+                except (IllTyped, Unsupported):
                     continue
     return None
 
@@ -131,6 +144,7 @@ class Argument:
     """The variables of one argument of the source.
 
     A tensor that is not listed has `sizes`, and gets variables for each element that is read.
+    A memref or a pointer is a `reference`, as a rule to the argument's `own` allocation.
     """
 
     name: str
@@ -139,10 +153,14 @@ class Argument:
     lanes: Lanes = ()
     sizes: Index = ()
     elements: Elements | None = None
+    own: Reference | None = None
+    reference: Reference | None = None
 
     def __post_init__(self) -> None:
         check_size(self.type, self.m)
-        if isinstance(self.type, TensorType) and not is_listed(self.type):
+        if is_reference(self.type):
+            self.reference = self.own = references.arbitrary(self.m, self.name, self.type)
+        elif isinstance(self.type, TensorType) and not is_listed(self.type):
             element = self.type.element
             self.elements = Elements(
                 self.m, lambda _: self._variables(f"{self.name}.read{len(self.reads)}", element)
@@ -175,6 +193,8 @@ class Argument:
 
     def given(self, m: Machine, relation: Link) -> list[Any]:
         """The argument as the machine's function takes it."""
+        if self.reference:
+            return [references.passed(m, self.reference, self.type, relation.carriers[0])]
         scalars, carrying = relation.scalar_types()
 
         def carried(lanes: Lanes) -> Lanes:
@@ -199,6 +219,15 @@ class Argument:
         )
         at = listed.at if listed else self.element
         return [Tensor.of(sizes, lambda index: carried(at(index)))]
+
+
+def arguments_of(types: Sequence[Type], m: Machine) -> list[Argument]:
+    arguments = [Argument(f"arg{number}", type, m) for number, type in enumerate(types)]
+    for number, each in enumerate(arguments):
+        if each.own:
+            earlier = [x.own for x in arguments[:number] if x.own and x.type == each.type]
+            each.reference = references.maybe_one_of(m, each.name, each.own, earlier)
+    return arguments
 
 
 def _held(m: Machine, bits: Term, type: Type) -> Term:

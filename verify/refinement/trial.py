@@ -125,6 +125,8 @@ class Trial(NamedTuple):
 
     def _nothing_to_compare(self, runs: Runs) -> str:
         """Why a proof would be empty. Raises `OutOfTime`."""
+        if not runs.results:
+            return "the function returns nothing, and touches no memory that a caller can see"
         defined = all_of([*runs.given, runs.target.machine.record.followed])
         or_excused = ", or is excused by index-fits," if runs.reading.index_fits else ""
         if self._never(defined):

@@ -1,18 +1,17 @@
 """A counterexample, replayed by numpy and put into words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from verify.ir.attributes import float_value, spell_scalar, to_signed
-from verify.ir.errors import Unspellable
 from verify.ir.program import Operation
-from verify.ir.text.printer import Printer
 from verify.ir.text.syntax import OpTable
-from verify.ir.types import I1, FloatType, TensorType, Type, lane_types
+from verify.ir.types import TensorType, lane_types
+from verify.refinement import buffer_witness
 from verify.refinement.origin import cause
 from verify.refinement.pair import Runs
 from verify.refinement.questions import Compared, Defined, SameLane
 from verify.refinement.search import Counterexample
+from verify.refinement.showing import MAX_SHOWN, show_lanes, spell_op
 from verify.refinement.signature import Argument
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import Run
@@ -20,37 +19,15 @@ from verify.semantics.lanes import Lane
 from verify.terms.numpy_backend import Assignment, values_at
 from verify.terms.term import variables
 
-MAX_SHOWN = 256
-
-
-def show(bits: int, width: int, type: Type) -> dict[str, str]:
-    """A scalar as a signed or float value, and as hex."""
-    if isinstance(type, FloatType):
-        text = spell_scalar(bits, type)
-        text = repr(float_value(bits, type)) if text.startswith("0x") else text
-    else:
-        text = spell_scalar(bits, type) if type == I1 else str(to_signed(bits, width))
-    return {"value": text, "hex": f"0x{bits:0{-(-width // 4)}x}"}
-
-
-def show_lanes(
-    lanes: Sequence[Lane], types: Iterable[Type], inputs: Assignment
-) -> list[dict[str, str]]:
-    values = iter(values_at([term for lane in lanes for term in (lane.bits, lane.poison)], inputs))
-    shown = []
-    for lane, type, bits, poison in zip(lanes, types, values, values, strict=False):
-        special = "poison" if poison else "undefined" if lane.undefined else ""
-        shown.append({"value": special} if special else show(bits, lane.bits.width, type))
-    return shown
-
 
 def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[str, Any]:
     """The `witness` of the JSON output; docs/formats.md lists its fields."""
     question, inputs = found.question, found.inputs
-    source, target, arguments, results = runs.source, runs.target, runs.arguments, runs.results
+    source, target, arguments = runs.source, runs.target, runs.arguments
+    results = runs.results[: len(source.results)]
     names = [f"%{value.name or number}" for number, value in enumerate(source.function.arguments)]
     witness: dict[str, Any] = {
-        "inputs": [_input(*each, inputs) for each in zip(names, arguments, strict=True)],
+        "inputs": [_input(*each, runs, inputs) for each in zip(names, arguments, strict=True)],
         "source": [_result(each, 0, inputs) for each in results],
         "target": [_result(each, 1, inputs) for each in results],
         "index_width": source.machine.setup.index_width,
@@ -61,6 +38,10 @@ def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[s
         culprit: Operation | None = question.event.op
         summary = f"the target has undefined behaviour: {question.event.what}"
         witness |= {"kind": "undefined behaviour", "target": []}
+        witness |= {"trips": list(question.event.trips)} if question.event.trips else {}
+    elif question.result >= len(results):
+        assert isinstance(question, SameLane)
+        return witness | buffer_witness.difference(question, runs, inputs, table)
     elif isinstance(question, SameLane):
         result = results[question.result]
         type = result.scalars[question.lane]
@@ -77,12 +58,18 @@ def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[s
     else:
         culprit, summary = None, f"result {question.result} has other sizes in the target"
         witness |= {"kind": "size", "result": question.result}
-    return witness | {"summary": summary, "origin": _spell(culprit, target, table)}
+    if runs.buffers:
+        witness["buffers"] = buffer_witness.buffers(
+            runs, inputs, ends=not isinstance(question, Defined)
+        )
+    return witness | {"summary": summary, "origin": spell_op(culprit, target, table)}
 
 
-def _input(name: str, argument: Argument, inputs: Assignment) -> dict[str, Any]:
+def _input(name: str, argument: Argument, runs: Runs, inputs: Assignment) -> dict[str, Any]:
     type = argument.type
     shown: dict[str, Any] = {"name": name, "type": str(type)}
+    if argument.reference:
+        return shown | buffer_witness.reference(argument.reference, runs, inputs)
     if not argument.elements:
         return shown | {"lanes": show_lanes(argument.lanes, lane_types(type), inputs)}
     assert isinstance(type, TensorType)
@@ -108,7 +95,7 @@ def _result(result: Compared, side: int, inputs: Assignment) -> dict[str, Any]:
 
 
 def _target_arguments(target: Run, inputs: Assignment) -> list[list[str] | None]:
-    """The bits in the target's carriers. None stands for a tensor."""
+    """The bits in the target's carriers. None stands for a tensor or a buffer."""
     values = (target.values[argument] for argument in target.function.arguments)
     return [
         [hex(bits) for bits in values_at([lane.bits for lane in value], inputs)]
@@ -131,14 +118,3 @@ def _moves(result: Compared, names: list[str], arguments: Sequence[Argument]) ->
         return [sorted(labels[term] for term in terms if term in labels) for terms in used]
 
     return {"source": origins(result.source), "target": origins(result.target)}
-
-
-def _spell(op: Operation | None, run: Run, table: OpTable[OpDef]) -> str:
-    if op is None:
-        return ""
-    printer = Printer(table)
-    printer.name_values(next(x.function for x in (run, *run.calls) if op in x.function.walk()))
-    try:
-        return printer.operation(op)
-    except Unspellable:
-        return op.name

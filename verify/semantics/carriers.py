@@ -40,15 +40,20 @@ def stored_width(m: Machine, type: Type) -> int:
     return type.width if isinstance(type, FloatType) else m.width(type)
 
 
-def constant(m: Machine, written: Constant, type: Type) -> Lanes | Tensor:
-    """The value of a constant attribute, as a value of `type`."""
+def constant_lanes(m: Machine, written: Constant) -> Lanes:
+    """Those of a single element, for a splat."""
     element = written.type.element if isinstance(written.type, TensorType) else written.type
     scalar = lane_types(element)[0]
     terms = (
         const(to_signed(bits, storage_width(scalar)), stored_width(m, scalar))
         for bits in written.lanes
     )
-    lanes = tuple(Lane(from_bits(m, term, scalar)) for term in terms)
+    return tuple(Lane(from_bits(m, term, scalar)) for term in terms)
+
+
+def constant(m: Machine, written: Constant, type: Type) -> Lanes | Tensor:
+    """The value of a constant attribute, as a value of `type`."""
+    lanes = constant_lanes(m, written)
     if isinstance(type, TensorType):
         return Tensor.from_lanes(m, type, lanes)
     return lanes * (listed_count(type) // max(len(lanes), 1))

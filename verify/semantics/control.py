@@ -107,7 +107,7 @@ def join(m: Machine, flows: Sequence[Flow]) -> Values:
         if a.values is None or b.values is None:
             return b if a.values is None else a
         values = [merge(m, condition, *pair) for pair in zip(a.values, b.values, strict=True)]
-        return Flow(a.state.joined(condition, b.state, m.merge), values)
+        return Flow(a.state.joined(condition, b.state), values)
 
     if all(flow.values is None for flow in flows):
         raise PathEnded
@@ -126,8 +126,6 @@ def merge(m: Machine, condition: Term, then: Any, otherwise: Any) -> Any:
     if isinstance(then, Tensor):
         sizes = tuple(ite(condition, *x) for x in zip(then.sizes, otherwise.sizes, strict=True))
         return Tensor.of(sizes, lambda i: m.merge(condition, then.at(i), otherwise.at(i)))
-    if not hasattr(then, "merged"):
-        raise Unsupported("a choice between pointers")
     return then.merged(condition, otherwise)
 
 

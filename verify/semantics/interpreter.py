@@ -9,12 +9,14 @@ from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Block, Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpTable
 from verify.ir.traits import Trait
-from verify.ir.types import DYNAMIC, MemRefType, PointerType, TensorType, Type
+from verify.ir.types import DYNAMIC, TensorType, Type
+from verify.semantics.allocations import stack_frame
 from verify.semantics.control import Flow, Jump, PathEnded, Values, Yield, arms, join
 from verify.semantics.definition import OpDef
 from verify.semantics.graphs import Cycle, Schedule, schedule
 from verify.semantics.loops import Trips
 from verify.semantics.machine import Machine
+from verify.semantics.recasts import is_reference, poison_reference
 from verify.semantics.tensors import Tensor
 from verify.terms.term import Term
 
@@ -63,8 +65,8 @@ def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTab
 
 def _never_returned(m: Machine, type: Type) -> Any:
     """Every input is undefined or cut off, so any value will do."""
-    if isinstance(type, MemRefType | PointerType):
-        raise Unsupported("a function that never returns its buffer")
+    if is_reference(type):
+        return poison_reference(m, type)
     if not isinstance(type, TensorType):
         return m.poison(type)
     element = m.poison(type.element)
@@ -86,7 +88,8 @@ class _Interpreter:
         callee = m.placed.sibling(name)
         assert callee
         values: dict[Value, Any] = {}
-        results = self.execute(callee.function, arguments, values)
+        with stack_frame(m):
+            results = self.execute(callee.function, arguments, values)
         self.calls.append(Run(callee.function, m, values, results))
         return results
 

@@ -14,6 +14,7 @@ from verify.semantics.budget import Budget
 from verify.semantics.choices import Choices
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.licences import Licences
+from verify.semantics.memory import Allocation, Store
 from verify.semantics.state import State
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, TRUE, Term, const, ite
@@ -54,6 +55,7 @@ class Setup:
     signed_index: bool = True  # How an index of a narrower machine is extended.
     narrow_index: int | None = None  # What an index of this width computes otherwise is poison.
     open_choices: bool = False
+    first_call: bool = False  # Whether globals still hold their initial values.
     bound: Bound = DEFAULT_BOUND
 
 
@@ -74,6 +76,9 @@ class Record:
     cast_from: dict[tuple[Value, ...], tuple[tuple[Type, ...], Any]] = field(default_factory=dict)
     undefined_lanes: dict[int, tuple[Lane, Operation]] = field(default_factory=dict)
     undefined_from: dict[Term, Operation] = field(default_factory=dict)  # For each use of one.
+    stores: list[Store] = field(default_factory=list)
+    named: dict[str, Allocation] = field(default_factory=dict)  # Globals and bindings.
+    globals: dict[str, Type] = field(default_factory=dict)  # The types that they are declared with.
 
 
 @dataclass(eq=False)

@@ -1,45 +1,52 @@
-"""Pointers into a function's own variables."""
+"""SPIR-V's pointers."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from verify.semantics.lanes import Lanes, parts
+from verify.ir.types import Type
+from verify.semantics import storage
+from verify.semantics.buffers import Buffer, Needs
+from verify.semantics.exact import Exact, Range
+from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
-from verify.semantics.state import Variable
-from verify.terms.term import FALSE, Term
-
-
-class Descent(NamedTuple):
-    """To the part at a position, among parts of `size` lanes."""
-
-    position: Term
-    size: int
+from verify.semantics.views import View
+from verify.terms.term import FALSE, TRUE, Term
 
 
 @dataclass(frozen=True, eq=False)
 class Pointer:
-    variable: Variable
-    path: tuple[Descent, ...] = ()
+    """To bit `address` of a buffer.
 
-    def load(self, m: Machine) -> Lanes:
-        lanes = m.state.memory[self.variable]
-        for position, size in self.path:
-            lanes = m.pick(position, parts(lanes, size))
-        return lanes
+    `known` has the ranges of the indices in the address that have been checked. `view` is the
+    memref that it was cast from, if it still points to the start of that one's allocation.
+    """
 
-    def store(self, m: Machine, value: Lanes) -> None:
-        for depth in reversed(range(len(self.path))):
-            whole = Pointer(self.variable, self.path[:depth]).load(m)
-            value = replace_part(m, whole, self.path[depth].position, value)
-        m.state.memory[self.variable] = value
+    buffer: Buffer
+    address: Exact = Exact()  # noqa: RUF009
+    known: tuple[tuple[Term, Range], ...] = ()
+    view: View | None = None
 
+    def moved(self, distance: Exact | int, *known: tuple[Term, Range]) -> Pointer:
+        return Pointer(self.buffer, self.address + distance, self.known + known)
 
-def replace_part(m: Machine, whole: Lanes, position: Term, new: Lanes) -> Lanes:
-    """`whole` is made of parts as long as `new`."""
-    return tuple(
-        lane
-        for number, old in enumerate(parts(whole, len(new)))
-        for lane in m.select(FALSE if number >> position.width else position.eq(number), new, old)
-    )
+    def needs(self, m: Machine, type: Type, *, write: bool = False) -> Needs:
+        width = max((slot.start + slot.width for slot in storage.slots(m, type)), default=0)
+        inside = self.buffer.holds(self.address, width, True, dict(self.known))
+        return self.buffer.needs(m, inside, write=write)
+
+    def load(self, m: Machine, type: Type) -> Lanes:
+        self.needs(m, type).require(m)
+        return self.buffer.read(m, self.address, type)
+
+    def store(self, m: Machine, value: Lanes, type: Type) -> None:
+        self.needs(m, type, write=True).require(m)
+        self.buffer.write(m, [(TRUE, self.address, value)], type)
+
+    def poisoned(self, condition: Term) -> Pointer:
+        return self if condition is FALSE else replace(self, buffer=self.buffer.poisoned(condition))
+
+    def merged(self, condition: Term, other: Pointer) -> Pointer:
+        view = self.view.merged(condition, other.view) if self.view and other.view else None
+        address = self.address.where(condition, other.address)
+        return Pointer(self.buffer.merged(condition, other.buffer), address, (), view)

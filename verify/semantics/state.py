@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from verify.semantics.lanes import Lanes
+from verify.semantics.memory import Memory
 from verify.semantics.paths import START, Route
-from verify.terms.term import FALSE, TRUE, Term
-
-Select = Callable[[Term, Lanes, Lanes], Lanes]
-
-
-class Variable:
-    """The identity of a piece of memory. Its contents are in the state."""
+from verify.terms.term import Term
 
 
 @dataclass(eq=False)
 class State:
     route: Route = START
-    memory: dict[Variable, Lanes] = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
 
     @property
     def path(self) -> Term:
@@ -34,13 +27,10 @@ class State:
         then, otherwise = self.route.split(condition)
         return State(then, self.memory.copy()), State(otherwise, self.memory.copy())
 
-    def joined(self, condition: Term, other: State, select: Select) -> State:
+    def joined(self, condition: Term, other: State) -> State:
         """This memory where the condition holds, and else the other. The caller sets the route."""
-        memory = other.memory | self.memory
-        for variable in self.memory.keys() & other.memory.keys():
-            memory[variable] = select(condition, self.memory[variable], other.memory[variable])
-        return State(self.route, memory)
+        return State(self.route, self.memory.joined(other.memory, condition))
 
     def same_as(self, earlier: State) -> Term:
         """Holds only where the memory is as it was."""
-        return TRUE if self.memory == earlier.memory else FALSE
+        return self.memory.same_as(earlier.memory)

@@ -45,11 +45,12 @@ def _unmodelled(function: Function) -> Iterator[str]:
 def _unmodelled_type(type: Type) -> str | None:
     if opaque := opaque_part(type):
         return opaque.kind
-    if isinstance(type, MemRefType):
-        return "memref"
+    for part in list(nested_types(type))[1:]:
+        if isinstance(part, MemRefType):
+            return "a memref as an element"
     if any(isinstance(part, FunctionType) for part in nested_types(type)):
         return "a function as a value"
-    listed = type.element if isinstance(type, TensorType) else type
+    listed = type.element if isinstance(type, TensorType | MemRefType) else type
     return f"{listed}, which has too many lanes" if lane_count(listed) > MAX_LANES else None
 
 

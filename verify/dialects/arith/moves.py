@@ -17,6 +17,7 @@ from verify.ir.types import I1, IntType, with_element
 from verify.semantics import carriers
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
+from verify.semantics.recasts import is_reference
 from verify.semantics.scalars import lanewise
 
 dialect = new_dialect()
@@ -59,6 +60,11 @@ def _by_lane(op: Operation) -> bool:
     ],
 )
 def select(m: Machine, *operands: Any) -> Any:
+    if is_reference(m.op.type):
+        [condition], then, otherwise = operands
+        bits, poison, _ = m.use(condition)
+        return then.merged(bits, otherwise).poisoned(poison)
+
     def each(lanes: Sequence[Lane]) -> Lanes:
         condition = m.use(lanes[0])
         [chosen] = m.select(condition.bits, (lanes[1],), (lanes[2],))

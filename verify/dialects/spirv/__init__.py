@@ -1,14 +1,17 @@
 """The `spirv` dialect, which up to version 15 is spelled `spv`."""
 
 from verify.dialects.spirv import (
+    atomics,
     bits,
     calls,
     casts,
+    chains,
     cl,
     composites,
     constants,
     floats,
     gl,
+    globals,
     integer_dots,
     integers,
     logic,
@@ -17,7 +20,8 @@ from verify.dialects.spirv import (
 from verify.semantics.definition import Dialect
 
 _PARTS = (
-    *(constants, calls, composites, memory),
+    *(constants, calls, composites),
+    *(memory, chains, atomics, globals),
     *(integers, integer_dots, bits, floats, logic, casts, gl, cl),
 )
 

@@ -15,7 +15,7 @@ from verify.dialects.spirv.forms import (
 )
 from verify.dialects.spirv.integers import overflow_if
 from verify.ir.attributes import storage_width
-from verify.ir.errors import Unsupported, require
+from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Keyword
 from verify.ir.text.syntax import Form
@@ -23,6 +23,7 @@ from verify.ir.types import PointerType, element_of, lane_count
 from verify.semantics import carriers
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
+from verify.semantics.pointers import Pointer
 from verify.semantics.scalars import Poisoned
 from verify.terms.floats import Float
 from verify.terms.term import Term
@@ -67,7 +68,7 @@ def _bitcast_typing(op: Operation) -> None:
     types = source, result = op.operands[0].type, op.type
     require(source != result, "must change the type")
     if all(isinstance(type, PointerType) for type in types):
-        raise Unsupported("a Bitcast of pointers")
+        return
     for type in types:
         require_kind(type, is_number)
     have, want = (lane_count(type) * storage_width(element_of(type)) for type in types)
@@ -75,5 +76,7 @@ def _bitcast_typing(op: Operation) -> None:
 
 
 @dialect.op("spirv.Bitcast", checked(Form("$0 $attrs : $T0 to $R", _bitcast_typing, 1)))
-def bitcast(m: Machine, value: Lanes) -> Lanes:
+def bitcast(m: Machine, value: Lanes | Pointer) -> Lanes | Pointer:
+    if isinstance(value, Pointer):
+        return value
     return carriers.bitcast(m, value, element_of(m.op.operands[0].type), element_of(m.op.type))

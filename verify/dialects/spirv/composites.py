@@ -27,7 +27,6 @@ from verify.ir.types import (
 )
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
-from verify.semantics.pointers import replace_part
 from verify.terms.term import FALSE, Term
 
 dialect = new_dialect()
@@ -188,4 +187,6 @@ def vector_extract_dynamic(m: Machine, vector: Lanes, index: Lanes) -> Lanes:
 )
 def vector_insert_dynamic(m: Machine, vector: Lanes, component: Lanes, index: Lanes) -> Lanes:
     position, outside = _position(m, len(vector), index)
-    return _unless_outside(m, outside, replace_part(m, vector, position, component))
+    here = (FALSE if n >> position.width else position.eq(n) for n in range(len(vector)))
+    lanes = (m.select(hit, component, (old,))[0] for hit, old in zip(here, vector, strict=True))
+    return _unless_outside(m, outside, tuple(lanes))

@@ -108,6 +108,12 @@ def require_vector(type: Type) -> VectorType:
     return type
 
 
+def pointer(type: Type) -> PointerType:
+    if not isinstance(type, PointerType):
+        raise IllTyped(f"needs a pointer, but has {type}")
+    return type
+
+
 def require_scalar_integers(*types: Type) -> None:
     for type in types:
         require(is_integer(type), f"needs a scalar integer, but has {type}")

@@ -15,10 +15,10 @@ from verify.dialects.spirv.forms import (
     require_vector,
     same_type,
 )
-from verify.ir.errors import Unsupported, require
+from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import Form, Spelling
-from verify.ir.types import I1, ArrayType, PointerType, StructType, with_element
+from verify.ir.types import I1, ArrayType, StructType, with_element
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import combine
@@ -116,6 +116,4 @@ _SELECT = checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3))
     ],
 )
 def select(m: Machine, *operands: Lanes) -> Any:
-    if isinstance(m.op.type, PointerType):
-        raise Unsupported("a Select of pointers")
     return arith.select(m, *operands)

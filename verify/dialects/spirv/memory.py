@@ -1,47 +1,37 @@
-"""Variables in Function storage. A pointer into any other storage has no model."""
+"""Variables, loads and stores."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from verify.dialects.forms import require_same
-from verify.dialects.spirv.composites import position_in
-from verify.dialects.spirv.forms import (
-    checked,
-    new_dialect,
-    part_count,
-    part_type,
-    require_scalar_integers,
-)
-from verify.ir.attributes import Attribute, Constant, Opaque
-from verify.ir.errors import IllTyped, Unsupported, require
+from verify.dialects.spirv.access_attributes import Enumerated, memory_operands
+from verify.dialects.spirv.forms import checked, new_dialect, pointer
+from verify.ir.attributes import spell
+from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
+from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.read_attributes import AttributeReader
-from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
+from verify.ir.text.syntax import Form, Spelling
 from verify.ir.traits import NO_TRAITS
-from verify.ir.types import I32, PointerType, StructType, Type, lane_count
-from verify.semantics.carriers import listed_count
+from verify.ir.types import Type
+from verify.semantics import allocations
+from verify.semantics.exact import Exact
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
-from verify.semantics.pointers import Descent, Pointer
-from verify.semantics.state import Variable
+from verify.semantics.memory import Allocation, Lifetime
+from verify.semantics.pointers import Pointer
+from verify.semantics.storage import size_of
 
 dialect = new_dialect(NO_TRAITS)
 op = dialect.op
 
 FUNCTION = "Function"
-_FUNCTION_NUMBER = Constant(I32, (7,))
-_FUNCTION_CASE = Opaque("#spirv.storage_class", FUNCTION)
 
 
-class _VariableStorage(Attr):
+@dataclass(frozen=True)
+class _VariableStorage(Enumerated):
     """Only generic syntax writes it: the result's type says it too."""
-
-    def decode(self, written: Attribute) -> str:
-        require(written in (_FUNCTION_NUMBER, _FUNCTION_CASE), "must be in Function storage")
-        return FUNCTION
-
-    def encode(self, value: Any, version: int) -> str:
-        return str(_FUNCTION_CASE if version >= 16 else _FUNCTION_NUMBER)
 
     def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> str:
         if reader.sees(("bind", "built_in")):
@@ -52,55 +42,22 @@ class _VariableStorage(Attr):
         return ""
 
 
-class _PointerStorage(Attr):
-    """Only custom syntax writes it: the pointer's type says it too."""
-
-    def decode(self, written: Attribute) -> str:
-        if written != FUNCTION:
-            raise Unsupported("!spirv.ptr")
-        return FUNCTION
-
-
-class _MemoryAccess(Attr):
-    """`["Volatile"]` and the like, which have no model."""
-
-    def decode(self, written: Attribute) -> None:
-        raise Unsupported("a memory access attribute")
-
-    def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> None:
-        if reader.sees("["):
-            self.decode(reader.attribute())
-
-    def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
-        return ""
-
-
-_ACCESS = (_PointerStorage("storage", FUNCTION), _MemoryAccess("memory_access", None))
-
-
-def _pointee(type: Type) -> Type:
-    if not isinstance(type, PointerType):
-        raise IllTyped(f"needs a pointer, but has {type}")
-    return type.element
-
-
 def _variable_typing(op: Operation) -> None:
-    require_same(_pointee(op.type), *op.operand_types)
+    type = pointer(op.type)
+    require(op["storage_class"] == type.storage == FUNCTION, "must be in Function storage")
+    require_same(type.element, *op.operand_types)
 
 
 def _initialised(op: Operation) -> bool:
     return bool(op.operands)
 
 
+_STORAGE = _VariableStorage("storage_class", mnemonic="#spirv.storage_class", numbers={FUNCTION: 7})
+_VARIABLE_SYNTAX = "$storage_class $attrs : $R"
 _VARIABLE = Form(
-    "$storage_class $attrs : $R",
-    _variable_typing,
-    range(2),
-    1,
-    (_VariableStorage("storage_class"),),
-    operands_from=("spirv.Constant",),
+    _VARIABLE_SYNTAX, _variable_typing, range(2), 1, (_STORAGE,), operands_from=("spirv.Constant",)
 )
-_WITH_INIT = f"init($0) {_VARIABLE.template}"
+_WITH_INIT = f"init($0) {_VARIABLE_SYNTAX}"
 
 
 @op(
@@ -112,71 +69,80 @@ _WITH_INIT = f"init($0) {_VARIABLE.template}"
     ],
 )
 def variable(m: Machine, initial: Lanes | None = None) -> Pointer:
-    type = _pointee(m.op.type)
-    if not listed_count(type) or isinstance(type, PointerType):
+    type = pointer(m.op.type).element
+    if not (size := size_of(m, type)):
         raise Unsupported(f"a variable of the type {type}")
-    pointer = Pointer(Variable())
-    pointer.store(m, initial or m.poison(type))
-    return pointer
+    unwritten = allocations.undefined(m, allocations.cell_type(m, type))
+    made = Pointer(allocations.local(m, Allocation(Exact(size), Lifetime.STACK, unwritten)))
+    if initial:
+        made.store(m, initial, type)
+    return made
+
+
+def _pointee(op: Operation) -> Type:
+    return pointer(op.operands[0].type).element
+
+
+def _access(pointers: int, values: int, *prefixes: str) -> Custom:
+    """`"StorageBuffer" %pointer, %value ["Aligned", 4] : T`"""
+    names = [attr.name for prefix in prefixes for attr in memory_operands(prefix)]
+
+    def read(p: Parser) -> None:
+        for number in range(pointers + values):
+            if number:
+                p.expect(",")
+            storage = p.reader.string() if number < pointers else None
+            type = p.operand().type
+            if storage and pointer(type).storage != storage:
+                require(False, f"says {storage}, but has a {type}")
+        for name in names:
+            p.attr(name)
+        p.dictionary()
+        p.expect(":")
+        type = p.type()
+        require_same(type, pointer(p.operands[0].type).element)
+        p.dictionary()
+
+    def write(w: Writer, op: Operation) -> str:
+        operands = [f"{spell(pointer(x.type).storage)} {w(x)}" for x in op.operands[:pointers]]
+        operands += map(w, op.operands[pointers:])
+        text = words(", ".join(operands), "".join(map(w.attr, names)))
+        tail = f": {_pointee(op)}", w.dictionary(*names)
+        return words(text, *(reversed(tail) if op.results else tail))
+
+    return Custom(read, write)
 
 
 def _load_typing(op: Operation) -> None:
-    require_same(_pointee(op.operands[0].type), op.type)
+    require_same(_pointee(op), op.type)
 
 
-def _store_typing(op: Operation) -> None:
-    pointer, value = op.operand_types
-    require_same(_pointee(pointer), value)
-
-
-_LOAD = Form("$storage $0 $memory_access $attrs : $R", _load_typing, 1, 1, _ACCESS)
-_STORE = Form("$storage $0, $1 $memory_access : $T1 $attrs", _store_typing, 2, 0, _ACCESS)
+_LOAD = Form(_access(1, 0, ""), _load_typing, 1, 1, memory_operands(), lambda op: [_pointee(op)])
 
 
 @op("spirv.Load", checked(_LOAD))
-def load(m: Machine, pointer: Pointer) -> Lanes:
-    return pointer.load(m)
+def load(m: Machine, source: Pointer) -> Lanes:
+    return source.load(m, m.op.type)
 
 
-@op("spirv.Store", checked(_STORE))
-def store(m: Machine, pointer: Pointer, value: Lanes) -> list[Lanes]:
-    pointer.store(m, value)
+def _store_typing(op: Operation) -> None:
+    require_same(_pointee(op), op.operands[1].type)
+
+
+@op("spirv.Store", checked(Form(_access(1, 1, ""), _store_typing, 2, 0, memory_operands())))
+def store(m: Machine, destination: Pointer, value: Lanes) -> list[Lanes]:
+    destination.store(m, value, _pointee(m.op))
     return []
 
 
-def _chain(op: Operation) -> list[Type]:
-    """What the base points to, and then the type after each index."""
-    types = [_pointee(op.operands[0].type)]
-    for _ in op.operands[1:]:
-        if isinstance(types[-1], StructType):
-            raise Unsupported("an AccessChain into a struct")
-        types.append(part_type(types[-1], 0))
-    return types
+def _copy_typing(op: Operation) -> None:
+    require_same(*(pointer(type).element for type in op.operand_types))
 
 
-def _reached(op: Operation) -> list[Type]:
-    return [PointerType(_chain(op)[-1])]
+_BOTH = (*memory_operands(), *memory_operands("source_"))
 
 
-def _chain_typing(op: Operation) -> None:
-    require_scalar_integers(*op.operand_types[1:])
-    require_same(op.type, *_reached(op))
-
-
-_CHAIN = Form(
-    "$0[$*] $attrs : $T* -> $R",
-    _chain_typing,
-    ANY_COUNT[1:],
-    infer=_reached,
-    older=(("$0[$*] $attrs : $T*", 19),),
-)
-
-
-@op("spirv.AccessChain", checked(_CHAIN))
-def access_chain(m: Machine, base: Pointer, *indices: Lanes) -> Pointer:
-    types = _chain(m.op)
-    steps = (
-        Descent(position_in(m, part_count(whole), index), lane_count(part))
-        for index, whole, part in zip(indices, types, types[1:], strict=False)
-    )
-    return Pointer(base.variable, (*base.path, *steps))
+@op("spirv.CopyMemory", checked(Form(_access(2, 0, "", "source_"), _copy_typing, 2, 0, _BOTH)))
+def copy_memory(m: Machine, destination: Pointer, source: Pointer) -> list[Lanes]:
+    destination.store(m, source.load(m, _pointee(m.op)), _pointee(m.op))
+    return []

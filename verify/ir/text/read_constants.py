@@ -49,14 +49,13 @@ class ConstantReader(TypeReader):
             return self.string()
         return tuple(self.enclosed("(", self.literal)) if self.sees("(") else (self.literal(),)
 
-    def dense(self) -> Attribute:
+    def dense(self, implied: Type | None = None) -> Attribute:
         start = self.at
         self.open("<")
         written = None if self.sees(">") else self._elements()
         self.close(">")
         body = self.text[start + 1 : self.end - 1]
-        self.expect(":")
-        type = self.type()
+        type = implied or self._type_after_colon()
         if opaque_part(type):
             return Opaque("dense", body, type)
         if not isinstance(type, VectorType | TensorType) or min(type.shape, default=0) < 0:
@@ -81,14 +80,17 @@ class ConstantReader(TypeReader):
         bits = {literal: self.bits(literal, scalar, start) for literal in dict.fromkeys(literals)}
         return Constant(type, tuple([bits[literal] for literal in literals]))
 
-    def resource(self) -> Attribute:
+    def _type_after_colon(self) -> Type:
+        self.expect(":")
+        return self.type()
+
+    def resource(self, implied: Type | None = None) -> Attribute:
         """What follows `dense_resource`. It stays opaque if the file lacks its bytes."""
         start = self.at
         self.expect("<")
         name = self.name()
         self.expect(">")
-        self.expect(":")
-        type, blob = self.type(), self._blobs.get(name)
+        type, blob = implied or self._type_after_colon(), self._blobs.get(name)
         if blob and isinstance(type, VectorType | TensorType) and DYNAMIC not in type.shape:
             scalar = type.element.element if isinstance(type.element, ComplexType) else type.element
             if isinstance(scalar, IntType | IndexType | FloatType) and not opaque_part(type):

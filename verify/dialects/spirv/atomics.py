@@ -1,0 +1,94 @@
+"""Atomics. With one invocation each loads, operates and stores, and gives the old value."""
+
+from collections.abc import Callable
+
+from verify.dialects import integer_rules
+from verify.dialects.forms import Kind, operand_list, require_same
+from verify.dialects.spirv.access_attributes import SCOPE, semantics
+from verify.dialects.spirv.forms import (
+    checked,
+    is_float,
+    is_integer,
+    is_number,
+    new_dialect,
+    pointer,
+)
+from verify.ir.errors import require
+from verify.ir.program import Operation
+from verify.ir.text.syntax import Form
+from verify.ir.traits import NO_TRAITS
+from verify.ir.types import Type
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.packing import bitwise
+from verify.semantics.pointers import Pointer
+from verify.semantics.scalars import Rule, combine
+from verify.terms.term import ite
+
+dialect = new_dialect(NO_TRAITS)
+op = dialect.op
+
+
+def _pointee(op: Operation) -> list[Type]:
+    return [pointer(op.operands[0].type).element]
+
+
+def _form(values: int, kind: Kind = is_integer, *orders: str, results: int = 1) -> Form:
+    def typing(op: Operation) -> None:
+        [type] = _pointee(op)
+        require(kind(type), f"does not take the type {type}")
+        require_same(type, *op.operand_types[1:], *(result.type for result in op.results))
+
+    attributes = (SCOPE, *map(semantics, orders or ["semantics"]))
+    inline = " ".join(f"${attr.name}" for attr in attributes)
+    template = f"{inline} {operand_list(1 + values)} $attrs : $T0"
+    infer = _pointee if results else None
+    return checked(Form(template, typing, 1 + values, results, attributes, infer))
+
+
+def _updating(update: Callable[..., Lanes]) -> Callable[..., Lanes]:
+    def meaning(m: Machine, place: Pointer, *operands: Lanes) -> Lanes:
+        old = place.load(m, m.op.type)
+        place.store(m, update(m, old, *operands), m.op.type)
+        return old
+
+    return meaning
+
+
+def _by(rule: Rule) -> Callable[..., Lanes]:
+    return _updating(lambda m, *all: (combine(m, rule, m.op.type, *(x for [x] in all)),))
+
+
+op("spirv.AtomicIAdd", _form(1))(_by(lambda m, old, x: old + x))
+op("spirv.AtomicISub", _form(1))(_by(lambda m, old, x: old - x))
+op("spirv.AtomicXor", _form(1))(_by(lambda m, old, x: old ^ x))
+op("spirv.AtomicSMax", _form(1))(_by(integer_rules.maxs))
+op("spirv.AtomicSMin", _form(1))(_by(integer_rules.mins))
+op("spirv.AtomicUMax", _form(1))(_by(integer_rules.maxu))
+op("spirv.AtomicUMin", _form(1))(_by(integer_rules.minu))
+op("spirv.AtomicIIncrement", _form(0))(_by(lambda m, old: old + 1))
+op("spirv.AtomicIDecrement", _form(0))(_by(lambda m, old: old - 1))
+op("spirv.AtomicAnd", _form(1))(_updating(lambda m, old, x: bitwise(m, old, x, clears=True)))
+op("spirv.AtomicOr", _form(1))(_updating(lambda m, old, x: bitwise(m, old, x, clears=False)))
+op("spirv.AtomicExchange", _form(1, is_number), since=14)(_updating(lambda m, old, x: x))
+op("spirv.EXT.AtomicFAdd", _form(1, is_float), since=14, was=[("spv.AtomicFAddEXT", 15)])(
+    _by(lambda m, old, x: old + x)
+)
+
+_COMPARING = _form(2, is_integer, "equal_semantics", "unequal_semantics")
+_compare_exchange = _by(lambda m, old, new, expected: ite(old.eq(expected), new, old))
+
+op("spirv.AtomicCompareExchange", _COMPARING, since=14)(_compare_exchange)
+# The specification gives it the same meaning: it never fails spuriously.
+op("spirv.AtomicCompareExchangeWeak", _COMPARING)(_compare_exchange)
+
+
+@op("spirv.AtomicLoad", _form(0, is_number), since=24)
+def atomic_load(m: Machine, place: Pointer) -> Lanes:
+    return place.load(m, m.op.type)
+
+
+@op("spirv.AtomicStore", _form(1, is_number, results=0), since=24)
+def atomic_store(m: Machine, place: Pointer, value: Lanes) -> list[Lanes]:
+    place.store(m, value, m.op.operands[1].type)
+    return []

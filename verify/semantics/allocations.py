@@ -1,0 +1,260 @@
+"""Where allocations come from: the caller, the module, or the function itself."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count, permutations
+from math import gcd
+from typing import NamedTuple
+
+from verify.ir.errors import Unsupported
+from verify.ir.types import (
+    DYNAMIC,
+    I1,
+    I8,
+    FloatType,
+    IndexType,
+    IntType,
+    MemRefType,
+    RuntimeArrayType,
+    StructType,
+    Type,
+    nested_types,
+)
+from verify.semantics import storage
+from verify.semantics.buffers import Buffer
+from verify.semantics.exact import Exact, product
+from verify.semantics.lanes import Lane, Lanes
+from verify.semantics.machine import Machine
+from verify.semantics.memory import Allocation, Contents, Initial, Lifetime
+from verify.semantics.tensors import Index
+from verify.semantics.views import View, index_constant, row_major
+from verify.terms.term import TRUE, Term, all_of, any_of, concat, const, ite, variable
+
+MAX_ELEMENTS = 2**48
+"""No machine has the memory for a longer buffer."""
+_MAX_PERMUTED = 4
+
+
+def cell_type(m: Machine, type: Type) -> Type:
+    """The scalar of which memory of a type is made. A mix of scalars counts as integers."""
+    parts = dict.fromkeys(nested_types(type))
+    first, *others = [x for x in parts if isinstance(x, IntType | FloatType | IndexType)] or [I8]
+    if not others:
+        return first
+    return IntType(gcd(*(storage.size_of(m, scalar) for scalar in (first, *others))))
+
+
+def arbitrary(m: Machine, name: str, scalar: Type, size: Exact) -> Initial:
+    """Contents that are an input: a variable for each cell that is read."""
+    unit, numbers = storage.size_of(m, scalar), count()
+
+    def make(address: Exact) -> Lane:
+        label = f"{name}.cell{next(numbers)}"
+        if scalar != I1:
+            return Lane(variable(label, unit, scalar if isinstance(scalar, FloatType) else None))
+        # A boolean's byte is 0 or 1, but the padding after the last one is anything.
+        high = const(0, unit - 1)
+        if size.alignment % 32:
+            high = ite(address.below(size), high, variable(f"{label}.padding", unit - 1))
+        return Lane(concat(high, variable(label, 1)))
+
+    return Initial(unit, make)
+
+
+def undefined(m: Machine, scalar: Type) -> Initial:
+    """Contents that are a choice, as what SPIR-V has not written is."""
+    unit, op = storage.size_of(m, scalar), m.op
+
+    def make(address: Exact) -> Lane:
+        bits = m.choose("unwritten", unit)
+        m.record.undefined_from[bits] = op
+        return Lane(bits)
+
+    return Initial(unit, make)
+
+
+def listed(m: Machine, lanes: Lanes, scalar: Type) -> Initial:
+    """Contents that are known. A single lane fills them all."""
+    slot = storage.slots(m, scalar)[0]
+    cells = [(storage.stored(m, lane, slot),) for lane in lanes] or [(Lane(const(0, slot.width)),)]
+
+    def make(address: Exact) -> Lane:
+        return m.pick((address // slot.width).bits(len(cells).bit_length()), cells)[0]
+
+    return Initial(slot.width, make, is_function=True)
+
+
+def local(m: Machine, allocation: Allocation) -> Buffer:
+    m.state.memory.contents[allocation] = Contents()
+    return Buffer.of(allocation)
+
+
+def allocate(m: Machine, type: MemRefType, sizes: Index, lifetime: Lifetime) -> View:
+    """Unwritten. In a source, its elements must be few enough for an index to count them."""
+    if DYNAMIC in (*(type.strides if type.layout else ()), type.offset):
+        raise Unsupported(f"allocating {type}")
+    m.undefined_if(any_of(size.is_negative for size in sizes), "a negative size")
+    strides = tuple(map(Exact, type.strides)) if type.layout else row_major(sizes)
+    extent, width = _extent(type, sizes, strides, Exact(type.offset)), _width(m, type)
+    most = min(extent.range()[1], 1 << m.setup.index_width - 1)
+    if m.is_source and extent.range()[1] > most:
+        m.undefined_if(~extent.below(Exact(most + 1)), "more elements than an index can count")
+    buffer = local(m, Allocation(extent * width, lifetime, most=most * width))
+    return _whole(buffer, type, width, sizes, strides, Exact(type.offset))
+
+
+@contextmanager
+def stack_frame(m: Machine) -> Iterator[None]:
+    """What is put on the stack inside it is freed at its end."""
+    before = set(m.state.memory.contents)
+    yield
+    for allocation in [x for x in m.state.memory.contents if x not in before]:
+        if allocation.lifetime == Lifetime.STACK:
+            m.state.memory.free(allocation)
+
+
+def _width(m: Machine, type: MemRefType) -> int:
+    if not (width := storage.size_of(m, type.element)):
+        raise Unsupported(str(type))
+    return width
+
+
+def _extent(type: MemRefType, sizes: Index, strides: Sequence[Exact], offset: Exact) -> Exact:
+    """The elements from 0 to the highest that a layout reaches."""
+    if not type.layout:
+        return product(sizes)
+    extent = offset + 1
+    for size, stride in zip(sizes, strides, strict=True):
+        extent += (Exact.of(size) - 1) * stride if stride.range()[1] > 0 else 0
+    empty = any_of(size.eq(0) for size in sizes)
+    if empty.value is not None:
+        return Exact() if empty.value else extent
+    width = max(extent.range()[1], 1).bit_length()
+    return Exact.unsigned(ite(empty, const(0, width), extent.bits(width)))
+
+
+def _whole(
+    buffer: Buffer, type: MemRefType, width: int, sizes: Index, strides: Sequence[Exact], at: Exact
+) -> View:
+    view = View(buffer, type.element, width, sizes, tuple(strides), at)
+    return view.with_layout_checked() if type.layout and DYNAMIC not in type.strides else view
+
+
+class Layout(NamedTuple):
+    """Of a memref that a function is given."""
+
+    sizes: Index
+    strides: tuple[Exact, ...]
+    offset: Exact
+
+    @staticmethod
+    def arbitrary(m: Machine, name: str, type: MemRefType) -> "Layout":
+        """Samples and witnesses favour zero, so a variable that is zero gives a handy number."""
+        bits = m.setup.index_width
+
+        def number(static: int, label: str, handy: int) -> Term:
+            if static != DYNAMIC:
+                return index_constant(m, static)
+            width = min(bits - 1, MAX_ELEMENTS.bit_length() - 1)
+            return (variable(f"{name}.{label}", width) ^ handy).zext(bits)
+
+        sizes = tuple(number(size, f"size{axis}", 4) for axis, size in enumerate(type.shape))
+        if not type.layout:
+            return Layout(sizes, row_major(sizes), Exact())
+        strides: list[Exact] = []
+        handy = 1
+        for axis in reversed(range(len(sizes))):
+            static, size = type.strides[axis], type.shape[axis]
+            strides.insert(0, Exact.of(number(static, f"stride{axis}", handy)))
+            handy = (handy if static == DYNAMIC else static) * (8 if size == DYNAMIC else size)
+        return Layout(sizes, tuple(strides), Exact.of(number(type.offset, "offset", 0)))
+
+    def keeps_elements_apart(self) -> Term:
+        """MLIR asks that strides are positive, and that no two indices share an element."""
+        axes = list(zip(self.sizes, self.strides, strict=True))
+        if len(axes) > _MAX_PERMUTED:
+            raise Unsupported(f"dynamic strides on more than {_MAX_PERMUTED} axes")
+
+        def nest(order: Sequence[tuple[Term, Exact]]) -> Iterator[Term]:
+            inner = Exact()
+            for size, stride in order:
+                yield size.eq(1) | inner.below(stride)
+                inner += (Exact.of(size) - 1) * stride
+
+        empty = any_of(size.eq(0) for size in self.sizes)
+        return empty | any_of(all_of(nest(order)) for order in permutations(axes))
+
+
+def given(m: Machine, name: str, type: MemRefType, layout: Layout | None = None) -> View:
+    """A memref of the caller's. The run is undefined where no caller could have made it."""
+    sizes, strides, offset = layout = layout or Layout.arbitrary(m, name, type)
+    extent, width = _extent(type, sizes, strides, offset), _width(m, type)
+    if type.layout and DYNAMIC in type.strides:
+        m.undefined_if(~layout.keeps_elements_apart(), "strides that make elements overlap")
+    most = extent.range()[1]
+    if extent.parts and most >= 2**31:
+        fits = m.setup.index_width == 32 and m.assumes("index-fits")
+        most = min(most, 2**31 - 1 if fits else MAX_ELEMENTS)
+        m.undefined_if(~extent.below(Exact(most + 1)), "a buffer that is too large")
+    size = extent * width
+    initial = arbitrary(m, name, cell_type(m, type.element), size)
+    allocation = Allocation(size, Lifetime.ARGUMENT, initial, most=most * width)
+    view = _whole(Buffer.of(allocation), type, width, sizes, strides, offset)
+    backwards = any(stride.constant < 0 for stride in strides)
+    return view.within_allocation(m) if backwards else view
+
+
+def pointee_size(m: Machine, name: str, type: Type, *, open_ended: bool = False) -> Exact:
+    """Of the memory behind a pointer. A runtime array at its end has any length."""
+    last = type
+    while isinstance(last, StructType) and last.members:
+        last = last.members[-1]
+    size = storage.size_of(m, type)
+    if not (open_ended or isinstance(last, RuntimeArrayType)):
+        return Exact(size)
+    stride = storage.stride_of(m, last) if isinstance(last, RuntimeArrayType) else size
+    return Exact.unsigned(variable(f"{name}.size0", 31) ^ 4) * stride + size
+
+
+def shared(
+    m: Machine,
+    name: str,
+    size: Exact,
+    scalar: Type,
+    *,
+    read_only: bool = False,
+    initial: Initial | None = None,
+) -> Allocation:
+    """Memory outside the function that both sides know by a name, such as a global.
+
+    Each side declares its own size and type, over the same bits. Those are arbitrary by default.
+    """
+    if name not in m.record.named:
+        most, theirs = None, m.rival.record.named.get(name) if m.rival else None
+        if theirs and theirs.scalar:
+            initial, most = theirs.initial, 1 << theirs.span
+            if size.range()[1] > most:
+                raise Unsupported(f"{name} with another size in the target")
+        initial = initial or arbitrary(m, name, scalar, size)
+        m.record.named[name] = Allocation(size, Lifetime.GLOBAL, initial, read_only, most, scalar)
+    return m.record.named[name]
+
+
+def private(
+    m: Machine, name: str, size: Exact, initial: Initial | None, *, read_only: bool = False
+) -> Allocation:
+    """A global that nobody observes: a constant, or workgroup memory."""
+    return m.record.named.setdefault(name, Allocation(size, Lifetime.GLOBAL, initial, read_only))
+
+
+def frozen(m: Machine, lanes: Lanes) -> Lanes:
+    """With any bits in place of poison."""
+
+    def freeze(lane: Lane) -> Lane:
+        if lane.poison.value == 0:
+            return lane
+        bits = m.choose("unwritten", lane.bits.width)
+        m.record.undefined_from[bits] = m.op
+        return Lane(bits if lane.poison is TRUE else ite(lane.poison, bits, lane.bits))
+
+    return tuple(map(freeze, lanes))
