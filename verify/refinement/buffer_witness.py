@@ -19,7 +19,7 @@ from verify.semantics.interpreter import Run
 from verify.semantics.lanes import Lane
 from verify.semantics.recasts import Reference
 from verify.semantics.views import View, row_major
-from verify.semantics.writes import Cell, Layer
+from verify.semantics.writes import CellNumber, Layer
 from verify.terms.numpy_backend import Assignment, values_at
 
 _ALL_SHOWN = 64  # A buffer with more cells shows only those that were read or written.
@@ -89,7 +89,7 @@ def _touched(buffer: Watched, unit: int, runs: Runs, inputs: Assignment) -> list
         for layer in writes.layers(m.state.memory[buffer.of(m)].log):
             for write in layer.writes.values() if isinstance(layer, Layer) else ():
                 addresses += allocation.cells(write.address, layer.unit, unit)
-    return values_at([Cell.at(x, unit, allocation.span).number for x in addresses], inputs)
+    return values_at([CellNumber.at(x, unit, allocation.span).number for x in addresses], inputs)
 
 
 def _layout(
@@ -143,7 +143,7 @@ def _wrong_cell(
 ) -> dict[str, Any]:
     buffer = about.buffer
     unit = storage.size_of(runs.source.machine, buffer.scalar)
-    number = Cell.at(about.addresses[question.lane], unit, buffer.allocation.span).number
+    number = CellNumber.at(about.addresses[question.lane], unit, buffer.allocation.span).number
     [position] = values_at([number], inputs)
     ours, theirs = _shown(buffer, [question.source, question.target], inputs)
     kind, culprit = cause(question, runs, inputs)

@@ -21,7 +21,7 @@ from verify.semantics.memory import Allocation
 from verify.semantics.recasts import Reference, is_reference, recast
 from verify.semantics.tensors import Index
 from verify.semantics.views import View
-from verify.semantics.writes import Cell, Fill
+from verify.semantics.writes import CellNumber, Fill
 from verify.terms.term import FALSE, TRUE, Term, any_of, ite
 
 
@@ -49,14 +49,16 @@ def _written(left: Machine, right: Machine, buffer: Watched) -> dict[Index, list
     if writes.identical(*logs):
         return {}
     unit, allocation = storage.size_of(left, buffer.scalar), buffer.allocation
-    places: dict[Index, dict[Cell, Exact]] = {}
+    places: dict[Index, dict[CellNumber, Exact]] = {}
     for layer in (layer for log in logs for layer in reversed(list(writes.layers(log)))):
         if isinstance(layer, Fill):
             index, addresses = layer.index, list(layer.probes)
         else:
             index, addresses = (), [write.address for write in layer.writes.values()]
         for start in (x for each in addresses for x in allocation.cells(each, layer.unit, unit)):
-            places.setdefault(index, {}).setdefault(Cell.at(start, unit, allocation.span), start)
+            places.setdefault(index, {}).setdefault(
+                CellNumber.at(start, unit, allocation.span), start
+            )
     return {index: list(cells.values()) for index, cells in places.items()}
 
 
@@ -91,7 +93,7 @@ def _final(left: Machine, right: Machine, buffer: Watched) -> Iterator[Compared]
             target.append(buffer.of(right).read(theirs.log, address, unit, left.budget))
             lane = buffer.of(left).read(ours.log, address, unit, left.budget)
             if lane != target[-1]:
-                number = Exact.unsigned(Cell.at(address, unit, allocation.span).number)
+                number = Exact.unsigned(CellNumber.at(address, unit, allocation.span).number)
                 inside = number.below(allocation.size // unit)
                 lane = Lane(lane.bits, lane.poison | ~(inside & ours.live))
             source.append(lane)
@@ -159,7 +161,7 @@ def _any_address(left: Machine, m: Machine, value: Reference) -> tuple[Exact, Te
 
 
 def _same_address(a: Exact, b: Exact, allocation: Allocation) -> Term:
-    return Cell.at(a - b, 1, allocation.span + 1).number.eq(0)
+    return CellNumber.at(a - b, 1, allocation.span + 1).number.eq(0)
 
 
 def _share(a: Reference, b: Reference) -> Term:

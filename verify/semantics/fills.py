@@ -15,7 +15,7 @@ from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation, Contents
 from verify.semantics.tensors import Index
 from verify.semantics.views import View, row_major
-from verify.semantics.writes import Cell, Fill
+from verify.semantics.writes import CellNumber, Fill
 from verify.terms.term import FALSE, TRUE, Term, all_of, const, ite, variable
 
 MAX_LISTED = 256
@@ -78,7 +78,7 @@ def _filled(
 
     @cache
     def at(address: Exact) -> tuple[Term, Lane]:
-        number = Cell.at(address, unit, allocation.span).number
+        number = CellNumber.at(address, unit, allocation.span).number
         width = max(number.width, m.setup.index_width)
         number, start = number.zext(width), (first // unit).bits(width)
         found, index = _index_of(m, view, (number - start).lshr(twos(len(slots))))

@@ -16,7 +16,7 @@ from verify.semantics import writes
 from verify.semantics.budget import Budget
 from verify.semantics.exact import Exact, twos
 from verify.semantics.lanes import Lane
-from verify.semantics.writes import Cell, Fill, Layer, Log, either
+from verify.semantics.writes import CellNumber, Fill, Layer, Log, either
 from verify.terms.term import FALSE, TRUE, Term, all_of, any_of, concat, const, ite
 
 WORD = 32
@@ -37,12 +37,12 @@ class Initial:
 
     unit: int
     make: Callable[[Exact], Lane]
-    read: dict[Cell, Lane] = field(default_factory=dict)
-    _made: list[tuple[Cell, dict[int, Lane]]] = field(default_factory=list)
+    read: dict[CellNumber, Lane] = field(default_factory=dict)
+    _made: list[tuple[CellNumber, dict[int, Lane]]] = field(default_factory=list)
     is_function: bool = False  # Whether `make` gives one value for one address by itself.
 
     def at(self, address: Exact, span: int, budget: Budget) -> Lane:
-        cell = Cell.at(address, self.unit, span)
+        cell = CellNumber.at(address, self.unit, span)
         if cell not in self.read:
             lane = made = self.make(address)
             for like, earlier in reversed(self._made):
@@ -128,7 +128,7 @@ class Allocation:
             covered, lane = layer.at(address)
             found: Iterable[tuple[Term, Lane]] = [(layer.guard & covered, lane)]
         else:
-            cells = Cell.at(address, layer.unit, self.span).among(layer.like, layer.writes)
+            cells = CellNumber.at(address, layer.unit, self.span).among(layer.like, layer.writes)
             found = ((same & write.guard, write.lane) for same, write in cells)
         return (hit for hit in found if hit[0] is not FALSE)
 
@@ -143,7 +143,7 @@ class Allocation:
         if address.step % unit == 0:
             low = address.constant % unit
             return address - low, lambda lane: Lane(lane.bits.extract(low, width), lane.poison)
-        number, shift = Cell.at(address, width, self.span).number, twos(unit // width)
+        number, shift = CellNumber.at(address, width, self.span).number, twos(unit // width)
         start = Exact.unsigned(number.extract(shift, number.width - shift)) * unit
         distance = number.extract(0, shift).zext(unit) * width
         return start, lambda lane: Lane(lane.bits.lshr(distance).extract(0, width), lane.poison)

@@ -17,7 +17,7 @@ from verify.terms.term import FALSE, TRUE, Term, const, ite
 T = TypeVar("T")
 
 
-class Cell(NamedTuple):
+class CellNumber(NamedTuple):
     """The number of a cell is `base + offset`, in `width` bits. `step` divides the base."""
 
     base: Term | None
@@ -26,16 +26,16 @@ class Cell(NamedTuple):
     width: int
 
     @staticmethod
-    def at(address: Exact, unit: int, span: int) -> Cell:
+    def at(address: Exact, unit: int, span: int) -> CellNumber:
         """`span` bits hold any address of the allocation. One outside it wraps."""
         width = span - twos(unit)
-        return Cell(*(address // unit).wrapped(width), width)
+        return CellNumber(*(address // unit).wrapped(width), width)
 
     @property
     def number(self) -> Term:
         return const(self.offset, self.width) if self.base is None else self.base + self.offset
 
-    def among(self, like: Cell, others: Mapping[int, T]) -> Iterator[tuple[Term, T]]:
+    def among(self, like: CellNumber, others: Mapping[int, T]) -> Iterator[tuple[Term, T]]:
         """Which of some cells this may be, and when. They have the base of `like`."""
         if self.base is like.base:
             if self.offset in others:
@@ -66,7 +66,7 @@ class Layer:
     """Writes of cells that have the base of `like`, by their offsets."""
 
     unit: int
-    like: Cell
+    like: CellNumber
     writes: Mapping[int, Write]
     below: Log
 
@@ -110,7 +110,7 @@ def written(log: Log, unit: int, span: int, writes: list[Write]) -> Log:
     """The log after writes of `unit` bits each."""
     mine: dict[int, Write] | None = None  # Of the top layer, once no other log has it.
     for write in writes:
-        cell = Cell.at(write.address, unit, span)
+        cell = CellNumber.at(write.address, unit, span)
         if not (isinstance(log, Layer) and log.unit == unit and log.like.base is cell.base):
             mine = {}
             log = Layer(unit, cell, mine, log)
