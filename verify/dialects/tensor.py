@@ -1,15 +1,13 @@
 """The `tensor` dialect. No op here lists a tensor's elements."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from verify.dialects.forms import require_same
-from verify.ir.attributes import Attribute
+from verify.dialects.slices import BOUNDS, dynamic_counts
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Mixed
 from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
 from verify.ir.traits import KEEPS_ELEMENTS_APART, PURE
 from verify.ir.types import (
@@ -217,27 +215,6 @@ def cast(m: Machine, tensor: Tensor) -> Tensor:
     return Tensor(sizes, tensor.at)
 
 
-@dataclass(frozen=True)
-class _Sizes(Mixed):
-    """Up to version 15, a dictionary marks a dynamic size with -1."""
-
-    def decode(self, written: Attribute) -> tuple[int, ...]:
-        return tuple(DYNAMIC if size == -1 else size for size in super().decode(written))
-
-    def encode(self, value: Any, version: int) -> str:
-        return super().encode([-1 if n == DYNAMIC and version < 16 else n for n in value], version)
-
-
-_BOUNDS = tuple(
-    kind(name, keys=(f"static_{name}",), dense_since=16)
-    for kind, name in ((Mixed, "offsets"), (_Sizes, "sizes"), (Mixed, "strides"))
-)
-
-
-def _dynamic_counts(op: Operation) -> list[int]:
-    return [op[attr.name].count(DYNAMIC) for attr in _BOUNDS]
-
-
 def _kept_axes(sizes: Sequence[int], part: Type) -> list[int]:
     """The axes of a slice that its type keeps: any of static size 1 may be left out."""
     shape = shape_of(part)
@@ -253,9 +230,9 @@ def _kept_axes(sizes: Sequence[int], part: Type) -> list[int]:
 def _require_slice(op: Operation, part: Type, whole: int) -> None:
     type = _tensor(op.operands[whole].type)
     require_same(type.element, _tensor(part).element)
-    for attr in _BOUNDS:
+    for attr in BOUNDS:
         require(len(op[attr.name]) == len(type.shape), f"needs {attr.name} for each axis of {type}")
-    _require_indices(op.operand_types[whole + 1 :], sum(_dynamic_counts(op)))
+    _require_indices(op.operand_types[whole + 1 :], sum(dynamic_counts(op)))
     _kept_axes(op["sizes"], part)
 
 
@@ -296,8 +273,8 @@ def _spans(m: Machine, whole: Tensor, operands: Iterable[Lanes]) -> list[_Span]:
         "$0$offsets $sizes $strides $attrs : $T0 to $R",
         lambda op: _require_slice(op, op.type, 0),
         ANY_COUNT[1:],
-        attributes=_BOUNDS,
-        segments=lambda op: [1, *_dynamic_counts(op)],
+        attributes=BOUNDS,
+        segments=lambda op: [1, *dynamic_counts(op)],
     ),
 )
 def extract_slice(m: Machine, source: Tensor, *operands: Lanes) -> Tensor:
@@ -323,8 +300,8 @@ def _insert_slice_typing(op: Operation) -> None:
         "$0 into $1$offsets $sizes $strides $attrs : $T0 into $R",
         _insert_slice_typing,
         ANY_COUNT[2:],
-        attributes=_BOUNDS,
-        segments=lambda op: [1, 1, *_dynamic_counts(op)],
+        attributes=BOUNDS,
+        segments=lambda op: [1, 1, *dynamic_counts(op)],
     ),
 )
 def insert_slice(m: Machine, part: Tensor, dest: Tensor, *operands: Lanes) -> Tensor:
