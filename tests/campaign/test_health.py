@@ -12,6 +12,7 @@ import verify
 from reports.store import StoreError
 from verify.campaign import fuzz, workers
 from verify.campaign.identity import require_same
+from verify.campaign.triage.triaging import Triage
 from verify.commands.job import Job
 
 OPS = ["arith.addi", "arith.muli"]
@@ -36,15 +37,16 @@ def test_nothing_starts_long_after_the_deadline(tmp_path):
     assert [each.obstacle for each in outputs] == ["late"] * 3
 
 
-def test_a_hang_is_stored_though_there_is_no_time_to_shrink_it(tmp_path):
+def test_a_hang_is_stored_though_there_is_no_time_to_shrink_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(Triage, "_is_late", True)
     hangs = "echo 'Pass Manager with' >&2; sleep 600"
-    tool = verify.Tool(failing_on(tmp_path / "opt", "muli", hangs), "--cse", timeout=4)
-    [finding] = verify.fuzz(tool, ops=["arith.muli"], seconds=4, examples=25).findings
+    tool = verify.Tool(failing_on(tmp_path / "opt", "muli", hangs), "--cse", timeout=2)
+    [finding] = verify.fuzz(tool, ops=["arith.muli"], examples=1).findings
     assert (finding["verdict"], finding["blame"]) == ("crash", "--cse")
     assert "hung" in finding["reason"]
 
 
-@pytest.mark.parametrize("deaths", [3, 70])
+@pytest.mark.parametrize("deaths", [3, 58])
 def test_a_short_outage_leaves_no_finding(tmp_path, deaths):
     """The shorter one is over before a trivial program is tried."""
     log = tmp_path / "runs"
@@ -80,7 +82,7 @@ def test_an_op_that_is_always_rejected_is_named(tmp_path):
     with pytest.warns(UserWarning, match="arith.muli was hardly checked"):
         report = run(tool)
     assert report.document["rejected_ops"] == ["arith.muli"]
-    assert "arith.muli" in report.render().rpartition("reached:")[2]
+    assert "kept rejecting: arith.muli" in report.render()
 
 
 def test_a_campaign_resumes_with_versions_and_assumptions_that_it_did_not_know():

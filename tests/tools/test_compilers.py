@@ -137,10 +137,9 @@ def test_a_newer_compiler_gets_a_warning_and_generic_syntax(tmp_path):
 
 def test_a_newer_compilers_own_syntax_need_not_be_read(tmp_path):
     edit = "s/version 22/version 99/; s/= arith.addi/= arith.addi new_keyword/"
+    newer = f"{mlir_opt()} \"$@\" < <(sed 's/ new_keyword//') | sed '{edit}'"
     with pytest.warns(UserWarning, match="newer"):
-        report = verify.check(
-            function("f"), verify.Tool(editing_output(tmp_path / "opt", edit), "--cse")
-        )
+        report = verify.check(function("f"), verify.Tool(script(tmp_path / "opt", newer), "--cse"))
     assert report.counts == {"proved": 1}
 
 

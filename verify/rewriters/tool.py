@@ -9,6 +9,8 @@ from time import time
 from typing import Self
 
 from verify.ir.errors import ReadError, Source, TypingError, Unspellable
+from verify.ir.program import Placed
+from verify.ir.types import MemRefType
 from verify.ir.text.printer import print_module
 from verify.ir.text.syntax import NEWEST
 from verify.notices import warn
@@ -111,7 +113,7 @@ class Tool(TextualRewriter):
         return self.with_passes(pipelines.full_conversion(self.version, self.pass_names, needs))
 
     def _for_program(self, program: Program) -> Self:
-        if not self.awaits_passes:
+        if not self.awaits_passes or _is_on_values(program.placed):
             return self
         try:
             return self._for_text(program.text(self.version))
@@ -190,3 +192,13 @@ class Tool(TextualRewriter):
         if isinstance(error, TypingError) and (self.converts or "spirv" in error.cause):
             return False
         return not replace(self.compiler, deadline=None).objection(text)
+
+
+def _is_on_values(placed: Placed) -> bool:
+    """Whether it plainly has no control flow, buffer or kernel. This spares printing it."""
+    function = placed.function
+    if function.verbatim or function.kind == "gpu.func":
+        return False
+    if any(isinstance(argument.type, MemRefType) for argument in function.arguments):
+        return False
+    return pipelines.BEYOND_VALUES.isdisjoint(op.dialect for op in placed.walk())

@@ -19,6 +19,7 @@ __all__ = ["pass_name", "split"]
 CANONICALIZE = "--canonicalize"
 _RECONCILE = "--reconcile-unrealized-casts"
 _MAP_MEMORY = "--map-memref-spirv-storage-class"
+_LOWER_INTERFACE = "--spirv-lower-abi-attrs --spirv-update-vce"
 _CONVERTED = {
     13: "std vector",
     14: "vector math arith std",
@@ -44,12 +45,12 @@ _SIGNS = {
     "transfers": r"\bvector\.transfer_",
     "opencl": r"vce<[^>]*\bKernel\b",
 }
-_BEYOND_VALUES = frozenset({"scf", "cf", "memref", "affine", "gpu"})
+BEYOND_VALUES = frozenset({"scf", "cf", "memref", "affine", "gpu"})
 
 
 def needs_of(text: str) -> Needs:
     found = frozenset(need for need, sign in _SIGNS.items() if re.search(sign, text))
-    return found if found & _BEYOND_VALUES else Needs()
+    return found if found & BEYOND_VALUES else Needs()
 
 
 def full_conversion(
@@ -91,6 +92,7 @@ def conversions(version: int, available: Collection[str], needs: Needs = frozens
     full = full_conversion(version, available, needs)
     if "gpu" in needs:
         others = [f"{full}=use-64bit-index"] * ("opencl" in needs)
+        others += [f"{full} {_LOWER_INTERFACE}"] * _is_available(_LOWER_INTERFACE, available)
     else:
         others = [name for name in UNROLLING_CONVERSIONS if pass_name(name) in available]
     return [full, f"{CANONICALIZE} {full}", f"{full} {CANONICALIZE}", *others]
@@ -112,11 +114,12 @@ def translated(passes: str, version: int, available: Collection[str]) -> str | N
 def plainer(passes: str, version: int, available: Collection[str]) -> list[str]:
     """Other passes that do a part of what these do, the plainest first. Most passes fold."""
     parts = [CANONICALIZE]
-    if passes in UNROLLING_CONVERSIONS:
-        parts.append(full_conversion(version, available))
-        parts += [SPIRV_UNROLLING] * (pass_name(SPIRV_UNROLLING) in available)
-    elif "to-spirv" in passes:
+    if re.search("convert-(?:memref|gpu)-to-spirv", passes):
         parts.append(passes.replace(CANONICALIZE, "").strip())
+    elif "to-spirv" in passes:
+        parts.append(full_conversion(version, available))
+    if passes in UNROLLING_CONVERSIONS and pass_name(SPIRV_UNROLLING) in available:
+        parts.append(SPIRV_UNROLLING)
     return [part for part in parts if part != passes]
 
 
@@ -176,7 +179,7 @@ def _number(written: str) -> int | None:
 def without_idle_conversions(passes: str, dialects: Collection[str]) -> str:
     """Conversions share patterns, so one for a dialect that is absent can take another's blame."""
     needed = {*dialects, "func", "std"}
-    if _MAP_MEMORY in passes or not _BEYOND_VALUES.isdisjoint(dialects):
+    if _MAP_MEMORY in passes or not BEYOND_VALUES.isdisjoint(dialects):
         return passes  # These conversions leave ops for each other.
     named = ((flag, re.match(r"-+convert-(\w+)-to-spirv", flag)) for flag in split(passes))
     return shlex.join(flag for flag, dialect in named if not dialect or dialect[1] in needed)
