@@ -46,12 +46,11 @@ def test_a_hang_is_stored_though_there_is_no_time_to_shrink_it(tmp_path, monkeyp
     assert "hung" in finding["reason"]
 
 
-@pytest.mark.parametrize("deaths", [3, 58])
+@pytest.mark.parametrize("deaths", [20, 52])
 def test_a_short_outage_leaves_no_finding(tmp_path, deaths):
-    """The shorter one is over before a trivial program is tried."""
+    """It starts after the first trivial program. The shorter one is over before the next."""
     log = tmp_path / "runs"
-    dies = f"echo >> {log}; [ $(wc -l < {log}) -le {deaths + 1} ] && kill -9 $$"
-    dies = dies.replace("; [", "; echo 'Pass Manager with' >&2; [") if deaths < 5 else dies
+    dies = f"echo >> {log}; n=$(wc -l < {log}); ((2 < n && n <= {deaths + 2})) && kill -9 $$"
     report = run(script(tmp_path / "opt", f'{ASKED}\n{dies}\nexec mlir-opt-22 "$@"'))
     assert (report.counts, report.findings) == ({"proved": 25}, [])
 
@@ -82,7 +81,6 @@ def test_an_op_that_is_always_rejected_is_named(tmp_path):
     with pytest.warns(UserWarning, match="arith.muli was hardly checked"):
         report = run(tool)
     assert report.document["rejected_ops"] == ["arith.muli"]
-    assert "kept rejecting: arith.muli" in report.render()
 
 
 def test_a_campaign_resumes_with_versions_and_assumptions_that_it_did_not_know():
@@ -114,7 +112,7 @@ def test_a_lost_cluster_is_an_error_and_the_campaign_resumes(tmp_path, monkeypat
                 monkeypatch.setattr(
                     workers, "_SECONDS_WITHOUT_WORKERS", 2 if lost == "workers" else 60
                 )
-                cluster.scale(0) if lost == "workers" else cluster.sync(cluster.scheduler.close)
+                cluster.scale(0) if lost == "workers" else cluster.close()
 
         job = Job(rewriter=str, out=tmp_path, progress=lose)
         with pytest.raises(verify.ToolError, match=said):

@@ -1,7 +1,7 @@
 """What is known of each compiler: its passes, their options, and what it prints."""
 
 import pytest
-from support.command_line import editing_output, function, script
+from support.command_line import function, script
 from support.helpers import SPELLINGS, mlir_opt
 
 import verify

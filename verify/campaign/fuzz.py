@@ -15,7 +15,7 @@ from reports.store import FORMAT, Folder
 from strategies.generation import OPS
 from verify.campaign import findings, op_names
 from verify.campaign.effects import Effects
-from verify.campaign.health import Outage, Rejections, recovers
+from verify.campaign.health import Outage, Rejections, await_working
 from verify.campaign.identity import identity, require_same
 from verify.campaign.progress import Progress
 from verify.campaign.rounds import Decided, Round
@@ -30,7 +30,7 @@ from verify.tools.process import ToolError
 _SAVE_SECONDS = 2.0
 _MAX_BARREN_ROUNDS = 24  # With nothing new for so long, the ops have no more programs.
 _MAX_REJECTED = 300  # So many programs, and not one accepted, end a run.
-_OUTAGE_SECONDS, _FIRST_OUTAGE_SECONDS = 120, 15  # The second, if the tool has not worked yet.
+_OUTAGE_SECONDS, _FIRST_OUTAGE_SECONDS = 120, 15  # The second is for the start of a run.
 _OUTAGES_IN_A_ROUND = 5
 _COPIES = 4  # The rounds under way share so many copies of what is learned, each over 1 MB.
 _MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 640, 1600
@@ -80,11 +80,15 @@ class Campaign:
         barren, interrupted, outage = 0, False, ""
         self._save()
         try:
+            await_working(template.rewriter, min(time.time() + _FIRST_OUTAGE_SECONDS, deadline))
+            first = tally.rounds
             while tally.counts.total() < limit and barren < _MAX_BARREN_ROUNDS:
                 ahead = min(4 + tally.rounds // 16, 256)
                 if not pending or tally.rounds % (ahead // _COPIES) == 0:
                     template = self._informed(template)
-                while len(pending) < ahead and time.time() < deadline:
+                while len(pending) < ahead and (
+                    time.time() < deadline or tally.rounds + len(pending) == first
+                ):
                     round = self._plan(template, tally.rounds + len(pending), examples)
                     pending.append((round, submit(round)))
                 if not pending:
@@ -98,7 +102,7 @@ class Campaign:
                 if changed or time.time() > self._saved + _SAVE_SECONDS:
                     self._save()
                 progress(tally.counts.total() - before, examples, len(tally.findings))
-                if not self._rejections.accepted and self._rejections.count > _MAX_REJECTED:
+                if not self._rejections.accepted and self._rejections.in_a_row > _MAX_REJECTED:
                     break
         except KeyboardInterrupt:
             interrupted = True
@@ -122,6 +126,8 @@ class Campaign:
             stalled = rejections.last and f"every program was rejected; {rejections.last}"
         if stalled:
             warn(stalled)
+        elif rejections.in_a_row > _MAX_REJECTED:
+            warn(f"the last {rejections.in_a_row:,} programs were rejected; {rejections.last}")
         return {"stalled": stalled, "rejected_ops": rejections.warn_of_ops()}
 
     def _outlast(self, round: Round, wait: Callable[[], Any], submit: Submit) -> list[Decided]:
@@ -130,13 +136,16 @@ class Campaign:
             try:
                 return self._survive(round, wait, submit)
             except Outage:
-                has_worked = self._rejections.accepted > 0
                 self._save()
-                patience = _OUTAGE_SECONDS if has_worked else _FIRST_OUTAGE_SECONDS
-                if not recovers(round.rewriter, min(time.time() + patience, round.deadline)):
-                    if has_worked and time.time() > round.deadline:
-                        return []
-                    raise
+                try:
+                    await_working(
+                        round.rewriter, min(time.time() + _OUTAGE_SECONDS, round.deadline)
+                    )
+                except Outage as outage:
+                    if not (self._rejections.accepted and time.time() > round.deadline):
+                        raise
+                    warn(f"the time ran out while {outage}")
+                    return []
                 wait = submit(round)
         return []
 

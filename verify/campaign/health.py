@@ -20,13 +20,15 @@ def require_working(rewriter: Rewriter) -> None:
         raise Outage(f"{rewriter.name} fails even on a trivial program: {trouble}")
 
 
-def recovers(rewriter: Rewriter, until: float) -> bool:
-    """Waits for it, until a time of day."""
-    while time.time() < until:
-        if not rewriter.trouble():
-            return True
+def await_working(rewriter: Rewriter, until: float) -> None:
+    """Raises `Outage` if it is not back by that time of day."""
+    while True:
+        try:
+            return require_working(rewriter)
+        except Outage:
+            if time.time() > until:
+                raise
         time.sleep(_POLL_SECONDS)
-    return False
 
 
 class Rejections:
@@ -34,14 +36,14 @@ class Rejections:
 
     def __init__(self) -> None:
         self.tried, self.rejected = Counter[str](), Counter[str]()
-        self.accepted = self.count = 0
+        self.accepted = self.in_a_row = 0
         self.said: dict[str, str] = {}  # By op.
         self.last = ""  # What it said of the last program, if it rejected that.
 
     def add(self, ops: Sequence[str], rejection: str) -> None:
         self.tried.update(set(ops))
         self.last = rejection
-        self.count += 1
+        self.in_a_row = self.in_a_row + 1 if rejection else 0
         if rejection:
             self.rejected.update(set(ops))
             self.said |= dict.fromkeys(ops, rejection)

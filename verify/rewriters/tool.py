@@ -10,9 +10,9 @@ from typing import Self
 
 from verify.ir.errors import ReadError, Source, TypingError, Unspellable
 from verify.ir.program import Placed
-from verify.ir.types import MemRefType
 from verify.ir.text.printer import print_module
 from verify.ir.text.syntax import NEWEST
+from verify.ir.types import MemRefType
 from verify.notices import warn
 from verify.refinement.verdict import Verdict
 from verify.rewriters.merging import lower_merged

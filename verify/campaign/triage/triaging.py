@@ -47,6 +47,8 @@ class Triage:
         unshrunk = {number: self._cause(result) for number, (_, result) in failures.items()}
         results = {number: result for number, (_, result) in failures.items()}
         new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
+        for number in self._passing_crashes(new):
+            del new[number], results[number]
         plainer = self.with_plainer_passes(new)
         results |= plainer
         unshrunk |= {number: self._cause(result) for number, result in plainer.items()}
@@ -57,7 +59,7 @@ class Triage:
             special = sum(word in result.source for word in _SPECIAL_TYPES)
             return FINDINGS.index(result.verdict), special, len(unshrunk[number].ops)
 
-        for number in sorted(failures, key=urgency):
+        for number in sorted(results, key=urgency):
             case, result = failures[number][0], results[number]
             known = self._known(unshrunk[number], result)
             late = self._is_late
@@ -82,7 +84,20 @@ class Triage:
             return True  # It hung among other programs, and again on its own.
         [again] = self._decide([failure.source], failure.passes)
         require_working(self.rewriter)
-        return again.verdict == failure.verdict or again.obstacle == "late"
+        is_too_late_to_hang = (failure.obstacle, again.obstacle) == ("hung", "late")
+        return again.verdict == failure.verdict or is_too_late_to_hang
+
+    def _passing_crashes(self, failures: Findings) -> list[int]:
+        """Those that do not repeat. An outage leaves many, and none is worth shrinking."""
+        crashes = {
+            number: failure
+            for number, failure in failures.items()
+            if failure.verdict == Verdict.CRASH and failure.obstacle != "hung"
+        }
+        repeated: Findings = {}
+        for passes, batch in by_passes(crashes, lambda crash: crash.passes).items():
+            repeated |= recurring(batch, self.rewriter.with_passes(passes), self.settings)
+        return [number for number in crashes if number not in repeated]
 
     def _known(self, failure: Cause, result: Result) -> Cause | None:
         fitting = (cause for cause in self.known if cause.explains(failure, result.passes))
