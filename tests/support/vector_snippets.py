@@ -18,6 +18,13 @@ ARGUMENTS = {
     "t": "tensor<4xf32>",
     "s": "tensor<?xf32>",
     "d": "tensor<?x4xf32>",
+    "m": "memref<?xf32>",
+    "rows": "memref<2x4xf32>",
+    "on": "vector<4xi1>",
+    "grid": "vector<2x4xi1>",
+    "long": "vector<[4]xf32>",
+    "spots": "tensor<2x1xindex>",
+    "sizes": "tensor<2xindex>",
 }
 
 CONSTANTS = {

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from verify.dialects.vector.scalable import at_vscale
 from verify.execution.confirm_run import Execution, NotRun, constant_lanes
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
@@ -39,6 +40,8 @@ def confirm(
         return _status("not run", "only a refutation has a witness to run")
     if "buffers" in witness:
         return _status("not run", "a witness with buffers cannot be run")
+    if scale := witness.get("vscale"):
+        source, target = at_vscale(source, scale, table), at_vscale(target, scale, table)
     ours = Execution(source, _machine(witness), table, is_source=True)
     theirs = Execution(target, _machine(witness), table)
     side = "source"

@@ -244,8 +244,6 @@ def nested_types(type: Type) -> Iterator[Type]:
 
 def opaque_part(type: Type) -> OpaqueType | None:
     while isinstance(type, _WITH_ELEMENT):
-        if isinstance(type, VectorType) and type.scalable:
-            return OpaqueType(str(type), "scalable vectors")
         type = type.element
     if isinstance(type, StructType):
         return next(filter(None, map(opaque_part, type.members)), None)

@@ -78,6 +78,8 @@ def convert(type: Type, environment: Environment) -> Type:
             type == BF16 and NEEDS["bf16"] not in environment.capabilities
         ):
             return F32
+        case VectorType() if type.scalable:
+            pass
         case VectorType() | ComplexType() if 0 < lane_count(type) <= MAX_UNROLLED:
             return vector_of(lane_count(type), convert(scalar_of(type), environment))
         case TensorType(shape, element) if type.is_static and 0 not in shape:

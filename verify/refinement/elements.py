@@ -51,6 +51,6 @@ def _spreads_elements(run: Run) -> bool:
 
 def _may_spread(op: Operation) -> bool:
     """Whether it may put one element of a tensor in several places."""
-    sides = (op.operands, op.results)
+    sides = (op.results,) if op.regions else (op.operands, op.results)  # A region may read any.
     on_tensors = all(any(isinstance(x.type, TensorType) for x in side) for side in sides)
     return on_tensors and not op.callee and Trait.KEEPS_ELEMENTS_APART not in op.traits

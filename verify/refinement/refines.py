@@ -3,9 +3,12 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import inf
+from time import monotonic
 from typing import Any
 
+from verify.dialects.vector.scalable import at_vscale, depends_on_vscale
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
@@ -22,6 +25,7 @@ from verify.semantics.loops import TooManyTrips
 from verify.semantics.unmodelled import no_model, unmodelled
 from verify.solving.prover import Prover
 
+VSCALES = (1, 2, 4)
 _SHARE_TO_DROP_ASSUMPTION = 0.1  # Of the time limit, for each one.
 _LEAST_SECONDS_TO_DROP_ASSUMPTION = 1.0
 
@@ -74,6 +78,8 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
                 with suppress(Unsupported):  # Unrelated signatures are invalid, whatever the ops.
                     Pair(source, target, table)
             return without_model(missing, table)
+        if depends_on_vscale(source) or depends_on_vscale(target):
+            return _at_each_vscale(source, target, table, options)
         return _decide(Pair(source, target, table, options.index_width, options.spirv), options)
     except IllTyped as broken:
         return Outcome(Verdict.INVALID, str(broken))
@@ -94,6 +100,32 @@ def _is_comparable(placed: Placed) -> bool:
     function = placed.function
     types = (*(argument.type for argument in function.arguments), *function.result_types)
     return bool(function.has_body and function.result_types) and not any(map(opaque_part, types))
+
+
+def _at_each_vscale(
+    source: Placed, target: Placed, table: OpTable[OpDef], options: Options
+) -> Outcome:
+    """Both sides share it. What is proved for a few is only `tested`."""
+    outcomes, ends = [], monotonic() + options.timeout
+    for number, scale in enumerate(VSCALES):
+        share = max(ends - monotonic(), 0) / (len(VSCALES) - number)
+        sides = at_vscale(source, scale, table), at_vscale(target, scale, table)
+        outcome = refines(*sides, table, replace(options, timeout=round(share, 1)))
+        if outcome.verdict in (Verdict.REFUTED, Verdict.INVALID):
+            reason = f"at vscale {scale}, {outcome.reason}"
+            witness = outcome.witness and outcome.witness | {"vscale": scale, "summary": reason}
+            return replace(outcome, reason=reason, witness=witness)
+        outcomes.append(outcome)
+    used = tuple(name for name in ASSUMPTIONS if any(name in x.assumptions for x in outcomes))
+    compared = [x for x in outcomes if x.verdict != Verdict.VACUOUS]
+    for outcome in compared:
+        if outcome.verdict != Verdict.PROVED and not outcome.bound:
+            return replace(outcome, assumptions=used)
+    if not compared:
+        return outcomes[0]
+    weakest = min(compared, key=lambda x: x.bound.get("trips", inf))
+    reason = "; ".join(filter(None, ("proved for vscale 1, 2 and 4", weakest.reason)))
+    return Outcome(Verdict.TESTED, reason, used, bound=weakest.bound | {"vscale": list(VSCALES)})
 
 
 def _decide(pair: Pair, options: Options) -> Outcome:

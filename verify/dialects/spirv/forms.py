@@ -65,7 +65,7 @@ def is_number(type: Type) -> bool:
 
 def _exists(type: Type) -> bool:
     if isinstance(type, VectorType):
-        return len(type.shape) == 1 and type.shape[0] in VECTOR_LENGTHS
+        return len(type.shape) == 1 and type.shape[0] in VECTOR_LENGTHS and not type.scalable
     container = isinstance(type, ArrayType | RuntimeArrayType | StructType | PointerType)
     return container or is_bool(type) or is_number(type)
 

@@ -7,6 +7,7 @@ from verify.dialects.forms import require_same
 from verify.dialects.vector.contractions import loop_sizes
 from verify.dialects.vector.forms import Size, sizes_of, vector, vector_of
 from verify.dialects.vector.masked import blended
+from verify.dialects.vector.transfer_forms import mask_sizes
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.custom import Custom, Parser, Writer, words
@@ -23,6 +24,9 @@ dialect = Dialect(traits=PURE)
 _MASK_SIZES: dict[str, Callable[[Operation], Sequence[Size]]] = {
     "vector.reduction": lambda op: sizes_of(op.operands[0].type),
     "vector.multi_reduction": lambda op: sizes_of(op.operands[0].type),
+    "vector.transfer_read": mask_sizes,
+    "vector.transfer_write": mask_sizes,
+    "vector.gather": lambda op: sizes_of(op.type),
     "vector.outerproduct": lambda op: sizes_of(op.type),
     "vector.contract": lambda op: [size for _, size in sorted(loop_sizes(op).items())],
 }
