@@ -9,6 +9,7 @@ from verify.dialects.spirv import (
     cl,
     composites,
     constants,
+    control,
     floats,
     gl,
     globals,
@@ -20,7 +21,7 @@ from verify.dialects.spirv import (
 from verify.semantics.definition import Dialect
 
 _PARTS = (
-    *(constants, calls, composites),
+    *(constants, calls, control, composites),
     *(memory, chains, atomics, globals),
     *(integers, integer_dots, bits, floats, logic, casts, gl, cl),
 )
