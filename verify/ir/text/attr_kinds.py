@@ -63,13 +63,18 @@ class Mixed(Integers):
     dynamic_since: int = OLDEST
 
     def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> tuple[int, ...]:
+        return self.read_between("[", reader, take_operand)
+
+    def read_between(
+        self, opener: str, reader: AttributeReader, take_operand: Callable[[], None]
+    ) -> tuple[int, ...]:
         def item() -> int:
             if reader.sees("%"):
                 take_operand()
                 return DYNAMIC
             return integer_of(reader.attribute(), self.name)
 
-        return tuple(reader.enclosed("[", item))
+        return tuple(reader.enclosed(opener, item))
 
     def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
         if DYNAMIC in value and version < self.dynamic_since:
