@@ -72,7 +72,11 @@ MEMORY = function("""%m = memref.alloca() : memref<4x6xindex>
     affine.vector_store %w, %m[symbol(%b) mod 4, 0] : memref<4x6xindex>, vector<3xindex>
     %r = affine.load %m[(%a + symbol(%b)) mod 4, %a mod 6] : memref<4x6xindex>""")
 OLD = [
-    *(applying(f"(d0 * 3 - 1) {x} {y}") for x in ("floordiv", "ceildiv", "mod") for y in (4, 3, "s0")),
+    *(
+        applying(f"(d0 * 3 - 1) {x} {y}")
+        for x in ("floordiv", "ceildiv", "mod")
+        for y in (4, 3, "s0")
+    ),
     *(applying("d0, s0 - 1, 2", op) for op in ("min", "max")),
     *(FOR, IF, MEMORY),
     *(reducing(kind, "i32", "extsi") for kind in ("addi", "muli")),
@@ -115,7 +119,9 @@ def test_mlir_reads_what_is_printed_and_the_other_way(version):
 
     def through_mlir(*flags, generic=False):
         text = print_module(module, TABLE, version, generic=generic)
-        done = subprocess.run([mlir_opt(version), *flags], input=text, capture_output=True, text=True)
+        done = subprocess.run(
+            [mlir_opt(version), *flags], input=text, capture_output=True, text=True
+        )
         assert not done.stderr
         again = read(done.stdout, TABLE)
         assert not any(each.function.error or unmodelled(each) for each in again.functions())

@@ -2,11 +2,22 @@
 
 from functools import cache
 
-from verify.dialects import arith, builtin, complex, index, math, memref, spirv, tensor, vector
+from verify.dialects import (
+    affine,
+    arith,
+    builtin,
+    complex,
+    index,
+    math,
+    memref,
+    spirv,
+    tensor,
+    vector,
+)
 from verify.ir.text.syntax import OpTable
 from verify.semantics.definition import OpDef
 
-_DIALECTS = (arith, builtin, complex, index, math, memref, spirv, tensor, vector)
+_DIALECTS = (affine, arith, builtin, complex, index, math, memref, spirv, tensor, vector)
 
 
 @cache

@@ -1,6 +1,5 @@
 """Loads and stores: those of `memref` and `vector`, at the index that a map gives."""
 
-
 from verify.dialects.affine.expressions import results_of
 from verify.dialects.affine.forms import InlineMap, inline_writer, require_inputs
 from verify.dialects.forms import require_same

@@ -1,6 +1,5 @@
 """The ops that apply a map."""
 
-
 from verify.dialects.affine.expressions import (
     evaluate,
     greatest,

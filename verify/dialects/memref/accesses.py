@@ -98,7 +98,7 @@ def _prefetch_typing(op: Operation) -> None:
     accessed(op, 0)
 
 
-_PREFETCH = Form(
+PREFETCH = Form(
     "$0[$*], $isWrite, locality<$localityHint>, $isDataCache $attrs : $T0",
     _prefetch_typing,
     ANY_COUNT[1:],
@@ -111,6 +111,6 @@ _PREFETCH = Form(
 )
 
 
-@op("memref.prefetch", _PREFETCH)
+@op("memref.prefetch", PREFETCH)
 def prefetch(m: Machine, view: View, *index: Lanes) -> list[Lanes]:
     return []

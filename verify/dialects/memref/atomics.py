@@ -26,7 +26,7 @@ from verify.semantics.views import View, index_in
 dialect = Dialect()
 op = dialect.op
 
-_ON_INTEGERS: dict[str, Rule] = {
+ON_INTEGERS: dict[str, Rule] = {
     "addi": lambda m, a, b: a + b,
     "muli": lambda m, a, b: a * b,
     "andi": lambda m, a, b: a & b,
@@ -37,7 +37,7 @@ _ON_INTEGERS: dict[str, Rule] = {
     "mins": integer_rules.mins,
     "minu": integer_rules.minu,
 }
-_ON_FLOATS: dict[str, Rule] = {
+ON_FLOATS: dict[str, Rule] = {
     "addf": lambda m, a, b: a + b,
     "mulf": lambda m, a, b: a * b,
     "maximumf": float_rules.maximum,
@@ -45,7 +45,7 @@ _ON_FLOATS: dict[str, Rule] = {
     "maxnumf": float_rules.maxnum,
     "minnumf": float_rules.minnum,
 }
-_RULES = _ON_INTEGERS | _ON_FLOATS
+_RULES = ON_INTEGERS | ON_FLOATS
 
 _SORTED_SINCE = 22
 _OLD_ORDER = (
@@ -85,7 +85,7 @@ class RmwKind(Keyword):
 
 def _rmw_typing(op: Operation) -> None:
     require_same(op.type, op.operands[0].type, accessed(op, 1))
-    kinds = _ON_FLOATS if is_float(op.type) else _ON_INTEGERS if is_signless(op.type) else None
+    kinds = ON_FLOATS if is_float(op.type) else ON_INTEGERS if is_signless(op.type) else None
     require(kinds and op["kind"] in (*kinds, "assign"), f"cannot '{op['kind']}' a {op.type}")
 
 
