@@ -94,6 +94,7 @@ NEW = [
 def model(placed, row):
     """The result's bits, or None where it is poison or undefined."""
     m = Machine(rival=Machine())
+    m.op = next(placed.walk())
     [[lane]] = interpret(placed, [(Lane(const(x, 64)),) for x in row], m, TABLE).results
     undefined = any(event.condition is TRUE for event in m.record.undefined_behaviour)
     return None if undefined or lane.poison is TRUE else lane.bits.value
