@@ -5,6 +5,7 @@ from verify.dialects.affine.forms import InlineMap, inline_writer, require_input
 from verify.dialects.forms import require_same
 from verify.dialects.memref import accesses
 from verify.dialects.memref.forms import Alignment, memref
+from verify.dialects.vector import accesses as vector_accesses
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Map
@@ -15,6 +16,7 @@ from verify.ir.types import Type, VectorType
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
+from verify.semantics.tensors import Tensor
 from verify.semantics.views import View
 
 dialect = Dialect()
@@ -89,6 +91,16 @@ def load(m: Machine, view: View, *operands: Lanes) -> Lanes:
 @op("affine.store", _access(stores=True, vector=False))
 def store(m: Machine, value: Lanes, view: View, *operands: Lanes) -> list[Lanes]:
     return accesses.store(m, value, view, *results_of(m, m["map"], operands))
+
+
+@op("affine.vector_load", _access(stores=False, vector=True))
+def vector_load(m: Machine, view: View, *operands: Lanes) -> Lanes:
+    return vector_accesses.load(m, view, *results_of(m, m["map"], operands))
+
+
+@op("affine.vector_store", _access(stores=True, vector=True))
+def vector_store(m: Machine, value: Lanes, view: View, *operands: Lanes) -> list[Tensor]:
+    return vector_accesses.store(m, value, view, *results_of(m, m["map"], operands))
 
 
 def _read_prefetch(p: Parser) -> None:

@@ -55,21 +55,21 @@ def overflows(operator: str, a: Term, b: Term) -> Term:
     return wraps(_WRAPPING[operator], a, b, signed=True)
 
 
-class Step(NamedTuple):
+class Checked(NamedTuple):
     """A value at the index's width. It is the exact one unless it has `overflowed` on the way."""
 
     bits: Term
     overflowed: Term = FALSE
 
-    def combined(self, operator: str, other: "Step") -> "Step":
+    def combined(self, operator: str, other: "Checked") -> "Checked":
         own = overflows(operator, self.bits, other.bits) if operator in _WRAPPING else FALSE
         bits = _OPERATORS[operator](self.bits, other.bits)
-        return Step(bits, self.overflowed | other.overflowed | own)
+        return Checked(bits, self.overflowed | other.overflowed | own)
 
 
-def number(m: Machine, value: int) -> Step:
+def number(m: Machine, value: int) -> Checked:
     fits = not max(value, ~value) >> m.setup.index_width - 1
-    return Step(m.index(value), FALSE if fits else TRUE)
+    return Checked(m.index(value), FALSE if fits else TRUE)
 
 
 def exact(expression: Expression, inputs: Inputs) -> Term:
@@ -86,11 +86,11 @@ def exact(expression: Expression, inputs: Inputs) -> Term:
     return _OPERATORS[operator](a.sext(width), b.sext(width))
 
 
-def _stepwise(m: Machine, expression: Expression, inputs: Inputs) -> Step:
+def _stepwise(m: Machine, expression: Expression, inputs: Inputs) -> Checked:
     if isinstance(expression, int):
         return number(m, expression)
     if not isinstance(expression, Binary):
-        return Step(inputs[expression])
+        return Checked(inputs[expression])
     a, b = _stepwise(m, expression.left, inputs), _stepwise(m, expression.right, inputs)
     if expression.operator not in _WRAPPING:
         lanes = dict(zip(inputs, m.operands, strict=True))

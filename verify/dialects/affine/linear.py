@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from verify.dialects.affine.expressions import (
-    Step,
+    Checked,
     exact,
     floordiv,
     greatest,
@@ -74,17 +74,17 @@ def _require_basis(op: Operation, coordinates: int, others: int) -> None:
     require(not isinstance(op.type, TensorType), f"does not take the type {op.type}")
 
 
-def _sizes(m: Machine, dynamic: Sequence[Term]) -> list[Step]:
+def _sizes(m: Machine, dynamic: Sequence[Term]) -> list[Checked]:
     rest = iter(dynamic)
-    return [Step(next(rest)) if size == DYNAMIC else number(m, size) for size in _basis(m.op)]
+    return [Checked(next(rest)) if size == DYNAMIC else number(m, size) for size in _basis(m.op)]
 
 
-def _strides(sizes: Sequence[Step]) -> list[Step]:
+def _strides(sizes: Sequence[Checked]) -> list[Checked]:
     """For each size, the product of it and those after it."""
     return list(accumulate(reversed(sizes), lambda a, b: a.combined("*", b)))[::-1]
 
 
-def _past_outer_bound(first: Term, bound: Step) -> Term:
+def _past_outer_bound(first: Term, bound: Checked) -> Term:
     """The first coordinate may be negative, unless its bound leaves it only 0."""
     return (first.sge(bound.bits) | first.is_negative & bound.bits.eq(1)) & ~bound.overflowed
 
@@ -158,7 +158,7 @@ def linearize_index(m: Machine, *operands: Term) -> Poisoned:
     index, sizes = operands[:count], _sizes(m, operands[count:])
     outer = sizes.pop(0) if len(sizes) == count else None
     pairs = zip(index, _strides(sizes), strict=False)
-    terms = [*(Step(i).combined("*", stride) for i, stride in pairs), Step(index[-1])]
+    terms = [*(Checked(i).combined("*", stride) for i, stride in pairs), Checked(index[-1])]
     poison = _may_overflow(terms)
     if not m.is_source and poison is not FALSE:
         poison &= ~_fits(m, operands, count)
@@ -170,10 +170,10 @@ def linearize_index(m: Machine, *operands: Term) -> Poisoned:
     return Poisoned(poison, reduce(Term.__add__, (term.bits for term in terms)))
 
 
-def _may_overflow(terms: Sequence[Step]) -> Term:
+def _may_overflow(terms: Sequence[Checked]) -> Term:
     """In any order of summing: the worst are all that are negative, and all that are not."""
-    ups = (Step(greatest(x.bits, x.bits.like(0)), x.overflowed) for x in terms)
-    downs = (Step(least(x.bits, x.bits.like(0))) for x in terms)
+    ups = (Checked(greatest(x.bits, x.bits.like(0)), x.overflowed) for x in terms)
+    downs = (Checked(least(x.bits, x.bits.like(0))) for x in terms)
     return any_of(reduce(lambda a, b: a.combined("+", b), side).overflowed for side in (ups, downs))
 
 

@@ -37,7 +37,7 @@ _MAX_LOOPS = 64
 
 
 @dataclass(frozen=True)
-class _Groups(Attr):
+class _BoundGroups(Attr):
     """For each loop, how many results of a map bound it."""
 
     def decode(self, written: Attribute) -> tuple[int, ...]:
@@ -149,8 +149,8 @@ _PARALLEL = Form(
     ANY_COUNT,
     ANY_COUNT,
     (
-        *(Map("lowerBoundsMap"), _Groups("lowerBoundsGroups")),
-        *(Map("upperBoundsMap"), _Groups("upperBoundsGroups")),
+        *(Map("lowerBoundsMap"), _BoundGroups("lowerBoundsGroups")),
+        *(Map("upperBoundsMap"), _BoundGroups("upperBoundsGroups")),
         *(Integers("steps"), _Reductions("reductions")),
     ),
     regions=1,
