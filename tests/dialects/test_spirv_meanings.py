@@ -355,7 +355,6 @@ def element(name, indices):
         ("init(%array)", "%c1, %c1", 3),
         ("init(%array)", "%c0, %c2", UNDEFINED_BEHAVIOUR),
         ("", "%c1, %c0", -76),
-        ("", "%c1, %c1", POISON),
     ],
 )
 def test_a_load_after_a_store(initial, indices, expected):
@@ -386,9 +385,22 @@ def test_a_store_at_a_dynamic_index_is_an_insert():
     assert decide(source, function(BYTES, *store, arguments=arguments)).verdict == "refuted"
 
 
-def test_a_pointer_in_a_signature_is_unsupported():
-    text = function("i8", '%r = spirv.Load "Function" %p : i8', arguments=f"%p: {BYTE_POINTER}")
-    assert decide(text, text).verdict == "unsupported"
+def test_an_unwritten_variable_holds_any_one_value():
+    variable = f"%p = spirv.Variable : {BYTE_POINTER}"
+    load = '%{} = spirv.Load "Function" %p : i8'.format
+    zero = function("i8", constant("r", 0, "i8"))
+    assert decide(zero, function("i8", variable, load("r"))).verdict == "refuted"
+    assert decide(function("i8", variable, load("r")), zero).verdict == "proved"
+    twice = function("i8", variable, load("a"), load("b"), "%r = spirv.ISub %a, %b : i8")
+    assert decide(zero, twice).verdict == "proved"
+
+
+def test_a_pointer_in_a_signature_points_to_anything():
+    arguments = f"%p: {BYTE_POINTER}"
+    text = function("i8", '%r = spirv.Load "Function" %p : i8', arguments=arguments)
+    assert decide(text, text).verdict == "proved"
+    zero = function("i8", constant("r", 0, "i8"), arguments=arguments)
+    assert decide(text, zero).verdict == "refuted"
 
 
 @pytest.mark.parametrize("op", ["tensor.from_elements", "tensor.splat"])
@@ -411,4 +423,4 @@ def test_a_pointer_that_outlives_its_variable_is_not_proved():
       spirv.ReturnValue %p : {pointer}
     }}"""
     outcome = decide("func.func @f(%a: i32) -> i32 { return %a : i32 }", target)
-    assert outcome.unsupported == ("a call that returns a pointer",)
+    assert outcome.reason.endswith("an access to freed memory")

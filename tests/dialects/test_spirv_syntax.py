@@ -18,6 +18,8 @@ from verify.ir.text.reader import read
 from verify.ir.traits import TERMINATOR
 from verify.ir.types import I8, ArrayType
 
+ON_MEMORY = (spirv.atomics, spirv.chains, spirv.globals, spirv.memory)  # See test_memory_syntax.py.
+NAMES = {op.name for op in spirv.dialect.ops} - {op.name for x in ON_MEMORY for op in x.dialect.ops}
 ARRAY = "!spirv.array<3 x i32>"
 NESTED = f"!spirv.array<2 x {ARRAY}>"
 PAIR = "!spirv.struct<(i32, i32)>"
@@ -157,7 +159,7 @@ def run(version, text, *flags):
 
 
 def test_every_op_has_an_example():
-    assert {op.name for op in spirv.dialect.ops} <= {op[0] for op in ops_in(spelled(24))}
+    assert {op[0] for op in ops_in(spelled(24))} >= NAMES
 
 
 @pytest.mark.parametrize("version", SPELLINGS)
@@ -172,7 +174,7 @@ def test_ops_survive_a_trip_through_mlir_opt(version, generic):
 
 @pytest.mark.parametrize("version", SPELLINGS[:-1])
 def test_ops_that_a_version_cannot_spell_are_unknown_to_it(version):
-    missing = {op.name for op in spirv.dialect.ops} - {op[0] for op in ops_in(spelled(version))}
+    missing = NAMES - {op[0] for op in ops_in(spelled(version))}
     written = [
         next((old for old, last in reversed(list(older_names(name))) if version <= last), name)
         for name in missing
@@ -280,8 +282,6 @@ def test_mlir_opt_rejects_the_ill_typed_too():
 @pytest.mark.parametrize(
     ("statement", "name"),
     [
-        (f'Load "Function" %p ["Volatile"] : {NESTED}', "a memory access attribute"),
-        (f"Bitcast %p : {POINTER} to !spirv.ptr<i32, Function>", "a Bitcast of pointers"),
         ("GL.Normalize %fs : vector<4xf32>", "spirv.GL.Normalize"),
     ],
 )

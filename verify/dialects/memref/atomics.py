@@ -123,7 +123,7 @@ _GENERIC = Form(
 )
 
 
-@op("memref.generic_atomic_rmw", _GENERIC, was=[("generic_atomic_rmw", 14)])
+@op("memref.generic_atomic_rmw", _GENERIC, was=[("generic_atomic_rmw", 13)])
 def generic_atomic_rmw(m: Machine, view: View, *operands: Lanes) -> Lanes:
     index = index_in(m, operands)
     old = view.load(m, index)
@@ -136,4 +136,4 @@ def generic_atomic_rmw(m: Machine, view: View, *operands: Lanes) -> Lanes:
 _YIELD = Form("$0 $attrs : $T0", lambda op: None, 1, 0, traits=YIELDS)
 
 
-op("memref.atomic_yield", _YIELD, was=[("atomic_yield", 14)])(yield_)
+op("memref.atomic_yield", _YIELD, was=[("atomic_yield", 13)])(yield_)

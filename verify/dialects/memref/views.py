@@ -14,7 +14,7 @@ from verify.ir.errors import IllTyped, require
 from verify.ir.layouts import times
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Map
-from verify.ir.text.read_affine import read_map
+from verify.ir.text.read_affine import read_bare_map
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
 from verify.ir.traits import PURE
@@ -62,6 +62,10 @@ def _same_typing(op: Operation) -> None:
     require_same(memref(op.operands[0].type), *(result.type for result in op.results))
 
 
+def _is_bare(op: Operation) -> bool:
+    return not op.results
+
+
 _ASSUME = Form("$0, $alignment $attrs : $T0", _same_typing, 1, 0, (Number("alignment"),))
 
 
@@ -69,7 +73,10 @@ _ASSUME = Form("$0, $alignment $attrs : $T0", _same_typing, 1, 0, (Number("align
     "memref.assume_alignment_only",
     _ASSUME,
     until=0,
-    also=[Spelling("memref.assume_alignment", _ASSUME.template, when=lambda op: not op.results)],
+    also=[
+        Spelling("memref.assume_alignment", _ASSUME.template, until=20, when=_is_bare),
+        Spelling("memref.assume_alignment", _ASSUME.template, since=21, borrowed=True),
+    ],
 )
 def assume_alignment_only(m: Machine, source: View) -> list[View]:
     """Up to version 20 the op has no result. Later, its result may go unnamed."""
@@ -200,7 +207,7 @@ class _Permutation(Map):
     """Custom syntax writes the map bare."""
 
     def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> Any:
-        return read_map(reader)
+        return read_bare_map(reader)
 
     def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
         return str(value).removeprefix("affine_map<").removesuffix(">")

@@ -5,6 +5,7 @@ its allocation until it is used.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.composites import position_in
@@ -66,9 +67,9 @@ def _chain(skipped: int) -> Form:
         if op.type not in (possible := results(op)):
             require_same(op.type, *possible)
 
+    template = f"$0[{'$1 ' * (skipped - 1)}$*] $attrs : $T* -> $R"
     older = (("$0[$*] $attrs : $T*", 19),)
-    counts = ANY_COUNT[skipped:]
-    return checked(Form("$0[$*] $attrs : $T* -> $R", typing, counts, infer=infer, older=older))
+    return checked(Form(template, typing, ANY_COUNT[skipped:], infer=infer, older=older))
 
 
 def _stepped(m: Machine, base: Pointer, index: Lanes, stride: int) -> Pointer:
@@ -99,7 +100,7 @@ def _descend(m: Machine, base: Pointer, indices: Sequence[Lanes]) -> Pointer:
 
 
 @op("spirv.AccessChain", _chain(1))
-@op("spirv.InBoundsAccessChain", _chain(1), since=24)
+@op("spirv.InBoundsAccessChain", replace(_chain(1), older=()), since=24)
 def access_chain(m: Machine, base: Pointer, *indices: Lanes) -> Pointer:
     return _descend(m, base, indices)
 

@@ -36,10 +36,15 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
 def read_map(cursor: Cursor) -> AffineMap:
     """What follows the word `affine_map`."""
     cursor.open("<")
+    map = read_bare_map(cursor)
+    cursor.close(">")
+    return map
+
+
+def read_bare_map(cursor: Cursor) -> AffineMap:
     dims, symbols, leaf = _inputs(cursor)
     cursor.expect("->")
     results = cursor.enclosed("(", lambda: read_expression(cursor, leaf))
-    cursor.close(">")
     return AffineMap(dims, symbols, tuple(results))
 
 
