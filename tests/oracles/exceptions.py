@@ -167,22 +167,27 @@ EXCUSES = (
 )
 
 _LIKE_C = """acos acosh asin asinh atan atan2 atanh ceil cos cosh erf exp floor fma log round
-    rsqrt sin sinh sqrt tan tanh"""
+    rsqrt sin sinh sqrt tan tanh cbrt copysign erfc exp2 expm1 log10 log1p log2 trunc"""
 _OPENCL = {
     **{name: f"math.{name}" for name in _LIKE_C.split()},
     **{"fabs": "math.absf", "pow": "math.powf", "rint": "math.roundeven", "s_abs": "math.absi"},
+    **{"fmod": "arith.remf", "clz": "math.ctlz", "ctz": "math.cttz"},
     **{f"f{end}": f"arith.{end}numf" for end in ("min", "max")},
     **{f"{sign}_{end}": f"arith.{end}{sign}i" for sign in "su" for end in ("min", "max")},
 }
 
 STAND_INS: dict[str, tuple[str, dict[str, str]]] = {
     **{f"spirv.CL.{name}": (other, {}) for name, other in _OPENCL.items()},
+    "spirv.GL.Atan2": ("math.atan2", {}),
+    "spirv.GL.NMax": ("arith.maxnumf", {}),
+    "spirv.GL.NMin": ("arith.minnumf", {}),
+    "spirv.GL.Trunc": ("math.trunc", {}),
     "spirv.IsFinite": ("math.isfinite", {}),
     "spirv.Ordered": ("arith.cmpf", {"predicate": "ord"}),
     "spirv.Unordered": ("arith.cmpf", {"predicate": "uno"}),
 }
-"""For Kernel ops, which no oracle runs: an op, and its attributes, that reaches the C function or
-LLVM instruction of the same name. Its execution is the oracle, not our meaning of it.
+"""For Kernel ops and those of LLVM 24, which no oracle runs: an op, and its attributes, that
+reaches the same C function or LLVM instruction. Its execution is the oracle, not our meaning of it.
 """
 
 WITHOUT_ORACLE = {
@@ -194,4 +199,9 @@ WITHOUT_ORACLE = {
     "spirv.EXT.ConstantCompositeReplicate": "it is newer than lavapipe and spirv-val",
     "spirv.Undef": "any result is right",
     "ub.poison": "any result is right",
+    **dict.fromkeys(("tensor.gather", "tensor.scatter"), "mlir-opt-22 does not lower it to LLVM"),
+    **dict.fromkeys(
+        ("vector.vscale", "vector.scalable.extract", "vector.scalable.insert"),
+        "it needs a processor with scalable vectors",
+    ),
 }

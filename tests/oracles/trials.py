@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, zip_longest
+from pathlib import Path
 
 from oracles.comparison import Trial
 from strategies.generation import OPS, generate
@@ -72,6 +73,8 @@ def _written(table: OpTable[OpDef]) -> Iterator[Trial]:
         if _can_be_called(placed.function):
             ops = (op for function in placed.with_callees() for op in function.walk())
             yield from (Trial(name, placed) for name in dict.fromkeys(op.name for op in ops))
+    for placed in read(Path(__file__).with_name("shaped.mlir").read_text(), table).functions():
+        yield from (Trial(name, placed) for name in placed.function.attributes["tries"].split())
 
 
 def _varied(name: str, programs: Iterable[Placed], table: OpTable[OpDef]) -> list[Trial]:

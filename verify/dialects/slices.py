@@ -16,7 +16,7 @@ Groups = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True)
-class _Sizes(Mixed):
+class Sizes(Mixed):
     """Up to version 15, a dictionary marks a dynamic size with -1."""
 
     def decode(self, written: Attribute) -> tuple[int, ...]:
@@ -28,7 +28,7 @@ class _Sizes(Mixed):
 
 BOUNDS = tuple(
     kind(name, keys=(f"static_{name}",), dense_since=16)
-    for kind, name in ((Mixed, "offsets"), (_Sizes, "sizes"), (Mixed, "strides"))
+    for kind, name in ((Mixed, "offsets"), (Sizes, "sizes"), (Mixed, "strides"))
 )
 
 

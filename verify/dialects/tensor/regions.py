@@ -6,6 +6,7 @@ from math import prod
 
 from verify.dialects.forms import require_same
 from verify.dialects.memref.forms import compatible, require_indices
+from verify.dialects.slices import Sizes
 from verify.dialects.tensor.forms import (
     as_declared,
     countable_if,
@@ -15,7 +16,7 @@ from verify.dialects.tensor.forms import (
 )
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Mixed, Switch
+from verify.ir.text.attr_kinds import Switch
 from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.traits import PURE, YIELDS, Trait
 from verify.ir.types import (
@@ -111,7 +112,7 @@ def _pad_typing(op: Operation) -> None:
     _require_body(op)
 
 
-_LOW, _HIGH = (Mixed(side, keys=(f"static_{side}",), dense_since=16) for side in ("low", "high"))
+_LOW, _HIGH = (Sizes(side, keys=(f"static_{side}",), dense_since=16) for side in ("low", "high"))
 
 
 @op(

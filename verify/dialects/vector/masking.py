@@ -5,7 +5,7 @@ from typing import Any
 
 from verify.dialects.forms import require_same
 from verify.dialects.vector.contractions import loop_sizes
-from verify.dialects.vector.forms import Size, sizes_of, vector, vector_of
+from verify.dialects.vector.forms import ChangingDialect, Size, sizes_of, vector, vector_of
 from verify.dialects.vector.masked import blended
 from verify.dialects.vector.transfer_forms import mask_sizes
 from verify.ir.errors import Unsupported, require
@@ -15,11 +15,10 @@ from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
 from verify.ir.traits import PURE, YIELDS
 from verify.ir.types import I1
 from verify.semantics.control import yield_
-from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine, Masking
 
-dialect = Dialect(traits=PURE)
+dialect = ChangingDialect(traits=PURE)
 
 _MASK_SIZES: dict[str, Callable[[Operation], Sequence[Size]]] = {
     "vector.reduction": lambda op: sizes_of(op.operands[0].type),
@@ -84,6 +83,7 @@ def _takes_passthru(op: Operation) -> bool:
         ends_with=("vector.yield",),
     ),
     since=16,
+    later={17: lambda op: len(op.regions[0].entry.ops) == 1},
 )
 def mask(m: Machine, lanes: Lanes, passthru: Lanes = ()) -> list[Any]:
     [region] = m.op.regions

@@ -10,8 +10,9 @@ from verify.ir.program import Function, Module, Operation, Region, Value, Verbat
 from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable, Spelling
 from verify.ir.text.writer import Writer, words
-from verify.ir.types import spell_results
+from verify.ir.types import VectorType, nested_types, shape_of, spell_results
 
+_SCALABLE_AXES_SINCE = 17
 _ALIAS_USE = re.compile(r"[#!][\w$.-]+")
 _STRIDED = re.compile(r"\bstrided<(\[[-\d?, ]*\])(?:, offset: ([-\d?]+))?>")
 _SPIRV_PREFIX = re.compile(rf"(?P<kept>{SKIPPED})|(?<![\w@%$.])spirv\.")
@@ -89,6 +90,8 @@ class Printer:
         if function.verbatim is not None:
             return [indent + function.verbatim]
         self.name_values(function)
+        if self.version < _SCALABLE_AXES_SINCE:
+            _require_old_vectors(function, self.version)
         attributes = dict(function.attributes)
         control = attributes.pop("function_control", "None")
         arguments = [
@@ -168,6 +171,15 @@ class Printer:
 
 def _indented(text: str, indent: str) -> str:
     return indent + text.replace("\n", "\n" + indent)
+
+
+def _require_old_vectors(function: Function, version: int) -> None:
+    """Version 13 has no scalable axis, and those after it spell only the last one as we do."""
+    for type in {value.type for value in function.values()}:
+        for part in nested_types(type):
+            scalable = isinstance(part, VectorType) and part.scalable
+            if scalable and (version < 14 or scalable != (len(shape_of(part)) - 1,)):
+                raise Unspellable(str(part))
 
 
 def _is_name(name: str) -> bool:

@@ -22,10 +22,12 @@ TRAPPED = "it stops with an arithmetic trap"
 _LIBRARY = "libmlir_c_runner_utils.so*"  # It copies tensors, and rounds to f16 and bf16.
 _PASSES = """
     --convert-spirv-to-llvm --convert-elementwise-to-linalg --convert-tensor-to-linalg
+    --lower-vector-multi-reduction --lower-vector-mask
     --one-shot-bufferize=bufferize-function-boundaries --convert-linalg-to-loops
+    --convert-vector-to-scf=full-unroll
     --convert-bufferization-to-memref --expand-strided-metadata --lower-affine
     --test-vector-scan-lowering
-    --lower-vector-multi-reduction --convert-vector-to-llvm=force-32bit-vector-indices=false
+    --convert-vector-to-llvm=force-32bit-vector-indices=false
     --convert-math-to-funcs --convert-math-to-llvm
     --convert-math-to-libm --convert-scf-to-cf --convert-vector-to-llvm --convert-complex-to-llvm
     --convert-arith-to-llvm{0} --convert-index-to-llvm{0} --convert-ub-to-llvm{0}
