@@ -1,5 +1,7 @@
 """Calls, returns, casts between carriers, and `ub.poison`."""
 
+from collections.abc import Sequence
+from operator import is_
 from typing import Any
 
 from verify.ir import traits
@@ -8,10 +10,10 @@ from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Callee
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
-from verify.ir.types import TensorType
+from verify.ir.types import TensorType, Type
 from verify.semantics import carriers
 from verify.semantics.definition import Dialect
-from verify.semantics.machine import Machine
+from verify.semantics.machine import Cast, Machine
 from verify.semantics.recasts import is_reference, poison_reference, recast
 from verify.semantics.tensors import Tensor
 
@@ -70,9 +72,17 @@ def unrealized_conversion_cast(m: Machine, *operands: Any) -> list[Any]:
         return list(operands)
     # A cast back to where a value came from is reconciled away, so the carrier keeps its bits.
     origin = m.record.cast_from.get(m.op.operands)
-    if origin and origin[0] == results:
-        return list(origin[1])
-    m.record.cast_from[m.op.results] = types, operands
+    # After a join, the operands may come from another trip than the last one that was cast.
+    if origin and origin.types == results and all(map(is_, origin.results, operands)):
+        return list(origin.operands)
+    cast = _cast(m, operands, types, results)
+    m.record.cast_from[m.op.results] = Cast(types, operands, cast)
+    return cast
+
+
+def _cast(
+    m: Machine, operands: Sequence[Any], types: tuple[Type, ...], results: tuple[Type, ...]
+) -> list[Any]:
     try:
         if len(types) == len(results) == 1 and is_reference(types[0]):
             return [recast(m, operands[0], results[0])]

@@ -6,10 +6,12 @@ from verify.dialects import (
     affine,
     arith,
     builtin,
+    cf,
     complex,
     index,
     math,
     memref,
+    scf,
     spirv,
     tensor,
     vector,
@@ -17,7 +19,7 @@ from verify.dialects import (
 from verify.ir.text.syntax import OpTable
 from verify.semantics.definition import OpDef
 
-_DIALECTS = (affine, arith, builtin, complex, index, math, memref, spirv, tensor, vector)
+_DIALECTS = (affine, arith, builtin, cf, complex, index, math, memref, scf, spirv, tensor, vector)
 
 
 @cache

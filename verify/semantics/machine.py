@@ -37,6 +37,14 @@ class Interpreter(Protocol):
     def run(self, region: Region, arguments: Sequence[Any]) -> list[Any]: ...
 
 
+class Cast(NamedTuple):
+    """The last time that an `unrealized_conversion_cast` ran, with its operands' types."""
+
+    types: tuple[Type, ...]
+    operands: Sequence[Any]
+    results: Sequence[Any]
+
+
 class Masking(NamedTuple):
     """What a `vector.mask` asks of the op in its region."""
 
@@ -73,7 +81,7 @@ class Record:
     computed: list[Term] = field(default_factory=list)  # Floats.
     arguments: set[Term] = field(default_factory=set)
     narrow_arguments: bool = False  # Whether one went into a wider carrier.
-    cast_from: dict[tuple[Value, ...], tuple[tuple[Type, ...], Any]] = field(default_factory=dict)
+    cast_from: dict[tuple[Value, ...], Cast] = field(default_factory=dict)
     undefined_lanes: dict[int, tuple[Lane, Operation]] = field(default_factory=dict)
     undefined_from: dict[Term, Operation] = field(default_factory=dict)  # For each use of one.
     stores: list[Store] = field(default_factory=list)
