@@ -8,7 +8,7 @@ from verify.refinement.assumptions import ASSUMPTIONS
 EVERY = frozenset(ASSUMPTIONS)
 
 
-def _split(types):
+def split_types(types):
     return [each.strip() for each in re.split(r",(?![^<]*>)", types) if each.strip()]
 
 
@@ -17,7 +17,7 @@ def function(signature, body, callees="", attributes=""):
 
     `;` parts ops. An op with no type, and `T`, take the type of the first argument.
     """
-    inputs, outputs = map(_split, signature.split("->"))
+    inputs, outputs = map(split_types, signature.split("->"))
     arguments = ", ".join(f"%{name}: {type}" for name, type in zip("abcdef", inputs, strict=False))
     lines = [line.strip() for line in body.split(";")]
     if not lines[-1].startswith("return"):
