@@ -74,6 +74,9 @@ NEEDED = [
     ("reduction-order", DOT, SUM_OF_PRODUCTS, "%r = spirv.Dot %a, %b : T -> f32"),
     ("fused-fma", "f32, f32, f32 -> f32", "%r = math.fma %a, %b, %c",
      "%r = spirv.GL.Fma %a, %b, %c"),
+    ("distinct-buffers", "memref<i32>, memref<i32>, i32 -> i32",
+     "memref.store %c, %b[]; %r = memref.load %a[]",
+     "%r = memref.load %a[]; memref.store %c, %b[]"),
     ("core-remainder", II, "%r = arith.remsi %a, %b", "%r = spirv.SRem %a, %b"),
 ]
 

@@ -85,7 +85,7 @@ def texts(pair, ours, theirs, dead=""):
 
 
 def judged(source, target):
-    found = decide(source, target, timeout=600, minimal=False)
+    found = decide(source, target, timeout=60, minimal=False)
     return found.verdict, found.witness.get("index_width")
 
 
@@ -108,7 +108,7 @@ def test_a_pair_and_a_callable_agree(seed):
     source, target = texts(PAIRS[seed], environment(draw), environment(draw))
     if "call @" not in source:
         source, target = (text.replace(CALLEES, "") for text in (source, target))
-    flags = {"timeout": 600, "target": draw.choice([None, "shader", "shader-full"])}
+    flags = {"timeout": 60, "target": draw.choice([None, "shader", "shader-full"])}
     reports = verify.check(source, target, **flags), verify.check(source, lambda _: target, **flags)
     as_pair, called = (next(x for x in each.results if x["function"] == "f") for each in reports)
     assert called["verdict"] in (as_pair["verdict"], "declined")

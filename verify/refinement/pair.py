@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from verify.ir.liveness import has_effect, live_ops, needed_ops
-from verify.ir.program import Placed, Region
+from verify.ir.liveness import live_ops
+from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import Type, nested_types
 from verify.refinement import index_fits, observed, signature
 from verify.refinement.assumptions import ASSUMPTIONS
+from verify.refinement.dead_code import without_dead_code
 from verify.refinement.questions import Compared
 from verify.refinement.signature import Argument, Link
 from verify.refinement.watched import Watched
@@ -114,26 +115,21 @@ class Pair:
         }
         return {part for type in types for part in nested_types(type)}
 
-    def without_dead_code(self, runs: Runs) -> "Pair | None":
-        """Without the source's dead ops that were always defined, if it has any."""
-        function = self.source.function
-        undefined = {event.op for event in runs.source.machine.record.undefined_behaviour}
-        needed = needed_ops(
-            function,
-            lambda op: (
-                bool(op in undefined or op.regions or op.callee) or has_effect(op, self.source)
-            ),
-        )
-        blocks = function.body.blocks
-        if all(op in needed for block in blocks for op in block.ops):
-            return None
-        kept = (replace(x, ops=tuple(filter(needed.__contains__, x.ops))) for x in blocks)
-        lean = replace(function, body=Region(tuple(kept)))
-        return replace(self, source=replace(self.source, function=lean))
-
     def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:
         """Raises `Unsupported`, `Exhausted` and `TooManyTrips`."""
+        runs = self._run(self.source, self.target, reading, budget, open_choices)
+        source = without_dead_code(self.source, runs.source.machine)
+        target = without_dead_code(self.target, runs.target.machine)
+        if source is self.source and target is self.target:
+            return runs
+        lean = self._run(source, target, reading, budget, open_choices)
+        # A dead op may have been defined only thanks to an assumption.
+        lean.target.machine.record.consulted.update(runs.assumptions)
+        return lean
 
+    def _run(
+        self, ours: Placed, theirs: Placed, reading: Reading, budget: Budget, open_choices: bool
+    ) -> Runs:
         def machine(rival: Machine | None, **changes: Any) -> Machine:
             widened = reading.widened if rival else frozenset()
             setup = Setup(self.index_width, reading.assumed, widened, reading.extension)
@@ -145,8 +141,8 @@ class Pair:
         left.op = self.source.function.body.entry.ops[-1]
         arguments = signature.arguments_of([x.type for x in self.source.function.arguments], left)
         same = list(signature.identity_links([argument.type for argument in arguments]))
-        target = self._interpret(self.target, right, arguments, self.argument_links)
-        source = self._interpret(self.source, left, arguments, same)
+        target = self._interpret(theirs, right, arguments, self.argument_links)
+        source = self._interpret(ours, left, arguments, same)
         buffers = observed.watched(source, target, arguments)
         results = observed.compare(source, target, self.result_links, buffers)
         given = [~event.condition for event in left.record.undefined_behaviour]

@@ -133,10 +133,6 @@ def _decide(pair: Pair, options: Options) -> Outcome:
         return Outcome(Verdict.VACUOUS, "the function returns nothing, so nothing is compared")
     prover = Prover(options.timeout, options.solvers)
     best = within_the_bound(pair, prover, options.assumptions, options.unroll)
-    # A dead op's licences and choices can get in the way of both a proof and a witness.
-    if best.verdict == Verdict.TESTED and (lean := pair.without_dead_code(best.runs)):
-        with suppress(Exhausted):
-            pair, best = lean, Trial(lean, prover, Budget()).under(options.assumptions)
     if best.uncovered is not None:
         pair, best = past_the_bound(pair, best, prover, options.assumptions, far=options.minimal)
     if best.verdict == Verdict.VACUOUS or (best.verdict == Verdict.PROVED and options.minimal):
