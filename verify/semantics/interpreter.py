@@ -54,6 +54,7 @@ def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTab
     function, interpreter = placed.function, _Interpreter(m, table)
     values: dict[Value, Any] = {}
     m.placed, m.interpreter = placed, interpreter
+    m.op = function.body.entry.ops[-1]
     try:
         results = interpreter.execute(function, arguments, values)
     except PathEnded:
