@@ -15,7 +15,7 @@ from statistics import median
 import verify
 from verify.campaign.triage.causes import Cause
 from verify.campaign.triage.triaging import Triage
-from verify.commands.inputs import load
+from verify.commands.loading import load
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.settings import Settings

@@ -105,9 +105,15 @@ def entries(document: Record) -> list[Record]:
     return runs(document.get("results", ())) or findings(document)
 
 
+def _is_logged(result: Record) -> bool:
+    """Whether it is from a log, so that its `passes` are those of its step alone."""
+    return "pass" in result and not result.get("tool")
+
+
 def runs(results: Sequence[Record]) -> list[Record]:
     """The results, each with its passes as `run` where only those tell a file's results apart."""
-    pipelines = {(each.get("file"), each["passes"]) for each in results if each.get("passes")}
+    ran = [each for each in results if each.get("passes") and not _is_logged(each)]
+    pipelines = {(each.get("file"), each["passes"]) for each in ran}
     several = {file for file, n in Counter(file for file, _ in pipelines).items() if n > 1}
     return [
         {**each, "run": one_line(each.get("passes", "")) if each.get("file") in several else ""}
@@ -167,6 +173,7 @@ def facts(finding: Record) -> dict[str, str]:
     """What else is known of a finding, by label."""
     known = {
         "at": place(finding),
+        "pass": finding.get("passes", "") if _is_logged(finding) else "",
         "assuming": joined(finding.get("assumptions", ())),
         "execution": confirmation(finding),
         "seen": f"in {seen(finding)}" if finding.get("count", 1) > 1 else "",
@@ -199,6 +206,7 @@ def duration(seconds: float) -> str:
 def effort(document: Record) -> str:
     """Such as "500 programs in 12 s (41 a second, 2.3 ops each)"."""
     noun = "function" if document.get("results") else "program"
+    noun = "step" if "unchecked" in document else noun
     noun = "case" if document.get("sweep") else noun
     text = plural(sum(document.get("counts", {}).values()), noun)
     if "seconds" in document:
@@ -211,6 +219,49 @@ def effort(document: Record) -> str:
     )
 
 
+def lowered_by(document: Record) -> str:
+    """Such as "lowered by mlir-opt-22, which changed 3 of the 5 that were decided"."""
+    counts, tool = document.get("counts", {}), document.get("tool")
+    decided = sum(counts.get(verdict, 0) for verdict in (*PASSING, *FINDING_KINDS))
+    share = f"{document['changed']:,} of {decided:,}" if decided and "changed" in document else ""
+    if "unchecked" in document:
+        share = ""  # A log has steps only where something changed.
+    if not tool:
+        return share and f"the target differs from the source in {share}"
+    version = document.get("tool_version")
+    name = "the built-in rewriter" if tool == "built-in" else one_line(tool)
+    who = joined([f"lowered by {name}", version and f"({version})"], " ")
+    return joined([who, share and f"which changed {share}"])
+
+
+def loss(entry: Record) -> str:
+    """What became of a function that the record of decided ones lists."""
+    return f"was {joined(entry['was'])}; now {joined(entry['now']) or 'gone'}"
+
+
+def asides(document: Record) -> dict[str, list[str]]:
+    """What the run has to say besides its verdicts, by heading."""
+    found = {
+        "ops whose programs the tool kept rejecting": list(document.get("rejected_ops", ())),
+        "this run checked nothing": [one_line(x) for x in [document.get("stalled")] if x],
+        "baseline entries that did not occur in this run": [
+            one_line(joined([each["id"], each.get("title")], "  "))
+            for each in document.get("stale", ())
+        ],
+        "decided less than the record says": [
+            one_line(f"{each['file']}  {symbol(each)}  {loss(each)}")
+            for each in document.get("lost", ())
+        ],
+    }
+    return {heading: lines for heading, lines in found.items() if lines}
+
+
+def said(document: Record) -> list[str]:
+    """The warnings and notices, for views that standard error does not stand beside."""
+    levels = {"warnings": "warning", "notices": "note"}
+    return [f"{level}: {text}" for key, level in levels.items() for text in document.get(key, ())]
+
+
 def passed(document: Record) -> int:
     return sum(document.get("counts", {}).get(verdict, 0) for verdict in PASSING)
 
@@ -218,6 +269,8 @@ def passed(document: Record) -> int:
 def conclusion(document: Record) -> str:
     """Such as "3 findings: 2 wrong values, 1 crash (1 known)"."""
     found = findings(document)
+    if not found and document.get("unchecked") and passed(document):
+        return f"no findings, but {plural(document['unchecked'], 'step')} could not be checked"
     if not found:
         return "no findings" if passed(document) else "nothing was proved or tested"
     if any("now" in each for each in found):

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader
 
-from reports import buffers, coverage, diagram, listing, markdown, timeline, witness
+from reports import buffers, chains, coverage, diagram, listing, markdown, timeline, witness
 from reports import document as doc
 from reports.document import Record
 
@@ -15,6 +15,7 @@ def render(document: Record) -> str:
     environment.filters["sentence"] = doc.sentence
     environment.globals.update(
         doc=doc,
+        chains=chains,
         coverage=coverage,
         diagram=diagram,
         listing=listing,

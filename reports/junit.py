@@ -12,24 +12,28 @@ _TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 def render(document: Record) -> str:
     document = doc.printable(document)
     cases = [_case(entry) for entry in doc.entries(document)]
+    cases += map(_lost, document.get("lost", ()))
     if not document.get("results"):
         cases.append(_campaign(document))
     totals = {key: sum(x.find(tag) is not None for x in cases) for key, tag in _TOTALS.items()}
-    totals |= {"tests": len(cases), "time": round(document.get("seconds", 0), 3)}
     attributes = {key: str(total) for key, total in totals.items()}
+    attributes |= {"tests": str(len(cases)), "time": f"{document.get('seconds', 0):.3f}"}
+    suite = Element("testsuite", attributes, name=doc.heading(document))
+    suite.extend(cases)
+    del attributes["skipped"]  # Jenkins's schema has it only on a suite.
     suites = Element("testsuites", attributes, name="lanewise")
-    SubElement(suites, "testsuite", attributes, name=doc.heading(document)).extend(cases)
+    suites.append(suite)
     indent(suites)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(suites, encoding="unicode")}\n'
 
 
 def _case(entry: Record) -> Element:
-    """A CI server tells cases apart by name: a function and its run, or a cause's id."""
+    """A CI server tells cases apart by name: a function with its step and run, or a cause's id."""
     verdict, run = entry["verdict"], entry.get("run")
     name = entry["id"] if entry.get("title") and "id" in entry else doc.name(entry)
-    name = joined([name, run and f"({run})"], " ")
+    step = "pass" in entry and joined([entry.get("step"), entry["pass"]], " ")
+    name = joined([name, entry.get("scope"), step, run and f"({run})"], " ")
     case = Element("testcase", classname=entry.get("file") or "lanewise", name=name)
-    case.attrib |= {key: str(entry[key]) for key in ("file", "line") if entry.get(key)}
     message = joined([verdict, doc.remark(entry).partition("\n")[0]], ": ")
     if doc.is_open(entry):
         SubElement(case, "failure", type=verdict, message=message).text = text.finding(entry)
@@ -39,6 +43,12 @@ def _case(entry: Record) -> Element:
         SubElement(case, "system-out").text = message
     else:
         SubElement(case, "skipped", message=message)
+    return case
+
+
+def _lost(entry: Record) -> Element:
+    case = Element("testcase", classname=entry["file"], name=f"{doc.symbol(entry)} stays decided")
+    SubElement(case, "failure", type="lost", message=doc.loss(entry))
     return case
 
 

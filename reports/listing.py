@@ -37,6 +37,18 @@ def functions(program: str) -> list[str]:
     return textwrap.dedent("\n".join(lines)).splitlines()
 
 
+def function(program: str, name: str) -> list[str]:
+    """The lines of one function of a printed program, or else of all of them."""
+    lines = program.splitlines()
+    own = re.compile(rf'(?:@|sym_name = )"?{re.escape(name)}"?[(,}}]')
+    for start, head in enumerate(lines):
+        if _FUNCTION.match(head) and own.search(head):
+            margin = head[: len(head) - len(head.lstrip())]
+            ends = (n for n in range(start, len(lines)) if lines[n].startswith(f"{margin}}}"))
+            return [line.removeprefix(margin) for line in lines[start : next(ends, start) + 1]]
+    return functions(program)
+
+
 def tokens(line: str) -> list[tuple[str, str]]:
     """The line in pieces, each with its kind: `value`, `op`, `type` or nothing."""
     return [(found.lastgroup or "", found[0]) for found in _TOKEN.finditer(line)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from reports import coverage, witness
+from reports import chains, coverage, witness
 from reports import document as doc
 from reports.document import Record, joined
 
@@ -12,14 +12,21 @@ def render(document: Record) -> str:
     document = doc.printable(document)
     sweep, counts = document.get("sweep", {}), doc.tally(document.get("counts", {}))
     others = [each for each in document.get("results", ()) if not doc.is_finding(each)]
+    others = [each for each in others if "pass" not in each]
     blocks = [
         f"# {_code(doc.heading(document))}",
         f"{joined([doc.effort(document), counts], ': ')}. {doc.conclusion(document).capitalize()}.",
+        *map(_code, [doc.lowered_by(document), *doc.said(document)]),
         *(_code(sweep.get(key, "")) for key in ("statement", "bound")),
         *(finding(each).rstrip() for each in doc.findings(document)),
+        *map(_chain, chains.chains(document)),
         _table("Functions", ("verdict", "function", "file", "reason"), map(_result, others)),
         _table(
             "Unsupported", ("name", "count"), ((_code(k), n) for k, n in doc.unsupported(document))
+        ),
+        *(
+            _fenced(doc.sentence(heading), "\n".join(lines), "text")
+            for heading, lines in doc.asides(document).items()
         ),
         *map(_sweep_map, coverage.sweep_maps(document)),
         _coverage(coverage.areas(document)),
@@ -40,6 +47,7 @@ def finding(finding: Record) -> str:
         f"## {verdict.capitalize()}: {_code(doc.name(finding))}",
         f"{doc.sentence(doc.VERDICTS[verdict])}." if verdict in doc.VERDICTS else "",
         "\n".join(f"- {label}: {_code(text)}" for label, text in facts.items() if text),
+        _fenced("What the pass did", "\n".join(chains.diff(finding)), "diff"),
         _fenced("Source", finding.get("source", ""), "mlir"),
         _fenced("Target", finding.get("target", ""), "mlir"),
         _fenced("Witness", joined([doc.reason(finding), *witness.lines(shown)], "\n"), "text")
@@ -81,6 +89,12 @@ def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
 def _result(result: Record) -> list[str]:
     texts = doc.symbol(result), doc.place(result), doc.remark(result)
     return [result["verdict"], *map(_code, texts)]
+
+
+def _chain(chain: chains.PassChain) -> str:
+    rows = ([x.numbers, x.verdict, _code(x.passes(None)), _code(x.remark)] for x in chain.links())
+    title = f"{_code(chain.name)}: {_code(chain.statement)}"
+    return _table(title, ("step", "verdict", "pass", "reason"), rows)
 
 
 def _sweep_map(chart: coverage.SweepMap) -> str:

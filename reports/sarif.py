@@ -15,7 +15,16 @@ _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _RULES = (*doc.FINDING_KINDS, "error")
-_PROPERTIES = ("tool", "passes", "blame", "assumptions", "witness", "confirmation", "reproduce")
+_PROPERTIES = (
+    "tool",
+    "passes",
+    "pass",
+    "blame",
+    "assumptions",
+    "witness",
+    "confirmation",
+    "reproduce",
+)
 
 
 def render(document: Record) -> str:

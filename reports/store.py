@@ -8,24 +8,44 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from reports import shapes
+
 FORMAT = 1
-RESULTS = "results.json"
+RESULTS, SEEN = "results.json", "programs.bin"
 
 
 class StoreError(Exception):
     """A stored file that cannot be used. Nothing in it has been changed."""
 
 
-def write_whole(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.draft")
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    """A failed write or flush does not say which file it was."""
     try:
-        with draft.open("w", encoding="utf-8", errors="replace") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        raise StoreError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Through a symbolic link, to the file that it points to."""
+    data = text.encode(errors="replace")
+    with _writing(path):
+        if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
+            path.write_bytes(data)
+            return
+        final = Path(os.path.realpath(path))
+        draft = final.with_name(f".{final.name}.draft")
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if final.exists():
+                draft.chmod(final.stat().st_mode)
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def read_versioned(path: Path) -> dict[str, Any]:
@@ -61,7 +81,10 @@ class Folder:
     def load(self) -> dict[str, Any]:
         if not self.has_results:
             raise StoreError(f"{self.path} holds no results; --out DIR stores them")
-        return read_versioned(self.path / RESULTS)
+        stored = read_versioned(self.path / RESULTS)
+        if field := shapes.misfit(stored, shapes.RESULTS) or shapes.lacking(stored):
+            raise StoreError(f"{self.path / RESULTS}:1:1: '{field}' is missing or damaged")
+        return stored
 
     def save(self, document: Mapping[str, Any]) -> None:
         write_whole(self.path / RESULTS, json.dumps(document) + "\n")
@@ -98,13 +121,21 @@ class Folder:
 
     def load_seen(self, size: int) -> bytes:
         """The hashes of the programs that `results.json` counts. Any more are a torn write."""
-        path = self.path / "programs.bin"
-        return path.read_bytes()[:size] if path.exists() else b""
+        path = self.path / SEEN
+        try:
+            hashes = path.read_bytes()[:size] if size else b""
+        except OSError as error:
+            raise StoreError(f"{path}: {error.strerror}") from None
+        if len(hashes) < size:
+            raise StoreError(f"{path} is damaged: it has {len(hashes):,} of {size:,} bytes")
+        return hashes
 
     def save_seen(self, start: int, hashes: bytes) -> None:
-        (path := self.path / "programs.bin").touch()
-        with path.open("r+b") as file:
-            file.seek(start)
-            file.write(hashes)
-            file.flush()
-            os.fsync(file.fileno())
+        path = self.path / SEEN
+        with _writing(path):
+            path.touch()
+            with path.open("r+b") as file:
+                file.seek(start)
+                file.write(hashes)
+                file.flush()
+                os.fsync(file.fileno())

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
-from reports import coverage, listing, witness
+from reports import chain_text, chains, coverage, listing, witness
 from reports import document as doc
 from reports.document import Record, joined, one_line
 
 WIDTH = 100
 MANY_RESULTS = 40
 _BRIEF_LINES = 14
+_DIFF_LINES = 90
 _BRIEF_NAMES = 10
 _LONGEST_NAME = 60
 _SIDE_BY_SIDE = 140
@@ -20,6 +21,7 @@ _STYLES = {
     **dict.fromkeys((*doc.FINDING_KINDS, "error"), "1;31"),
     **dict.fromkeys(("unsupported", "tested", "vacuous"), "33"),
     "declined": "36",
+    "removed": "31",
     "proved": "32",
     "bold": "1",
     "dim": "2",
@@ -31,16 +33,21 @@ def render(document: Record, *, colour: bool = False, verbose: bool = False) -> 
     document = doc.printable(document)
     view = _View(colour, verbose)
     found = doc.findings(document)
-    in_full = [each for each in found if verbose or (doc.is_open(each) and "now" not in each)]
+    opened = (each for each in chains.first_wrong(document) if doc.is_open(each))
+    in_full = found if verbose else [each for each in opened if "now" not in each]
     results = document.get("results")
     # One finding in full needs no index.
     listed = [] if len(results or found) == len(in_full) == 1 else results or found
     paragraphs = [
         *map(view.finding, in_full),
-        view.results(doc.runs(listed)) if results else view.causes(listed),
+        *chain_text.paragraphs(chains.chains(document), view.paint, verbose),
+        view.results(doc.runs([x for x in listed if "pass" not in x]))
+        if results
+        else view.causes(listed),
         view.names("unsupported", [f"{name} ({n:,})" for name, n in doc.unsupported(document)]),
         view.reach(document),
         *map(view.sweep_map, coverage.sweep_maps(document)),
+        *(view.aside(*each) for each in doc.asides(document).items()),
         view.summary(document),
     ]
     return joined(("\n".join(lines) for lines in paragraphs), "\n\n") + "\n"
@@ -70,17 +77,25 @@ class _View:
         shown = finding.get("witness")
         explained = bool(shown) and "lane" in finding["witness"]
         blocks = [
-            self.clip(listing.ops(finding.get("source", ""))),
+            self.change(finding) or self.clip(listing.ops(finding.get("source", ""))),
             [
                 *self.values(shown or {}),
-                *([] if explained else self.clip(_wrapped(doc.reason(finding)))),
+                *([] if explained else self.reason(doc.reason(finding))),
             ],
-            self.lowerings(finding),
+            [] if "pass" in finding else self.lowerings(finding),
             list(self.notes(finding)),
         ]
         for block in filter(None, blocks):
             yield ""
             yield from (f"  {line}".rstrip() for line in block)
+
+    def change(self, finding: Record) -> list[str]:
+        lines = listing.clipped(chains.diff(finding), None if self.verbose else _DIFF_LINES)
+        return chain_text.diff(lines, self.paint, self.verbose)
+
+    def reason(self, text: str) -> list[str]:
+        """A traceback says most at its end, so it is never cut."""
+        return text.splitlines() if "\nTraceback " in text else self.clip(_wrapped(text))
 
     def values(self, shown: Record) -> Iterator[str]:
         for line in witness.lines(shown, WIDTH - 2):
@@ -141,6 +156,9 @@ class _View:
         text = joined([*map(one_line, shown), rest and f"{rest} more (see --verbose)"])
         return _wrapped(text and f"{title}: {text}")
 
+    def aside(self, heading: str, lines: list[str]) -> list[str]:
+        return [f"{heading}:", *(f"  {line}" for line in self.clip(lines))]
+
     def reach(self, document: Record) -> Iterator[str]:
         areas = coverage.areas(document)
         for area in areas if self.verbose else ():
@@ -177,9 +195,11 @@ class _View:
         counts, sweep = doc.ranked(document.get("counts", {})), document.get("sweep", {})
         if sweep.get("cells"):
             yield "   ".join(f"{self.marks([verdict])} {verdict}" for verdict, _ in counts)
+        yield from filter(None, [doc.lowered_by(document)])
         tally = joined(self.paint(f"{n:,} {verdict}", verdict) for verdict, n in counts)
         yield joined([doc.effort(document), "" if sweep else tally], ": ")
-        if not document.get("results") and (doc.findings(document) or not sweep):
+        is_listed = document.get("results") and not document.get("unchecked")
+        if not is_listed and (doc.findings(document) or not sweep):
             yield self.paint(doc.conclusion(document), "bold")
         if sweep:
             yield from _wrapped(f"bound: {one_line(sweep['bound'])}" if sweep.get("bound") else "")

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from verify.commands.inputs import function_named, load
+from verify.commands.inputs import function_named
 from verify.commands.job import Job, PathLike
+from verify.commands.loading import load
 from verify.commands.lower import lower_file
 from verify.commands.report import Report
 from verify.dialects.table import standard_table
@@ -52,12 +53,26 @@ def warned(report: Report) -> Report:
 
 
 def check(
-    source: Text, against: Text | TextToText | None = None, **flags: Unpack[SharedFlags]
+    source: Text,
+    against: Text | TextToText | None = None,
+    *,
+    function: str | None = None,
+    jobs: int = 1,
+    each_pass: bool = False,
+    step: int | None = None,
+    decided: PathLike | None = None,
+    **flags: Unpack[SharedFlags],
 ) -> Report:
-    """Decide each function of `source` against a given target, or against a rewriter's output."""
+    """Decide each function of `source` against a given target, or against a rewriter's output.
+
+    Where `source` is a log, decide each function across each pass that changed it.
+    """
     if against is None or callable(against):
-        return warned(Job(rewriter=against, **flags).check(_input(source, "source")))
-    return warned(Job(**flags).check(_input(source, "source"), _input(against, "target")))
+        job, target = Job(rewriter=against, **flags), None
+    else:
+        job, target = Job(**flags), _input(against, "target")
+    given = _input(source, "source")
+    return warned(job.check(given, target, function, jobs, each_pass, step, decided))
 
 
 def lower(source: Text, rewriter: TextToText | None = None, *, target: str = "shader") -> str:

@@ -2,6 +2,7 @@
 
 import random
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,10 +15,11 @@ from hypothesis.strategies import SearchStrategy
 
 from reports.store import FORMAT
 from verify.api import SharedFlags
-from verify.commands.job import FUZZ_TIMEOUT, Job
+from verify.commands.job import FUZZ_TIMEOUT, UNCHANGED, Job
 from verify.commands.report import Report
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
+from verify.faults import UsageError
 from verify.ir.errors import Source
 from verify.refinement.verdict import Verdict
 from verify.rewriters.built_in import BuiltIn
@@ -42,6 +44,14 @@ def assert_preserves(
             hypothesis.event(verdict)
     if report.exit_status(require_proof=require_proof) in (1, 2, 3)[: 2 + require_proof]:
         raise AssertionError(f"the rewriter does not preserve this program\n\n{program}\n{report}")
+    said = [text for text in report.document["warnings"] if text != UNCHANGED]
+    for result in report.results:
+        if not result["verdict"].is_decided:
+            said.append(
+                f"the program was not checked: it is {result['verdict']}: {result['reason']}"
+            )
+    for text in said:
+        warnings.warn(text, stacklevel=2)
     return report
 
 
@@ -60,7 +70,7 @@ def assert_all_preserve(
     """
     __tracebackhide__ = True
     if baseline := flags.get("baseline"):
-        raise ValueError(
+        raise UsageError(
             f"a baseline such as {baseline} lists a campaign's causes: use verify.fuzz"
         )
     caller, profile = sys._getframe(1).f_code, hypothesis.settings()
@@ -109,9 +119,13 @@ def assert_all_preserve(
     counts = Counter(
         result.verdict for result in results.values() if result.verdict != Verdict.ERROR
     )
-    report = Report({"format": FORMAT, "counts": dict(counts), "results": [], "findings": []})
+    changed = sum(x.changed and x.verdict.is_decided for x in results.values())
+    document = {"format": FORMAT, "counts": dict(counts), "changed": changed}
+    report = Report(document | {"results": [], "findings": []})
     if not report.ok:
         raise AssertionError(f"nothing was proved or tested: {dict(counts)}")
+    if not changed:
+        warnings.warn(UNCHANGED, stacklevel=2)
     return report
 
 

@@ -157,4 +157,4 @@ def test_damaged_results_are_no_traceback(tmp_path):
     stored["results"][0]["witness"]["target"][0]["lanes"] = []
     (tmp_path / "results.json").write_text(json.dumps(stored))
     finished = lanewise("report", tmp_path)
-    assert (finished.returncode, "are damaged" in finished.stderr) == (2, True)
+    assert (finished.returncode, "results.json is damaged" in finished.stderr) == (2, True)

@@ -127,7 +127,8 @@ spirv.module @shaders Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
 def test_what_a_compiler_prints_is_read(version, flags):
     text = printed(version, MODULES, "--mlir-print-debuginfo", *flags).decode()
     assert verdicts(MODULES, text) == ["proved", "vacuous", "proved"]
-    assert verdicts(text, verify.Tool(mlir_opt(version), "--canonicalize")) == ["proved"] * 3
+    tool = verify.Tool(mlir_opt(version), "--canonicalize")
+    assert verdicts(text, tool) == ["proved", "vacuous", "proved"]
 
 
 def test_bytecode_needs_a_tool(tmp_path, capsys):
@@ -171,7 +172,7 @@ def renamed(text, name):
 def test_functions_that_do_not_pair_up_are_errors():
     assert verdicts(CLEAN, renamed(CLEAN, "@g")) == ["error", "error"]
     assert verdicts(CLEAN, CLEAN + renamed(CLEAN, "@g")) == ["proved", "error"]
-    assert verdicts(CLEAN, CLEAN + WRONG) == ["proved", "invalid"]
+    assert verdicts(CLEAN, CLEAN + WRONG) == ["invalid"]
 
 
 def test_functions_pair_up_within_their_modules():

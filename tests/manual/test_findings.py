@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support.helpers import VERSIONS, mlir_opt
 
-from verify.commands.inputs import load
+from verify.commands.loading import load
 from verify.decide.judge import decide_all
 from verify.decide.settings import Settings
 from verify.dialects.table import standard_table

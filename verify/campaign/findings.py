@@ -46,10 +46,12 @@ def command(paths: list[str], result: Result | Finding, settings: Settings) -> s
 
 
 def store(finding: Finding, folder: Folder, settings: Settings) -> None:
+    """One that no rewriter of ours gave is reproduced as a pair."""
     from reports.markdown import finding as markdown
 
-    source = str(folder.finding_path(finding["id"]) / "source.mlir")
-    finding["reproduce"] = command([source], finding, settings)
+    sides = ("source",) if finding.get("tool") else ("source", "target")
+    paths = [str(folder.finding_path(finding["id"]) / f"{side}.mlir") for side in sides]
+    finding["reproduce"] = command(paths, finding, settings)
     run = f"// RUN: mlir-opt %s {finding['passes']}".replace("\n", " ").rstrip()
     said = "".join(f"// {line}\n" for line in finding["reason"].splitlines())
     said = re.sub(r"\b(RUN|REQUIRES|XFAIL|UNSUPPORTED|DEFINE|REDEFINE):", r"\1 -", said)

@@ -43,6 +43,7 @@ class Decided(NamedTuple):
     effect: Mapping[str, bool]
     cause: Cause | None = None
     rejection: str = ""  # What the tool said, if it would not read the program.
+    changed: bool = False
 
 
 @dataclass(frozen=True)
@@ -144,4 +145,5 @@ def _kept(case: Case, result: Result, cause: Cause | None, table: OpTable[OpDef]
         effect(case, result, table),
         cause,
         result.reason.split(": ", 1)[-1] if result.obstacle == "rejected" else "",
+        result.changed and result.verdict.is_decided,
     )

@@ -29,6 +29,7 @@ class Tally:
         self.op_count: int = state.get("op_count", 0)
         self.lost: int = state.get("lost", 0)
         self.counts = Counter[str](stored.get("counts", {}))
+        self.changed: int = stored.get("changed", 0)
         self.unsupported = Counter[str](stored.get("unsupported", {}))
         self.target_ops = Counter[str](coverage.get("target_ops", {}))
         self.source_ops = _tables(coverage.get("source_ops", {}))
@@ -57,6 +58,7 @@ class Tally:
 
     def _count(self, program: Decided) -> None:
         self.counts[program.verdict] += 1
+        self.changed += program.changed
         self.op_count += len(program.ops)
         self.unsupported.update(program.unsupported)
         self.target_ops.update(set(program.target_ops))
@@ -105,6 +107,7 @@ class Tally:
         return {
             "seconds": round(seconds, 2),
             "counts": dict(self.counts),
+            "changed": self.changed,
             "findings": findings.worst_first(self.findings.values()),
             "unsupported": dict(self.unsupported.most_common()),
             "coverage": {

@@ -6,9 +6,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from verify.faults import UsageError
+
 _STRINGS = "a list of strings"
 _KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
-    **dict.fromkeys(("tool", "target", "baseline", "solver"), ("a string", (str,))),
+    **dict.fromkeys(("tool", "target", "baseline", "decided", "solver"), ("a string", (str,))),
     **dict.fromkeys(("passes", "ops", "no-assume", "assumptions"), (_STRINGS, (str, list))),
     **dict.fromkeys(("strict", "spirv-val"), ("true or false", (bool,))),
     **dict.fromkeys(("timeout", "tool-memory"), ("a positive number", (int, float))),
@@ -42,10 +44,10 @@ def _read(file: Path) -> dict[str, Any]:
     except (ValueError, TypeError, AttributeError) as error:
         place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
         if place:
-            raise ValueError(
+            raise UsageError(
                 f"{file}:{place[1]}:{place[2]}: {str(error)[: place.start()]}"
             ) from None
-        raise ValueError(f"{file}: [tool.lanewise]: {error}") from None
+        raise UsageError(f"{file}: [tool.lanewise]: {error}") from None
 
 
 def _setting(key: str, value: Any, root: Path) -> tuple[str, Any]:
@@ -59,7 +61,7 @@ def _setting(key: str, value: Any, root: Path) -> tuple[str, Any]:
     negative = int in types and type(value) in types and not value > 0
     if type(value) not in types or negative or any(type(item) is not str for item in items):
         raise ValueError(f"'{key}' must be {expected}")
-    if key == "baseline" or (key == "tool" and (root / value).is_file()):
+    if key in ("baseline", "decided") or (key == "tool" and (root / value).is_file()):
         return key, str(root / value)
     if expected != _STRINGS:
         return key, value

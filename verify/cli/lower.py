@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
-    from verify.commands.inputs import load
+    from verify.commands.loading import load
     from verify.commands.lower import lower_file
     from verify.dialects.table import standard_table
     from verify.rewriters.built_in import BuiltIn

@@ -70,6 +70,7 @@ def main(argv: list[str] | None = None) -> int:
 def _run(argv: list[str] | None) -> int:
     from reports.store import StoreError
     from verify.cli.parser import parse
+    from verify.faults import UsageError, internal_fault
     from verify.ir.errors import ReadError
     from verify.tools.process import ToolError
 
@@ -87,8 +88,10 @@ def _run(argv: list[str] | None) -> int:
         return 141
     except ReadError as error:
         print(error, file=sys.stderr)
-    except (ToolError, StoreError, ValueError, OSError) as error:
+    except (ToolError, StoreError, UsageError, OSError) as error:
         print(f"lanewise: {error}", file=sys.stderr)
+    except Exception as error:
+        print(f"lanewise: {internal_fault(error)}: {error}", file=sys.stderr)
     finally:
         gc.freeze()  # Spares the collections at exit.
     return 2

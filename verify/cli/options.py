@@ -1,11 +1,13 @@
 """The flags that commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import replace
 from math import inf
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from verify.faults import UsageError
+from verify.notices import warn
 from verify.refinement.assumptions import ASSUMPTIONS
 
 if TYPE_CHECKING:
@@ -25,10 +27,20 @@ def positive(kind: type[Number]) -> Callable[[str], Number]:
     return number
 
 
+class _Last(Action):
+    """The last value counts. A user who gives two may think that both are run."""
+
+    def __call__(self, parser: ArgumentParser, given: Namespace, value: Any, *unused: Any) -> None:
+        if (earlier := getattr(given, self.dest, None)) is not None:
+            warn(f"--{self.dest} is given twice, so '{earlier}' is ignored; only the last is used")
+        setattr(given, self.dest, value)
+
+
 def add_rewriter(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("lowering").add_argument
-    add("--tool", metavar="PATH", help="an mlir-opt, or a command line (default: built-in)")
-    add("--passes", help="the tool's passes, such as '--canonicalize --cse'")
+    tool = "an mlir-opt, or a command line (default: built-in)"
+    add("--tool", action=_Last, metavar="PATH", help=tool)
+    add("--passes", action=_Last, help="the tool's passes, such as '--canonicalize --cse'")
     add("--tool-memory", type=positive(float), metavar="GB", help="the tool's cap (default: 2)")
     add("--target", help="shader, shader-full, kernel, or a #spirv.target_env")
 
@@ -62,17 +74,18 @@ def add_deciding(parser: ArgumentParser) -> None:
     add_json(parser)
 
 
-def add_workers(parser: ArgumentParser) -> None:
+def add_workers(parser: ArgumentParser, *, cluster: bool = True) -> None:
     add = parser.add_argument_group("workers").add_argument
     add("--jobs", "-j", type=positive(int), metavar="N", help="use N local processes")
-    add("--cluster", metavar="ADDRESS", help="use a dask.distributed scheduler")
+    if cluster:
+        add("--cluster", metavar="ADDRESS", help="use a dask.distributed scheduler")
 
 
 def tool(arguments: Namespace) -> "Tool | None":
     """None stands for the built-in rewriter."""
     if arguments.tool in (None, "built-in"):
         if arguments.passes is not None:
-            raise ValueError("--passes needs --tool; the built-in rewriter has no passes")
+            raise UsageError("--passes needs --tool; the built-in rewriter has no passes")
         return None
     from verify.rewriters.tool import Tool
 

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from verify.cli import check, completion, config, fuzz, lower, ops, replay, report, run, sweep
+from verify.notices import warn
 
 COMMANDS = (fuzz, check, sweep, lower, run, replay, report, ops, completion)
 
@@ -63,16 +64,22 @@ def parse(argv: list[str]) -> Namespace:
         close = get_close_matches(unknown[0].partition("=")[0], [f.strip(",.;]") for f in flags], 1)
         hint = f"; did you mean {close[0]}?" if close else ""
         command.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
+    if getattr(arguments, "given", None) and (arguments.tool, arguments.passes) != (None, None):
+        warn("two files were given, so nothing was lowered: --tool and --passes are not run")
     config.fill(arguments)
     return arguments
 
 
 def _joined(words: list[str]) -> list[str]:
-    """argparse would take the value in `--passes --canonicalize` for a flag."""
-    rest = iter(words)
-    return [
-        f"{word}={value}"
-        if word == "--passes" and (value := next(rest, None)) is not None
-        else word
-        for word in rest
-    ]
+    """argparse would see a flag in `--passes --canonicalize`, and in a path after `--`."""
+    rest, joined = iter(words), list[str]()
+    for word in rest:
+        if word == "--":
+            joined += [
+                f"./{path}" if path.startswith("-") and path != "-" else path for path in rest
+            ]
+        elif word == "--passes" and (value := next(rest, None)) is not None:
+            joined.append(f"{word}={value}")
+        else:
+            joined.append(word)
+    return joined

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from reports.render import FORMATS, render
-from reports.store import Folder, StoreError
+from reports.store import RESULTS, Folder, StoreError, write_whole
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,9 +23,9 @@ def run(arguments: Namespace) -> int:
     try:
         text = render(document, "json" if arguments.json else arguments.format)
     except Exception as error:  # The views trust each field, and a stored one may hold anything.
-        raise StoreError(f"the results in {arguments.folder} are damaged: {error!r}") from None
+        raise StoreError(f"{Path(arguments.folder, RESULTS)} is damaged: {error!r}") from None
     if arguments.output:
-        Path(arguments.output).write_text(text, encoding="utf-8", errors="replace")
+        write_whole(Path(arguments.output), text)
     else:
         sys.stdout.write(text)
     return 0

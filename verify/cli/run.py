@@ -13,6 +13,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from verify.cli import options
+from verify.faults import UsageError, as_usage
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +31,8 @@ def _as_json(value: Any) -> Any:
 
 def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
-    from verify.commands.inputs import function_named, load
+    from verify.commands.inputs import function_named
+    from verify.commands.loading import load
     from verify.dialects.table import standard_table
     from verify.execution.execute import UndefinedBehaviour, execute
     from verify.ir.errors import Unsupported
@@ -39,16 +41,17 @@ def run(arguments: Namespace) -> int:
     try:
         given = json.loads(arguments.args)
     except json.JSONDecodeError as error:
-        raise ValueError(f"--args:{error.lineno}:{error.colno}: {error.msg}") from None
+        raise UsageError(f"--args:{error.lineno}:{error.colno}: {error.msg}") from None
     except RecursionError:
-        raise ValueError("--args is nested too deeply") from None
+        raise UsageError("--args is nested too deeply") from None
     if not isinstance(given, list):
-        raise ValueError("--args must be a list, with one entry for each argument")
+        raise UsageError("--args must be a list, with one entry for each argument")
     table = standard_table()
     placed = function_named(load(arguments.source), table, arguments.function)
     values, status, reason = [], 0, ""
     try:
-        values = _as_json(execute(placed, given, table))
+        with as_usage():
+            values = _as_json(execute(placed, given, table))
     except UndefinedBehaviour as behaviour:
         status, reason = 1, str(behaviour)
     except Unsupported as missing:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from verify.cli import options
 from verify.cli.progress import progress
+from verify.faults import UsageError
 
 if TYPE_CHECKING:
     from verify.commands.job import Job
@@ -23,7 +24,7 @@ def decide(arguments: Namespace, work: "Callable[[Job], Report]") -> int:
     known = arguments.write_baseline or arguments.baseline
     if writes:
         if not known:
-            raise ValueError("--write-baseline needs a file, or --baseline")
+            raise UsageError("--write-baseline needs a file, or --baseline")
         baseline.extend(known, [])  # The job reads it, so it must exist.
     shared = ("target", "strict", "solver", "spirv_val", "confirm", "out")
     with progress(getattr(arguments, "time", None)) as update:

@@ -1,42 +1,92 @@
-"""Lowering and deciding every function of a file."""
+"""Lowering and deciding the functions of a file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
+from verify.commands.callers import is_in_doubt, through_callers
+from verify.commands.finding_ids import identified
 from verify.commands.inputs import Found, excused, functions_in, unreadable
+from verify.commands.shares import Ranked, Share
 from verify.decide.explain import explain
+from verify.decide.guard import guarded
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
-from verify.ir.errors import ReadError, Source
+from verify.ir.errors import ReadError, Source, Unspellable
+from verify.ir.text.syntax import DEFAULT_VERSION
+from verify.rewriters.pairing import read_target
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.process import ToolError
 
 _BATCH = 1000
 
+Decide = Callable[[Sequence[Found], Sequence[Found], Rewriter, Settings], Iterable[list[Result]]]
+"""Gives the results of each of some functions. It is also told all those of their file."""
 
-def check_file(source: Source, rewriter: Rewriter, settings: Settings) -> Iterator[Result]:
-    entries = list(functions_in(source, settings.table))
-    yield from (entry for entry in entries if isinstance(entry, Result))
+
+def check_file(
+    source: Source, rewriter: Rewriter, settings: Settings, share: Share, decide: Decide
+) -> Iterator[Ranked]:
+    entries = share.reading(source, lambda: list(functions_in(source, settings.table)))
     found = [entry for entry in entries if isinstance(entry, Found)]
-    for each in rewriter.for_file(source):
+    names = [each.name for each in found]
+    if share.function not in names:
+        yield from (((-1, n), x) for n, x in enumerate(entries) if isinstance(x, Result))
+    mine = share.of(names)
+    for run, each in enumerate(rewriter.for_file(source)):
         if isinstance(each, ReadError):
-            yield unreadable(each)
+            yield (run,), unreadable(each)
             continue
         try:
-            for start in range(0, len(found), _BATCH):
-                yield from _check(found[start : start + _BATCH], each, settings)
+            for start in range(0, len(mine), _BATCH):
+                batch = mine[start : start + _BATCH]
+                decided = decide([found[number] for number in batch], found, each, settings)
+                for number, results in zip(batch, decided, strict=True):
+                    yield from (((run, number, n), x) for n, x in enumerate(results))
         except ToolError as error:
             if each is rewriter:
                 raise
             line = ReadError(source, each.run_line, str(error))
-            yield unreadable(line)  # A bad RUN line costs only its own results.
+            yield (run, len(found)), unreadable(line)  # A bad RUN line costs only its own results.
 
 
-def _check(found: list[Found], rewriter: Rewriter, settings: Settings) -> list[Result]:
-    programs = [
-        Program.of(each.placed, settings.table, each.chunk.name, each.line) for each in found
-    ]
-    pairs = zip(found, decide_all(programs, rewriter, settings), strict=True)
-    results = [excused(result) if each.expects_error else result for each, result in pairs]
-    return explain(results, rewriter, settings)
+def across_all_passes(
+    some: Sequence[Found], everyone: Sequence[Found], rewriter: Rewriter, settings: Settings
+) -> Iterator[list[Result]]:
+    def decide(found: Sequence[Found]) -> list[Result]:
+        return list(
+            decide_all([each.program(settings.table) for each in found], rewriter, settings)
+        )
+
+    results = []
+    for found, result in zip(some, decide(some), strict=True):
+        if is_in_doubt(found, result) and _came_back_private(result, settings):
+            result = through_callers(found, result, everyone, lambda each: decide([each])[0])
+        results.append(excused(result) if found.expects_error else result)
+    explained = guarded(explain, results, rewriter, settings)
+    for found, result in zip(
+        some, results if isinstance(explained, Result) else explained, strict=True
+    ):
+        if result.is_finding:
+            result = identified(result, settings.table, _former_sources(found, result, settings))
+        yield [result]
+
+
+def _came_back_private(result: Result, settings: Settings) -> bool:
+    """It was sent as a public function, which a rewriter may not fit to any caller."""
+    target = read_target(result.target, Program.read(result.source, settings.table))
+    return target is not None and target.function.visibility == "private"
+
+
+def _former_sources(found: Found, result: Result, settings: Settings) -> Iterator[str]:
+    """What format 1 had as the source: in LLVM 22's spelling, or as written if it had no model."""
+    yield result.source
+    program = Program.read(result.source, settings.table)
+    with suppress(Unspellable):
+        yield program.text(DEFAULT_VERSION)
+        verbatim = replace(found.placed.function, verbatim=found.text)
+        written = Program.of(replace(found.placed, function=verbatim), settings.table)
+        env = program.placed.target_env
+        yield (written.in_environment(env) if env else written).text(DEFAULT_VERSION)

@@ -1,25 +1,19 @@
-"""From a path to the functions in it."""
+"""From a text to the functions in it."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
-from dataclasses import dataclass
-from io import BytesIO, TextIOWrapper
-from pathlib import Path
+from dataclasses import dataclass, replace
 
+from verify.decide.guard import ours
 from verify.decide.result import Result
-from verify.ir.errors import MAX_FILE_BYTES, LimitError, ReadError, Source, too_large
+from verify.faults import UsageError
+from verify.ir.errors import LimitError, ReadError, Source
 from verify.ir.program import Placed
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
 from verify.refinement.verdict import Verdict
-from verify.rewriters.built_in import BuiltIn
-from verify.rewriters.protocol import Rewriter
+from verify.rewriters.program import Program
 from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import lit
-from verify.tools.process import ToolError
-
-_BYTECODE = b"ML\xefR"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,21 +25,20 @@ class Found:
     line: int
     expects_error: bool
 
+    @property
+    def name(self) -> str:
+        return self.placed.function.name
 
-def load(path: str | Path, rewriter: Rewriter | None = None) -> Source:
-    """`-` is standard input. Raises `ReadError`."""
-    nothing = Source("", "<stdin>" if path == "-" else str(path))
-    try:
-        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise too_large(nothing.name)
-        if data.startswith(_BYTECODE):
-            return Source((rewriter or BuiltIn()).disassemble(data), nothing.name)
-        # MLIR takes any bytes in a comment, and any kind of line end.
-        return Source(TextIOWrapper(BytesIO(data), "utf-8-sig", "replace").read(), nothing.name)
-    except (OSError, ToolError) as error:
-        raise ReadError(nothing, 0, getattr(error, "strerror", None) or str(error)) from None
+    @property
+    def text(self) -> str:
+        return self.chunk.text[slice(*self.placed.function.span)]
+
+    @property
+    def place(self) -> str:
+        return self.chunk.locate(self.placed.function.span[0])
+
+    def program(self, table: OpTable[OpDef]) -> Program:
+        return Program.of(self.placed, table, self.chunk.name, self.line)
 
 
 def unreadable(error: ReadError) -> Result:
@@ -71,6 +64,8 @@ def functions_in_chunk(chunk: Source, table: OpTable[OpDef]) -> list[Found | Res
         module = read(chunk, table)
     except ReadError as error:
         return [excused(unreadable(error)) if expects_error else unreadable(error)]
+    except Exception as error:
+        return [replace(ours(error), file=chunk.name, line=chunk.first_line)]
     return [
         Found(placed, chunk, chunk.line(placed.function.span[0]), expects_error)
         for placed in module.functions()
@@ -85,14 +80,14 @@ def no_function(source: Source) -> Result:
 
 def excused(result: Result) -> Result:
     """The result in a chunk that says `expected-error`: an error there is what the test wants."""
-    if result.verdict not in (Verdict.ERROR, Verdict.INVALID):
+    if result.verdict not in (Verdict.ERROR, Verdict.INVALID) or result.obstacle == "internal":
         return result
     reason = f"as the test expects: {result.reason}"
     return Result(Verdict.DECLINED, reason, result.file, result.line, result.function)
 
 
 def function_named(source: Source, table: OpTable[OpDef], name: str | None) -> Placed:
-    """Without a name, the one function that is not private. Raises `ReadError` or `ValueError`."""
+    """Without a name, the one function that is not private. Raises `ReadError` or `UsageError`."""
     chunks = (read(chunk, table) for chunk in lit.chunks(source))
     functions = [p for module in chunks for p in module.functions() if not p.function.is_external]
     if not functions:
@@ -103,5 +98,5 @@ def function_named(source: Source, table: OpTable[OpDef], name: str | None) -> P
         chosen = [p for p in functions if p.function.name == name.removeprefix("@")]
     if len(chosen) != 1:
         names = ", ".join(f"@{placed.function.name}" for placed in functions[:20])
-        raise ValueError(f"name one function of {source.name}: {names}")
+        raise UsageError(f"name one function of {source.name}: {names}")
     return chosen[0]

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import Any
 
 from reports import baseline
 from reports.store import FORMAT, Folder
@@ -14,22 +14,26 @@ from strategies.environments import target_env
 from verify import notices
 from verify.campaign import findings
 from verify.campaign.progress import Progress
+from verify.commands.loading import Input, name_of
 from verify.commands.report import Report
 from verify.decide.settings import Settings
+from verify.faults import UsageError, as_usage
+from verify.ir.errors import Source
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.refines import Options
+from verify.refinement.verdict import PASSING
 from verify.rewriters.built_in import BuiltIn
 from verify.rewriters.function import TextToText, as_rewriter
 from verify.rewriters.protocol import Rewriter
 from verify.tools.toolchain import beside
 
-if TYPE_CHECKING:
-    from verify.commands.checking import Input
-
 PathLike = str | os.PathLike[str]
 
 TIMEOUT, FUZZ_TIMEOUT = 10.0, 0.5
 EXAMPLES = 1000
+
+_SAME = "the target is the source unchanged, so this run shows nothing about a pass"
+UNCHANGED = "the passes changed nothing, so this run shows nothing about them"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +54,13 @@ class Job:
     progress: Progress = lambda done, total, findings: None
 
     def settings(self, timeout: float = TIMEOUT, *, minimal: bool = True) -> Settings:
-        """Raises `ValueError` or `ToolError` for an option that cannot be met."""
-        target_env(self.target)
+        """Raises `UsageError` or `ToolError` for an option that cannot be met."""
+        with as_usage():
+            target_env(self.target)
         for name in set(self.no_assume) - ASSUMPTIONS.keys():
-            raise ValueError(f"unknown assumption '{name}'; there are {', '.join(ASSUMPTIONS)}")
+            raise UsageError(f"unknown assumption '{name}'; there are {', '.join(ASSUMPTIONS)}")
         if self.solver not in (None, "z3"):
-            raise ValueError(f"unknown solver '{self.solver}'; the choice is z3, or all installed")
+            raise UsageError(f"unknown solver '{self.solver}'; the choice is z3, or all installed")
         tool = self._rewriter.name
         if self.spirv_val:
             from verify.tools.spirv_val.validation import require_validator
@@ -72,17 +77,30 @@ class Job:
         options = Options(assumed, self.timeout or timeout, solvers, minimal=minimal)
         return Settings(self.target, options, self.spirv_val, self.confirm, self.explain, tool)
 
-    def check(self, source: "Input", target: "Input | None" = None) -> Report:
-        from verify.commands.checking import check
+    def check(
+        self,
+        source: Input,
+        target: Input | None = None,
+        function: str | None = None,
+        jobs: int = 1,
+        each_pass: bool = False,
+        step: int | None = None,
+        decided: PathLike | None = None,
+        *,
+        records: bool = False,
+    ) -> Report:
+        """It is held against the record `decided`, or if it `records`, writes that."""
+        from verify.commands.checking import Check
 
-        settings = self.settings()
-        return self._run(
-            "check",
-            lambda: (
-                {"tool": self._rewriter.name if target is None else ""}
-                | check(source, target, self._rewriter, settings, self.progress)
-            ),
-        )
+        check = Check(self._rewriter, self.settings(), function, jobs, each_pass, step)
+        work = partial(check.run, source, target, self.progress)
+        if decided is None:
+            return self._run("check", work)
+        from reports.decided import DecidedRecord
+
+        name = source.name if isinstance(source, Source) else name_of(source)
+        record = DecidedRecord(decided, name, check.function)
+        return self._run("check", partial(record.writing if records else record.holding, work))
 
     def fuzz(
         self,
@@ -101,7 +119,10 @@ class Job:
 
         def work() -> dict[str, Any]:
             folder = Folder(self.out) if self.out else None
-            campaign = Campaign(self._rewriter, settings, ops, self._environments(), seed, folder)
+            with as_usage():
+                campaign = Campaign(
+                    self._rewriter, settings, ops, self._environments(), seed, folder
+                )
             with heard_workers(jobs, cluster) as submit:
                 return campaign.run(submit, limit, seconds, self.progress)
 
@@ -135,7 +156,7 @@ class Job:
         return [self.target] if self.target else None
 
     def _run(self, command: str, work: Callable[[], dict[str, Any]]) -> Report:
-        known = baseline.known_ids(self.baseline) if self.baseline else set()
+        known = baseline.entries(self.baseline) if self.baseline else []
         folder = Folder(self.out) if self.out else None
         started = time.time()
         with notices.collected() as said, folder.writing(command) if folder else nullcontext():
@@ -147,12 +168,27 @@ class Job:
                 document["tool"] = self._rewriter.name
             if document["tool"] and self._rewriter.release:
                 document["tool_version"] = self._rewriter.release
-            for entry in document["findings"] + document["results"]:
-                if "id" in entry:
-                    entry["known"] = entry["id"] in known
+            if stale := baseline.mark(document, known):
+                document["stale"] = stale
+            if _changed_nothing(document):
+                notices.warn(UNCHANGED if document["tool"] else _SAME)
             document |= said.as_json()
             if folder:
-                for finding in document["findings"] if command in ("sweep", "replay") else ():
-                    findings.store(finding, folder, self.settings())
+                self._store(document["findings"] if command != "fuzz" else [], folder)
                 folder.save(document)
         return Report(document)
+
+    def _store(self, found: list[findings.Finding], folder: Folder) -> None:
+        """One that `check` can show again from its own input keeps that command."""
+        settings = self.settings()
+        for finding in found:
+            own = finding.get("reproduce", "")
+            is_pair = "step" in finding and finding["target"]
+            stored = finding | {"tool": ""} if is_pair else dict(finding)
+            findings.store(stored, folder, settings)
+            finding["reproduce"] = own if own.startswith("lanewise") else stored["reproduce"]
+
+
+def _changed_nothing(document: dict[str, Any]) -> bool:
+    passed = any(verdict in document["counts"] for verdict in PASSING)
+    return passed and document.get("changed") == 0 and not document["findings"]

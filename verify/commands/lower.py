@@ -1,11 +1,12 @@
 """Lowering a file, to look at the output."""
 
+from strategies.environments import target_env
 from verify.commands.inputs import Found, functions_in
 from verify.decide.result import Result
+from verify.faults import as_usage
 from verify.ir.errors import ReadError, Source
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
-from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt.replies import MARKER
@@ -21,9 +22,9 @@ def lower_file(
     rewriter = first
     entries = list(functions_in(source, table))
     failures = [entry for entry in entries if isinstance(entry, Result)]
-    programs = [
-        Program.of(e.placed, table, source.name, e.line) for e in entries if isinstance(e, Found)
-    ]
+    programs = [entry.program(table) for entry in entries if isinstance(entry, Found)]
+    with as_usage():
+        target_env(environment)
     if rewriter.converts:
         programs = [program.in_environment(environment) for program in programs]
     texts = []

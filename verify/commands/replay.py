@@ -38,7 +38,7 @@ def _decide(
 ) -> Iterator[tuple[Finding, Result]]:
     by_passes = defaultdict(list)
     for finding in findings:
-        if not isinstance(finding.get("source"), str):
+        if not finding.get("source"):
             raise StoreError(f"the finding {finding['id']} has no source")
         by_passes[str(finding.get("passes") or "")].append(finding)
     for passes, group in by_passes.items():
@@ -51,5 +51,6 @@ def _decide(
                 raise
             results = [Result(Verdict.UNSUPPORTED, str(error))] * len(group)
         for finding, result in zip(group, results, strict=True):
-            lacking = result.verdict == Verdict.ERROR  # This compiler does not take the program.
+            # This compiler does not take the program.
+            lacking = result.verdict == Verdict.ERROR and result.obstacle != "internal"
             yield finding, replace(result, verdict=Verdict.UNSUPPORTED) if lacking else result

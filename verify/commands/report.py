@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reports.render import render
-from verify.refinement.verdict import Verdict
+from verify.refinement.verdict import PASSING, Verdict
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,9 +37,11 @@ class Report:
             return 3
         if Verdict.ERROR in self.counts:
             return 2
+        if self.document.get("lost"):
+            return 3
         if require_proof:
             return 0 if set(self.counts) == {Verdict.PROVED} else 3
-        return 0 if Verdict.PROVED in self.counts or Verdict.TESTED in self.counts else 3
+        return 0 if self.findings or any(verdict in self.counts for verdict in PASSING) else 3
 
     def render(self, format: str = "text") -> str:
         """As "text", "json", "html", "junit", "sarif" or "markdown"."""

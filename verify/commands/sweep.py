@@ -15,6 +15,7 @@ from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
+from verify.faults import as_usage
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
@@ -22,24 +23,30 @@ from verify.rewriters.protocol import Rewriter
 _BATCH = 1000
 
 
-def _decide(texts: list[str], rewriter: Rewriter, settings: Settings) -> list[Result | Cause]:
-    """Bare results, with a cause in place of a finding. Only a cause's first keeps its example."""
+def _decide(
+    texts: list[str], rewriter: Rewriter, settings: Settings
+) -> tuple[list[Result | Cause], int]:
+    """Bare results, with a cause in place of a finding; and how many cases were changed.
+
+    Only a cause's first keeps its example.
+    """
     outcomes: list[Result | Cause] = []
-    shown = set()
+    shown, changed = set(), 0
     programs = [Program.read(text, settings.table) for text in texts]
     for result in decide_all(programs, rewriter, settings):
         result = discounted(result, settings.table)
+        changed += result.changed and result.verdict.is_decided
         if result.is_finding:
             cause = Cause.of(result, settings.table).essence()
             outcomes.append(replace(cause, example=None) if cause in shown else cause)
             shown.add(cause)
-        elif result.verdict == Verdict.ERROR:  # Which is no fault of the user's.
+        elif result.verdict == Verdict.ERROR and result.obstacle != "internal":
             outcomes.append(
                 Result(Verdict.UNSUPPORTED, unsupported=("a case that the tool rejects",))
             )
         else:
             outcomes.append(Result(result.verdict, unsupported=result.unsupported))
-    return outcomes
+    return outcomes, changed
 
 
 def sweep(
@@ -50,8 +57,9 @@ def sweep(
     submit: Submit,
     progress: Progress,
 ) -> dict[str, Any]:
-    names = op_names.resolve([op], settings.table, rewriter.version)
-    spaces = [space(name, targets) for name in names]
+    with as_usage():
+        names = op_names.resolve([op], settings.table, rewriter.version)
+        spaces = [space(name, targets) for name in names]
     points = list({point.text: point for each in spaces for point in each.cases()}.values())
     points.sort(key=lambda point: point.target)  # A batch of one target shares a module.
     batches = [points[start : start + _BATCH] for start in range(0, len(points), _BATCH)]
@@ -59,11 +67,13 @@ def sweep(
     waits: deque[Callable[[], Any]] = deque(map(submit, jobs))
     cells: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     counts, unsupported, causes = Counter[str](), Counter[str](), Counter[Cause]()
+    changed = 0
     for batch, job in zip(batches, jobs, strict=True):
         try:
-            outcomes = waits.popleft()()
+            outcomes, some = waits.popleft()()
         except WorkerDied:
-            outcomes = submit(job)()
+            outcomes, some = submit(job)()
+        changed += some
         for point, outcome in zip(batch, outcomes, strict=True):
             counts[outcome.verdict] += 1
             cells[_cell(point)][outcome.verdict] += 1
@@ -75,6 +85,7 @@ def sweep(
     said = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict])
     return {
         "counts": dict(counts),
+        "changed": changed,
         "findings": _findings(causes, rewriter, settings),
         "unsupported": dict(unsupported.most_common()),
         "sweep": {

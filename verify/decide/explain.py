@@ -11,6 +11,7 @@ from verify.decide.settings import Settings
 from verify.decide.verdicts import confirmed
 from verify.refinement.verdict import Verdict
 from verify.rewriters.built_in import BuiltIn
+from verify.rewriters.pairing import read_target
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
@@ -107,8 +108,8 @@ def _reference(finding: Result, settings: Settings) -> str:
 def _confirmed(result: Result, settings: Settings) -> Result:
     if result.verdict != Verdict.REFUTED:
         return result
-    source, target = (
-        Program.read(text, settings.table).placed for text in (result.source, result.target)
-    )
+    source = Program.read(result.source, settings.table)
+    target = read_target(result.target, source)
+    assert target
     with beside(settings.tool):
-        return confirmed(result, source, target, settings.table)
+        return confirmed(result, source.placed, target, settings.table)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from verify.decide.changed import changed
+from verify.decide.guard import guarded
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.decide.verdicts import validated, verdict_of
@@ -25,17 +27,46 @@ def decide_all(
     options = replace(settings.options, spirv=spirv, index_width=pipelines.index_width(pipeline))
     if spirv or settings.environment:
         programs = [program.in_environment(settings.environment) for program in programs]
-    for program, lowering in zip(programs, rewriter.lower(programs), strict=True):
-        passes = lowering.passes or pipeline
-        converted = pipelines.converted_dialects(passes)
+
+    def decide(program: Program, lowering: Lowering) -> Result:
+        converted = pipelines.converted_dialects(lowering.passes or pipeline)
         result = _judge(program, lowering, options, converted, version)
         if settings.spirv_val and lowering.placed:
             result = validated(result, program.placed, lowering.placed, settings, version)
         if result.is_finding:
-            result = replace(result, source=program.text(version), target=lowering.text())
+            result = replace(result, source=program.shown(version), target=lowering.text())
+        return replace(result, changed=_is_changed(program, lowering, version))
+
+    for program, lowering in zip(programs, _lowerings(programs, rewriter), strict=True):
+        result, passes = guarded(decide, program, lowering), lowering.passes or pipeline
         function = program.placed.function.name
         where = {"file": program.file, "line": program.line, "function": function}
         yield replace(result, tool=name, tool_version=rewriter.release, passes=passes, **where)  # type: ignore[arg-type]
+
+
+def _lowerings(programs: Sequence[Program], rewriter: Rewriter) -> list[Lowering]:
+    """After a fault of ours, the halves are tried apart, until it costs one program."""
+    lowerings = guarded(rewriter.lower, programs)
+    if not isinstance(lowerings, Result):
+        return lowerings
+    if middle := len(programs) // 2:
+        return _lowerings(programs[:middle], rewriter) + _lowerings(programs[middle:], rewriter)
+    return [Lowering(Verdict.ERROR, lowerings.reason, obstacle=lowerings.obstacle)] * len(programs)
+
+
+def _is_changed(program: Program, lowering: Lowering, version: int) -> bool:
+    if not lowering.placed:
+        return lowering.outcome == Verdict.INVALID
+    if not changed(program.placed, lowering.placed):
+        return False
+    if lowering.placed.function.kind != program.placed.function.kind:
+        return True
+    # A version that lacks an op was sent another, which is no work of its passes.
+    definitions = (program.table.ops.get(op.name) for op in program.placed.walk())
+    spellings = (spelling for op in definitions if op for spelling in op.spellings)
+    if any(each.borrowed and each.since <= version <= each.until for each in spellings):
+        return changed(Program.read(program.shown(version), program.table).placed, lowering.placed)
+    return True
 
 
 def _judge(

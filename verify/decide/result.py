@@ -30,11 +30,17 @@ class Result:
     target: str = ""
     target_ops: tuple[str, ...] = ()
     left: tuple[str, ...] = ()  # Ops that the passes should have converted.
-    obstacle: str = ""  # One of "hung", "late", "limit", "rejected", "unread" and "unspellable".
+    obstacle: str = ""  # "hung", "internal", "late", "limit", "rejected", "unread", "unspellable"
     unvalidated: str = ""  # Why spirv-val was not asked, though it was wanted.
     blame: str = ""
     reference: str = ""
     confirmation: dict[str, str] = field(default_factory=dict)
+    changed: bool = False
+    id: str = ""
+    former_ids: tuple[str, ...] = ()
+    pass_name: str = ""  # With `step` and `scope`, for a result from a log.
+    step: int = 0
+    scope: str = ""
 
     @property
     def is_finding(self) -> bool:
@@ -57,9 +63,11 @@ class Result:
         return f"a wrong type: {_ODD_WIDTH.sub('an odd width', ''.join(kinds[:1]))}"
 
     def as_json(self) -> dict[str, Any]:
-        always = ("file", "function", "verdict", "reason", "assumptions", "witness")
+        always = ("file", "function", "verdict", "reason", "assumptions", "witness", "changed")
         return {
-            name: list(value) if isinstance(value, tuple) else value
+            "pass" if name == "pass_name" else name: list(value)
+            if isinstance(value, tuple)
+            else value
             for name, value in vars(self).items()
             if (value or name in always) and name != "target_ops"
         }

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from strategies.environments import target_env
+from verify.decide.changed import changed
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.ir.errors import LimitError
@@ -23,10 +24,10 @@ def decide_pair(source: Placed, target: Placed, settings: Settings) -> Result:
     for side, verdict in ((source, Verdict.ERROR), (target, Verdict.INVALID)):
         for function in side.with_callees():
             if error := function.error:
-                return Result(
-                    Verdict.ERROR if isinstance(error, LimitError) else verdict, str(error)
-                )
+                verdict = Verdict.ERROR if isinstance(error, LimitError) else verdict
+                return Result(verdict, str(error), changed=verdict == Verdict.INVALID)
     result = verdict_of(refines(source, target, settings.table, settings.options))
+    result = replace(result, changed=changed(source, target))
     return (
         validated(result, source, target, settings, DEFAULT_VERSION)
         if settings.spirv_val

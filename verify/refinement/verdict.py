@@ -14,6 +14,11 @@ class Verdict(StrEnum):
     VACUOUS = auto()
     ERROR = auto()
 
+    @property
+    def is_decided(self) -> bool:
+        """Whether it says that the rewriter was right, or that it was wrong."""
+        return self in PASSING or self in FINDINGS
+
     def __repr__(self) -> str:
         """That of its string, since stored ids are digests of a `repr`."""
         return repr(self.value)

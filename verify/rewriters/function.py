@@ -4,11 +4,14 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from verify.faults import NotText
 from verify.lowering.environment import Declined
 from verify.refinement.verdict import Verdict
 from verify.rewriters.protocol import Rewriter
 from verify.rewriters.textual import TextualRewriter
 from verify.tools.mlir_opt.compiler import Output
+
+_MAX_FRAMES = 20
 
 TextToText = Callable[[str], str]
 """What the public API takes as a rewriter. `Tool` and `BuiltIn` are such callables too."""
@@ -37,10 +40,14 @@ class CallableRewriter(TextualRewriter):
         except Exception as error:
             return Output("", Verdict.CRASH, raised(error))
         if not isinstance(output, str):
-            raise TypeError(f"a rewriter must return MLIR text, not {type(output).__name__}")
+            raise NotText(f"a rewriter must return MLIR text, not {type(output).__name__}")
         return Output(output)
 
 
 def raised(error: Exception) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"the rewriter raised {type(error).__name__} in {frame.name}: {error}"
+    """One line, and then the traceback from below the frame that caught it."""
+    frames = error.__traceback__
+    place = traceback.extract_tb(frames)[-1].name
+    lines = traceback.format_exception(None, error, frames and frames.tb_next, -_MAX_FRAMES)
+    summary = f"the rewriter raised {type(error).__name__} in {place}: {error}"
+    return f"{summary}\n{''.join(lines).rstrip()}"

@@ -11,7 +11,7 @@ from verify.ir.program import TARGET_ENV, Function, Placed
 from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
-from verify.ir.text.syntax import DEFAULT_VERSION, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OpTable
 from verify.ir.types import UNKNOWN, PointerType
 from verify.semantics.definition import OpDef
 from verify.semantics.unmodelled import unmodelled
@@ -75,6 +75,13 @@ class Program:
             ):
                 raise Unspellable(", ".join(unmodelled(self.placed)))
         return print_module(self.placed.modules[0], self.table, version)
+
+    def shown(self, version: int = DEFAULT_VERSION) -> str:
+        """For a finding: in the newest spelling if that version has none."""
+        try:
+            return self.text(version)
+        except Unspellable:
+            return print_module(self.placed.modules[0], self.table, NEWEST)
 
 
 def _is_foreign(text: str, table: OpTable[OpDef], version: int) -> bool:

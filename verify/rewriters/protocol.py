@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from verify.ir.errors import ReadError, Source
 from verify.ir.program import Placed
@@ -11,6 +11,9 @@ from verify.ir.text.syntax import DEFAULT_VERSION
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.tools.process import ToolError
+
+if TYPE_CHECKING:
+    from verify.tools.mlir_opt.compiler import Output
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,14 @@ class Lowering:
     @property
     def placed(self) -> Placed | None:
         return self.outcome if isinstance(self.outcome, Placed) else None
+
+
+class Logged(NamedTuple):
+    """A run with a dump around each pass. `death` says how the tool died, if it did."""
+
+    passes: str = ""
+    log: str = ""
+    death: str = ""
 
 
 class Rewriter(ABC):
@@ -109,6 +120,18 @@ class Rewriter(ABC):
     def unverified_output(self, texts: Sequence[str]) -> list[str]:
         """What it makes of each text, where a verifier kept that from being shown."""
         return [""] * len(texts)
+
+    @property
+    def has_passes(self) -> bool:
+        return self.awaits_passes or self.passes is not None
+
+    def logged(self, program: Program) -> Logged:
+        """Empty for a program that it cannot be given."""
+        return Logged()
+
+    def output_for(self, text: str) -> "Output":
+        """What it makes of a text in its own spelling."""
+        raise ToolError(f"{self.name} runs no passes")
 
     def disassemble(self, bytecode: bytes) -> str:
         raise ToolError("this is MLIR bytecode; reading it needs --tool")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from verify.ir.errors import LimitError, ReadError, Source, Unspellable
 from verify.ir.text.reader import read
 from verify.refinement.verdict import Verdict
+from verify.rewriters.pairing import Doubt, target_in
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Lowering, Rewriter
 from verify.semantics.unmodelled import suggestion, unmodelled
@@ -15,6 +16,9 @@ from verify.tools.mlir_opt.compiler import Output
 class TextualRewriter(Rewriter):
     @abstractmethod
     def rewrite(self, texts: Sequence[str]) -> list[Output]: ...
+
+    def output_for(self, text: str) -> Output:
+        return self.rewrite([text])[0]
 
     def _vouches_for(self, text: str, error: ReadError) -> bool:
         """Whether output that we cannot read is valid all the same."""
@@ -54,9 +58,10 @@ class TextualRewriter(Rewriter):
             if isinstance(error, LimitError) or self._vouches_for(output.text, error):
                 return failed(Verdict.UNSUPPORTED, f"the tool's output ({error.cause})", "unread")
             return failed(Verdict.INVALID, str(error))
-        found = next(
-            (p for p in functions if p.function.name == name and p.function.has_body), None
-        )
+        try:
+            found = target_in(functions, program.placed)
+        except Doubt as doubt:
+            return failed(Verdict.ERROR, f"{program.file}:{program.line}:1: {doubt}")
         if found is None:
             return failed(Verdict.INVALID, f"the output has no function @{name}")
         return Lowering(found, text=lambda: output.text)

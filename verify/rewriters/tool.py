@@ -17,9 +17,9 @@ from verify.notices import warn
 from verify.refinement.verdict import Verdict
 from verify.rewriters.merging import lower_merged
 from verify.rewriters.program import Program
-from verify.rewriters.protocol import Lowering
+from verify.rewriters.protocol import Logged, Lowering
 from verify.rewriters.textual import TextualRewriter
-from verify.tools.mlir_opt import compiling, lit, pipelines
+from verify.tools.mlir_opt import compiling, diagnostics, lit, pipelines
 from verify.tools.mlir_opt.compiler import GIGABYTES, Compiler, Output
 from verify.tools.mlir_opt.families import family_of
 from verify.tools.process import ToolError
@@ -132,6 +132,20 @@ class Tool(TextualRewriter):
 
     def unverified_output(self, texts: Sequence[str]) -> list[str]:
         return compiling.unverified_output(self.compiler, texts, self.pipeline)
+
+    def logged(self, program: Program) -> Logged:
+        try:
+            text = "" if program.error else program.text(self.version)
+        except Unspellable:
+            text = ""
+        if not text:
+            return Logged()
+        passes = self._for_text(text).pipeline
+        prefix = "--mlir-print-ir" if self.version >= 15 else "--print-ir"
+        dumps = [f"{prefix}-{what}" for what in ("before-all", "after-all", "module-scope")]
+        flags = [*pipelines.split(passes), *dumps, "--mlir-disable-threading"]
+        finished = self.compiler.run(text, flags, self.timeout)
+        return Logged(passes, finished.stderr, diagnostics.death(finished, self.timeout))
 
     def disassemble(self, bytecode: bytes) -> str:
         return self.compiler.disassemble(bytecode)

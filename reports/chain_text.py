@@ -1,0 +1,64 @@
+"""The chains of a log, for a terminal."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from reports import document as doc
+from reports.chains import PassChain
+from reports.document import joined
+
+Paint = Callable[[str, str], str]
+
+_MANY_CHAINS = 12
+_NAMED_FUNCTIONS = 5
+_LONGEST_PASS = 44
+_LONGEST_LINE = 150
+
+
+def paragraphs(chains: Sequence[PassChain], paint: Paint, verbose: bool) -> Iterator[list[str]]:
+    """In brief, functions of which nothing is known are only named, unless that is all of them."""
+    unchecked = [] if verbose else [chain for chain in chains if chain.is_unchecked]
+    unchecked = [] if len(unchecked) == len(chains) <= _NAMED_FUNCTIONS else unchecked
+    if unchecked:
+        yield list(_unchecked(unchecked, paint))
+    shown = chains[len(unchecked) :]
+    if not verbose and len(shown) > _MANY_CHAINS:
+        rest = [chain for chain in shown if chain.verdict != "proved"]
+        if hidden := len(shown) - len(rest):
+            count = doc.plural(hidden, "function")
+            yield [paint(f"{count} proved at every step, which --verbose lists", "dim")]
+        shown = rest
+    for chain in shown:
+        yield list(_chain(chain, paint, verbose))
+
+
+def _unchecked(chains: Sequence[PassChain], paint: Paint) -> Iterator[str]:
+    steps = doc.plural(sum(chain.gaps for chain in chains), "step")
+    yield paint(f"not checked at all: {doc.plural(len(chains), 'function')}, {steps}", "bold")
+    for chain in chains[:_NAMED_FUNCTIONS]:
+        reason = doc.one_line(doc.reason(chain.steps[0]))
+        yield cut(f"  {chain.name}  {doc.plural(chain.gaps, 'step')}: {reason}")
+    rest = len(chains[_NAMED_FUNCTIONS:])
+    yield paint(
+        "  " + joined([rest and f"{rest:,} more", "--verbose lists each step"], "; "), "dim"
+    )
+
+
+def _chain(chain: PassChain, paint: Paint, verbose: bool) -> Iterator[str]:
+    yield f"{paint(chain.name, 'bold')}  {paint(chain.statement, chain.verdict)}"
+    links = list(chain.links(folded=not verbose))
+    numbers = max(len(link.numbers) for link in links)
+    verdicts = max(len(link.verdict) for link in links)
+    passes = min(max(len(link.passes()) for link in links), _LONGEST_PASS)
+    for link in links:
+        verdict = paint(link.verdict.ljust(verdicts), link.verdict)
+        rest = f"{link.passes():{passes}}  {link.remark}".rstrip()
+        yield f"  {link.numbers:>{numbers}}  {verdict}  {rest if verbose else cut(rest)}"
+
+
+def cut(line: str) -> str:
+    return line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"
+
+
+def diff(lines: Sequence[str], paint: Paint, verbose: bool) -> list[str]:
+    styles = {"+": "proved", "-": "removed", "@": "dim"}
+    return [paint(line if verbose else cut(line), styles.get(line[:1], "")) for line in lines]

@@ -1,0 +1,121 @@
+"""The results of a log, as the chain of passes that each function went through."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from difflib import unified_diff
+from itertools import groupby
+from typing import NamedTuple
+
+from reports import document as doc
+from reports import listing
+from reports.document import Record, joined, one_line
+
+_NAMED_PASSES = 3
+
+
+class Stretch(NamedTuple):
+    """One step, or several in a row that went unchecked for one reason."""
+
+    verdict: str
+    steps: list[Record]
+
+    def passes(self, most: int | None = _NAMED_PASSES) -> str:
+        names = list(dict.fromkeys(step["pass"] for step in self.steps))
+        rest = len(names) - len(names[:most])
+        return one_line(joined([*names[:most], rest and f"{rest} more"]))
+
+    @property
+    def numbers(self) -> str:
+        return joined(dict.fromkeys(self.steps[end].get("step") for end in (0, -1)), "-")
+
+    @property
+    def remark(self) -> str:
+        count = len(self.steps) > 1 and doc.plural(len(self.steps), "step")
+        return one_line(joined([count, doc.remark(self.steps[0])], ": "))
+
+
+class PassChain(NamedTuple):
+    name: str
+    steps: list[Record]
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(step["verdict"] for step in self.steps)
+
+    @property
+    def gaps(self) -> int:
+        return sum(map(is_gap, self.steps))
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether nothing at all is known of it, as of a function that runs on the host."""
+        return all(step["verdict"] in ("unsupported", "vacuous") for step in self.steps)
+
+    @property
+    def first_wrong(self) -> Record | None:
+        """A finding outside the baseline comes before one in it."""
+        wrong = list(filter(doc.is_finding, self.steps))
+        return next(filter(doc.is_open, wrong), wrong[0] if wrong else None)
+
+    @property
+    def verdict(self) -> str:
+        """That of its worst step, so a chain with a gap is never `proved`."""
+        counts = self.counts
+        gaps = {x["verdict"]: 1 for x in self.steps if x["verdict"] not in doc.PASSING}
+        return doc.worst(gaps or counts)
+
+    @property
+    def statement(self) -> str:
+        total, wrong = doc.plural(len(self.steps), "step"), self.first_wrong
+        gaps = self.gaps and f"{self.gaps:,} of {total} not checked"
+        if wrong:
+            return joined([f"first wrong at {one_line(wrong['pass'])}", gaps], "; ")
+        return gaps or f"{total}: {doc.tally(self.counts)}"
+
+    def links(self, *, folded: bool = True) -> Iterator[Stretch]:
+        def key(step: Record) -> object:
+            return (step["verdict"], doc.reason(step)) if folded and is_gap(step) else id(step)
+
+        for _, group in groupby(self.steps, key):
+            steps = list(group)
+            yield Stretch(steps[0]["verdict"], steps)
+
+
+def is_gap(step: Record) -> bool:
+    return step["verdict"] not in doc.PASSING and not doc.is_finding(step)
+
+
+def chains(document: Record) -> list[PassChain]:
+    """In the order of the log, but those of which nothing is known come first."""
+    steps = [each for each in doc.runs(document.get("results", ())) if "pass" in each]
+    several = len({each.get("file") for each in steps}) > 1
+    grouped = defaultdict(list)
+    for step in steps:
+        scope, run = step.get("scope"), step["run"]
+        words = [
+            several and step.get("file"),
+            doc.symbol(step) or "the log",
+            scope and f"in {scope}",
+        ]
+        grouped[one_line(joined([*words, run and f"({run})"], " "))].append(step)
+    found = [PassChain(name, steps) for name, steps in grouped.items()]
+    return sorted(found, key=lambda chain: not chain.is_unchecked)
+
+
+def first_wrong(document: Record) -> list[Record]:
+    """The findings to open: of a log, only the first in each chain."""
+    firsts = {
+        (x.get("id"), x.get("step")) for chain in chains(document) if (x := chain.first_wrong)
+    }
+    found = doc.findings(document)
+    return [x for x in found if "pass" not in x or (x.get("id"), x.get("step")) in firsts]
+
+
+def diff(finding: Record) -> list[str]:
+    """What the pass did to the function. Empty unless the finding is a step with both sides."""
+    if not ("pass" in finding and finding.get("source") and finding.get("target")):
+        return []
+    before, after = (
+        listing.function(finding[side], finding["function"]) for side in ("source", "target")
+    )
+    return [line for line in unified_diff(before, after, lineterm="", n=2)][2:]

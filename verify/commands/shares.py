@@ -1,0 +1,86 @@
+"""Splitting a check among workers, so that its results come in the same order with any number."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import Any, TypeVar
+
+from verify.decide.result import Result
+from verify.refinement.verdict import Verdict
+
+T = TypeVar("T")
+
+Ranked = tuple[tuple[int, ...], Result]
+"""A result after its place among those of its file. Several shares may give the same one."""
+
+Work = Callable[[], Iterable[Ranked]]
+
+_AHEAD = 16  # Pieces of work for each worker: enough to outlast a slow one, and no more.
+
+_last_read: dict[Hashable, Any] = {}
+
+
+@dataclass(frozen=True)
+class Share:
+    """Which of a file's functions to decide: one of `parts` runs of those with this name."""
+
+    function: str | None = None
+    part: int = 0
+    parts: int = 1
+
+    def of(self, names: Sequence[str]) -> list[int]:
+        wanted = [number for number, name in enumerate(names) if self.function in (None, name)]
+        start, end = (len(wanted) * n // self.parts for n in (self.part, self.part + 1))
+        return wanted[start:end]
+
+    def reading(self, key: Hashable, read: Callable[[], T]) -> T:
+        """A worker reads a file once, however many of its shares it gets."""
+        if self.parts == 1:
+            return read()
+        if key not in _last_read:
+            _last_read.clear()
+            _last_read[key] = read()
+        found: T = _last_read[key]
+        return found
+
+
+def in_order(groups: Iterable[Sequence[Work]], jobs: int) -> Iterator[Result]:
+    """The results of each group of works, which are the shares of one input."""
+    if jobs == 1:
+        yield from (result for works in groups for work in works for _, result in work())
+        return
+    for _, done in groupby(_in_parallel(groups, jobs), lambda each: each[0]):
+        merged = dict(ranked for _, results in done for ranked in results)
+        yield from (merged[rank] for rank in sorted(merged))
+
+
+def _listed(work: Work) -> list[Ranked]:
+    return list(work())
+
+
+def _in_parallel(groups: Iterable[Sequence[Work]], jobs: int) -> Iterator[tuple[int, list[Ranked]]]:
+    from verify.campaign.workers import WorkerDied
+    from verify.commands.relay import heard_workers
+
+    pending: deque[tuple[int, Work, Callable[[], list[Ranked]]]] = deque()
+
+    def finish() -> tuple[int, list[Ranked]]:
+        number, work, wait = pending.popleft()
+        for attempt in (wait, lambda: submit(work)()):
+            try:
+                return number, attempt()
+            except WorkerDied:
+                continue
+        reason = "a worker died twice, so some functions have no result; try --jobs 1"
+        return number, [((), Result(Verdict.ERROR, reason, obstacle="internal"))]
+
+    with heard_workers(jobs) as submit:
+        for number, works in enumerate(groups):
+            for work in works:
+                pending.append((number, job := partial(_listed, work), submit(job)))
+            while len(pending) > _AHEAD * jobs:
+                yield finish()
+        while pending:
+            yield finish()
