@@ -89,3 +89,19 @@ def test_a_function_without_results_returns_its_unused_values():
     text = "func.func @f(%a: i32) {\n  %0 = arith.addi %a, %a : i32\n  return\n}\n"
     [result] = verify.check(text, lambda text: text.replace("addi", "subi")).results
     assert result["verdict"] == "refuted"
+
+
+def test_a_test_that_is_not_run_in_chunks_shares_its_script(tool):
+    script = """module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%m: !transform.any_op {transform.readonly}) {
+        transform.yield
+      }
+    }"""
+    chunks = "// RUN: mlir-opt %s --transform-interpreter\n" + FUNCTION, script
+    assert verify.check("// -----\n".join(chunks), tool).counts == {"proved": 1}
+
+
+def test_an_expectation_in_a_comment_is_not_the_tools_error(tool):
+    text = FUNCTION.replace("addi", "divui").replace("i32", "i8") + "// expected-error {{other}}\n"
+    [output] = tool.with_passes("--convert-arith-to-spirv").rewrite([text])
+    assert "failed to legalize" in output.reason

@@ -154,7 +154,8 @@ class Compiler:
         """Raises `ToolError` if the tool fails on its flags alone."""
         flags = pipelines.split(passes)
         finished = self.run("", flags, self.timeout)
-        if finished.status and not diagnostics.death(finished, self.timeout):
+        has_started = PROGRESS_MARK in finished.stderr  # Then they only miss a program.
+        if finished.status and not (has_started or diagnostics.death(finished, self.timeout)):
             said = next((message for *_, message in diagnostics.errors(finished.stderr)), "")
             said = said or finished.stderr.strip().rpartition("\n")[2]
             raise self._cannot_run(flags, said or f"exit status {finished.status}")

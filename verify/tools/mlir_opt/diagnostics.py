@@ -9,6 +9,8 @@ _ERROR = re.compile(
     r"^(?:within split at <stdin>:(\d+) offset :(\d+):\d+|<stdin>:(\d+):\d+|\S*): error: (.*)$",
     re.M,
 )
+# Version 22 says this of a lit test's comment even without --verify-diagnostics.
+_UNMET_EXPECTATION = re.compile(r'expected \w+ ".*" was not produced')
 _STACK_DUMP = re.compile(r"^(?:Stack dump:|PLEASE submit a bug report)", re.M)
 _LAST_WORDS = re.compile(r"Assertion.*|LLVM ERROR.*|UNREACHABLE.*")
 _WRONG_USAGE = re.compile(
@@ -26,6 +28,8 @@ _NEVER_RUNS = re.compile(
 def errors(stderr: str) -> Iterator[tuple[int | None, int | None, str]]:
     """Each error: the first line of its chunk and its own line, where it names them."""
     for split, offset, line, message in _ERROR.findall(stderr):
+        if _UNMET_EXPECTATION.fullmatch(message):
+            continue
         if split:  # A split starts at its marker, which is the line before the chunk.
             yield int(split) + 1, int(split) + int(offset) - 1, message
         else:

@@ -28,11 +28,17 @@ _LIT_OPTIONS = ("split-input-file", "verify-diagnostics", "o")
 
 def chunks(source: Source) -> Iterator[Source]:
     start, line = 0, source.first_line
-    for marker in _MARKER.finditer(source.text) if "-----" in source.text else ():
+    for marker in _MARKER.finditer(source.text) if _is_split(source.text) else ():
         text = source.text[start : marker.start()]
         yield Source(text, source.name, line)
         start, line = marker.end(), line + text.count("\n")
     yield Source(source.text[start:], source.name, line)
+
+
+def _is_split(text: str) -> bool:
+    """A test that is not run in chunks may have one script for all of them."""
+    shares_a_script = text.count("transform.with_named_sequence") == 1 and "RUN:" in text
+    return "-----" in text and ("split-input-file" in text or not shares_a_script)
 
 
 def expects_error(chunk: Source) -> bool:
