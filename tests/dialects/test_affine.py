@@ -182,7 +182,7 @@ def test_a_broken_promise_gives_no_value(text, row):
         (applying("d0, s0"), "", "", "cannot take a map with 2 results"),
         (FOR, "max ", "", "needs 'max'"),
         (FOR, "step 2", "step 0", "needs a positive step"),
-        (FOR, "affine.yield %u : index", "", "must yield the types of its results"),
+        (FOR, "affine.yield %u : index", "", "has a region that yields ()"),
         (IF, "else {\n      affine.yield %b : index\n    }", "", "a region without a block"),
         (MEMORY, "3 - %i, %j", "%i", "needs an index for each axis"),
         (MEMORY, "3 - %i", "%j * %i", "not affine"),

@@ -1,8 +1,10 @@
 """One interpreter for every dialect. It takes all paths, and merges them where they meet."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from verify.ir.errors import IllTyped, Unsupported
@@ -11,6 +13,7 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.traits import Trait
 from verify.ir.types import DYNAMIC, TensorType, Type
 from verify.semantics.allocations import stack_frame
+from verify.semantics.calls import DeepCalls
 from verify.semantics.control import Flow, Jump, PathEnded, Values, Yield, arms, join
 from verify.semantics.definition import OpDef
 from verify.semantics.graphs import Cycle, Schedule, schedule
@@ -22,6 +25,8 @@ from verify.terms.term import Term
 
 MAX_STEPS = 1_000_000
 MAX_NESTING = 64  # Of regions, in one function.
+MAX_CALL_DEPTH = 500
+_SHALLOW, _FRAMES_PER_CALL = 32, 12
 _MOVES_PER_STEP = 16
 
 
@@ -82,16 +87,28 @@ class _Interpreter:
         self.returns: list[Flow] = []
         self._active: set[str] = set()
         self._nesting = 0
+        self._deep_calls = DeepCalls(m)
         self._schedules: dict[Region, Schedule] = {}
 
     def call(self, name: str, arguments: Sequence[Any]) -> Values:
         m = self.m
         callee = m.placed.sibling(name)
         assert callee
+        if len(self._active) >= MAX_CALL_DEPTH:
+            raise Unsupported(f"calls nested over {MAX_CALL_DEPTH:,} deep")
+        if (
+            len(self._active) > _SHALLOW
+        ):  # Not sooner: Hypothesis warns if a test changes the limit.
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_CALL * MAX_CALL_DEPTH))
+        run = partial(self._run_callee, callee.function, arguments)
+        return self._deep_calls.results(callee.function, arguments, run)
+
+    def _run_callee(self, function: Function, arguments: Sequence[Any]) -> Values:
+        m = self.m
         values: dict[Value, Any] = {}
         with stack_frame(m):
-            results = self.execute(callee.function, arguments, values)
-        self.calls.append(Run(callee.function, m, values, results))
+            results = self.execute(function, arguments, values)
+        self.calls.append(Run(function, m, values, results))
         return results
 
     def execute(

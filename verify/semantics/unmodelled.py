@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
+from weakref import WeakKeyDictionary
 
 from verify.ir.errors import MAX_LANES
 from verify.ir.program import Function, Placed
@@ -18,13 +19,24 @@ from verify.ir.types import (
 )
 from verify.semantics.definition import OpDef
 
-HARMLESS_ATTRIBUTES = frozenset({"no_inline", "arg_attrs", "res_attrs"})
+HARMLESS_ATTRIBUTES = frozenset(
+    {"no_inline", "arg_attrs", "res_attrs", "llvm.loop_annotation", "loop_annotation"}
+)
+_MARKER = "test."  # The attributes of MLIR's test dialect only steer its test passes.
+
+_found: WeakKeyDictionary[Function, list[str]] = WeakKeyDictionary()
 
 
 def unmodelled(placed: Placed) -> list[str]:
     """The names of the ops, types and attributes that keep a function from running."""
-    names = [name for function in placed.with_callees() for name in _unmodelled(function)]
+    names = [name for function in placed.with_callees() for name in _in_function(function)]
     return list(dict.fromkeys(name for name in names if name != UNKNOWN.kind))
+
+
+def _in_function(function: Function) -> list[str]:
+    if function not in _found:
+        _found[function] = list(_unmodelled(function))
+    return _found[function]
 
 
 def _unmodelled(function: Function) -> Iterator[str]:
@@ -37,7 +49,7 @@ def _unmodelled(function: Function) -> Iterator[str]:
         else:
             types.update(result.type for result in op.results)
             for key in op.unread:
-                if key not in HARMLESS_ATTRIBUTES:
+                if key not in HARMLESS_ATTRIBUTES and not key.startswith(_MARKER):
                     yield f"the attribute '{key}' of {op.name}"
     yield from sorted(filter(None, map(_unmodelled_type, types)))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from verify.dialects import builtin
+from verify.dialects import regions
 from verify.dialects.affine.expressions import evaluate, greatest, least
 from verify.dialects.affine.forms import read_applied, require_inputs, write_applied
 from verify.ir.affine import AffineMap, IntegerSet, Sym
@@ -15,8 +15,8 @@ from verify.ir.program import Operation, Region, Value
 from verify.ir.text.attr_kinds import Map, integer_of
 from verify.ir.text.cursor import INTEGER
 from verify.ir.text.custom import Custom, Parser, Writer, words
-from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
-from verify.ir.traits import PURE, YIELDS
+from verify.ir.text.syntax import ANY_COUNT, Attr, Form
+from verify.ir.traits import PURE
 from verify.ir.types import I1, INDEX, Type
 from verify.semantics.control import Values, branch, deciding, yield_
 from verify.semantics.definition import Dialect
@@ -32,21 +32,11 @@ op = dialect.op
 YIELD = "affine.yield"
 _OPERAND = AffineMap(0, 1, (Sym(0),))
 
-op(
-    YIELD,
-    Form(builtin.RETURN.template, builtin.any_types, ANY_COUNT, 0, traits=YIELDS),
-    also=[Spelling(YIELD, "$attrs", when=lambda op: not op.operands)],
-)(yield_)
+op(YIELD, regions.YIELD)(yield_)
 
 
 def require_body(op: Operation, body: Region, arguments: Sequence[Type]) -> None:
-    """It takes these, and yields the op's results."""
-    block, results = body.entry, tuple(result.type for result in op.results)
-    takes = [argument.type for argument in block.arguments]
-    require(
-        takes == list(arguments), f"needs a region that takes ({', '.join(map(str, arguments))})"
-    )
-    require(block.ops[-1].operand_types == results, "must yield the types of its results")
+    regions.require_region(body, arguments, regions.types_of(op.results))
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from verify.dialects.affine.expressions import (
     number,
 )
 from verify.dialects.forms import require_same
+from verify.dialects.vector.forms import ChangingDialect
 from verify.ir.affine import Binary, Dim, Expression
 from verify.ir.attributes import Attribute, Constant
 from verify.ir.errors import Unspellable, require
@@ -26,12 +27,12 @@ from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.traits import PURE
 from verify.ir.types import DYNAMIC, I1, INDEX, TensorType, element_of
-from verify.semantics.definition import Dialect
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned
 from verify.terms.term import FALSE, Term, any_of
 
-dialect = Dialect(traits=PURE)
+dialect = ChangingDialect(traits=PURE)
+_LATER = {23: lambda op: op.type != INDEX}
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ _DELINEARIZE = Form(
 )
 
 
-@dialect.elementwise("affine.delinearize_index", _DELINEARIZE, since=16)
+@dialect.elementwise("affine.delinearize_index", _DELINEARIZE, since=16, later=_LATER)
 def delinearize_index(m: Machine, linear: Term, *dynamic: Term) -> Poisoned | tuple[Poisoned, ...]:
     sizes = _sizes(m, dynamic)
     outer = sizes.pop(0) if len(sizes) == len(m.op.results) else None
@@ -152,7 +153,7 @@ _LINEARIZE = Form(
 )
 
 
-@dialect.elementwise("affine.linearize_index", _LINEARIZE, since=20)
+@dialect.elementwise("affine.linearize_index", _LINEARIZE, since=20, later=_LATER)
 def linearize_index(m: Machine, *operands: Term) -> Poisoned:
     count = _coordinates(m.op)
     index, sizes = operands[:count], _sizes(m, operands[count:])

@@ -157,11 +157,16 @@ class Printer:
             if self._fits(spelling, op):
                 writer = Writer(op, entry, self.version, self.names, self._region)
                 if self.generic and not spelling.borrowed:
-                    text = writer.generic(spelling.name if "." in spelling.name else op.name)
+                    text = writer.generic(self._full_name(op, spelling))
                 else:
                     text = writer.follow(spelling)
                 return f"{results} = {text}" if results else text
         raise Unspellable(op.name)
+
+    def _full_name(self, op: Operation, spelling: Spelling) -> str:
+        if "." in spelling.name:
+            return spelling.name
+        return f"std.{spelling.name}" if self.version < 15 and op.dialect != "builtin" else op.name
 
     def _fits(self, spelling: Spelling, op: Operation) -> bool:
         return spelling.since <= self.version <= spelling.until and (
