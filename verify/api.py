@@ -31,6 +31,7 @@ class SharedFlags(TypedDict, total=False):
     no_assume: Sequence[str]
     solver: str | None
     timeout: float | None
+    unroll: int | None
     spirv_val: bool
     confirm: bool
     baseline: PathLike | None

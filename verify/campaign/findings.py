@@ -11,6 +11,7 @@ from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.verdict import FINDINGS
+from verify.semantics.bound import DEFAULT_TRIPS
 
 if TYPE_CHECKING:
     from verify.campaign.triage.causes import Cause
@@ -42,6 +43,8 @@ def command(paths: list[str], result: Result | Finding, settings: Settings) -> s
         words += ["--tool", fields["tool"], f"--passes={fields['passes']}"]
     for name in sorted(ASSUMPTIONS.keys() - settings.options.assumptions):
         words += ["--no-assume", name]
+    if settings.options.unroll != DEFAULT_TRIPS:
+        words += ["--unroll", str(settings.options.unroll)]
     return shlex.join(words + ["--spirv-val"] * settings.spirv_val)
 
 

@@ -14,7 +14,7 @@ _KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
     **dict.fromkeys(("passes", "ops", "no-assume", "assumptions"), (_STRINGS, (str, list))),
     **dict.fromkeys(("strict", "spirv-val"), ("true or false", (bool,))),
     **dict.fromkeys(("timeout", "tool-memory"), ("a positive number", (int, float))),
-    "jobs": ("a positive whole number", (int,)),
+    **dict.fromkeys(("jobs", "unroll"), ("a positive whole number", (int,))),
 }
 
 

@@ -57,6 +57,12 @@ def add_deciding(parser: ArgumentParser) -> None:
     add("--no-assume", action="append", metavar="NAME", help=f"drop one of: {names}")
     add("--solver", choices=["z3"], help="use this solver alone")
     add("--timeout", type=positive(float), metavar="SECONDS", help="the limit for one function")
+    add(
+        "--unroll",
+        type=positive(int),
+        metavar="N",
+        help="the trips of a loop that a proof covers when it cannot cover all (default: 8)",
+    )
     add("--spirv-val", action="store_true", help="also validate the output with spirv-val")
     add("--confirm", action="store_true", help="run each witness on mlir-runner and Vulkan")
     add = parser.add_argument_group("results").add_argument

@@ -26,7 +26,7 @@ def decide(arguments: Namespace, work: "Callable[[Job], Report]") -> int:
         if not known:
             raise UsageError("--write-baseline needs a file, or --baseline")
         baseline.extend(known, [])  # The job reads it, so it must exist.
-    shared = ("target", "strict", "solver", "spirv_val", "confirm", "out")
+    shared = ("target", "strict", "solver", "unroll", "spirv_val", "confirm", "out")
     with progress(getattr(arguments, "time", None)) as update:
         job = Job(
             rewriter=options.tool(arguments),

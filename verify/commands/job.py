@@ -25,6 +25,7 @@ from verify.refinement.verdict import PASSING
 from verify.rewriters.built_in import BuiltIn
 from verify.rewriters.function import TextToText, as_rewriter
 from verify.rewriters.protocol import Rewriter
+from verify.semantics.bound import DEFAULT_TRIPS
 from verify.tools.toolchain import beside
 
 PathLike = str | os.PathLike[str]
@@ -46,6 +47,7 @@ class Job:
     no_assume: Sequence[str] = ()
     solver: str | None = None
     timeout: float | None = None
+    unroll: int | None = None
     spirv_val: bool = False
     confirm: bool = False
     explain: bool = True
@@ -59,6 +61,8 @@ class Job:
             target_env(self.target)
         for name in set(self.no_assume) - ASSUMPTIONS.keys():
             raise UsageError(f"unknown assumption '{name}'; there are {', '.join(ASSUMPTIONS)}")
+        if self.unroll is not None and not (isinstance(self.unroll, int) and self.unroll > 0):
+            raise UsageError(f"unroll must be a positive whole number, not {self.unroll!r}")
         if self.solver not in (None, "z3"):
             raise UsageError(f"unknown solver '{self.solver}'; the choice is z3, or all installed")
         tool = self._rewriter.name
@@ -74,7 +78,8 @@ class Job:
                 require_oracles()
         assumed = frozenset(() if self.strict else ASSUMPTIONS.keys() - set(self.no_assume))
         solvers = (self.solver,) if self.solver else ()
-        options = Options(assumed, self.timeout or timeout, solvers, minimal=minimal)
+        unroll = self.unroll or DEFAULT_TRIPS
+        options = Options(assumed, self.timeout or timeout, solvers, minimal=minimal, unroll=unroll)
         return Settings(self.target, options, self.spirv_val, self.confirm, self.explain, tool)
 
     def check(

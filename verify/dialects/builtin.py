@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from operator import is_
 from typing import Any
 
+from verify.dialects import regions
 from verify.ir import traits
 from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import IllTyped, Unsupported
@@ -94,6 +95,9 @@ def _cast(
     except IllTyped:
         listed = [", ".join(map(str, side)) for side in (types, results)]
         raise Unsupported(f"a cast from {listed[0] or 'nothing'} to {listed[1]}") from None
+
+
+op("ub.unreachable", regions.UNREACHABLE, since=22)(regions.unreachable)
 
 
 class _PoisonKind(Attr):

@@ -11,9 +11,10 @@ from verify.ir.program import Operation, Region, Value
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
 from verify.ir.types import I1, IntType, Type, VectorType
-from verify.semantics.control import Jump, deciding
+from verify.semantics.control import Jump, PathEnded, deciding
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
+from verify.terms.term import TRUE
 
 
 def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
@@ -56,6 +57,12 @@ YIELD = Form(
     Custom(_read_yield, _write_yield), checked_by_parent, ANY_COUNT, 0, traits=traits.YIELDS
 )
 BRANCH = Form("$^ $attrs", checked_by_parent, 0, 0, traits=traits.TERMINATOR, successors=1)
+UNREACHABLE = Form("$attrs", checked_by_parent, 0, 0, traits=traits.HALTS)
+
+
+def unreachable(m: Machine) -> None:
+    m.undefined_if(TRUE, "it reaches code that is marked unreachable")
+    raise PathEnded
 
 
 def jump(m: Machine) -> Jump:

@@ -7,6 +7,7 @@ from strategies.environments import target_env
 from verify.ir.attributes import Opaque
 from verify.ir.cutting import cut_out
 from verify.ir.errors import ReadError, Source, Unspellable
+from verify.ir.liveness import has_effect
 from verify.ir.program import TARGET_ENV, Function, Placed
 from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.printer import print_module
@@ -14,6 +15,7 @@ from verify.ir.text.reader import read
 from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OpTable
 from verify.ir.types import UNKNOWN, PointerType
 from verify.semantics.definition import OpDef
+from verify.semantics.recasts import is_reference
 from verify.semantics.unmodelled import unmodelled
 
 _PRIVATE = re.compile(r'(?<=func)\s+(?:private|nested)\b|, sym_visibility = "\w+"')
@@ -101,13 +103,24 @@ def _public(function: Function) -> Function:
     return replace(function, visibility="", verbatim=verbatim)
 
 
+def _writes_to_an_argument(placed: Placed) -> bool:
+    """Whether it may: it takes a buffer, and has an op that exists only for its effect."""
+    types = (argument.type for argument in placed.function.arguments)
+    return any(map(is_reference, types)) and any(
+        not (op.results or op.regions or op.is_terminator) and has_effect(op, placed)
+        for op in placed.walk()
+    )
+
+
 def _returning_unused(placed: Placed, table: OpTable[OpDef]) -> Function:
-    """A function that returns nothing is made to return the values that it never uses."""
+    """A function that shows nothing is made to return the values that it never uses."""
     function = placed.function
     if function.result_types or function.verbatim or function.error or not function.has_body:
         return function
     is_entry = "gpu.kernel" in function.attributes or placed.declarations()
     if is_entry or function.body.blocks[1:] or sum(op.is_return for op in function.walk()) != 1:
+        return function
+    if _writes_to_an_argument(placed):
         return function
     used = {operand for op in function.walk() for operand in op.uses}
     unused = [

@@ -5,7 +5,7 @@ from typing import Any
 from verify.dialects.regions import checked_by_parent, require_region, require_types, types_of
 from verify.ir import traits
 from verify.ir.errors import Unsupported, require
-from verify.ir.program import Operation
+from verify.ir.program import Block, Operation, Region
 from verify.ir.text.attr_kinds import Segments
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
@@ -31,7 +31,11 @@ def _read_parallel(p: Parser) -> None:
         p.group(p.enclosed("(", p.value))
     p.group(p.enclosed("(", p.value) if p.accept("init") else [])
     p.results = p.arrow_types()
-    p.region([(name, INDEX) for name in counters], implicit="scf.reduce")
+    body = p.region([(name, INDEX) for name in counters], implicit="scf.reduce")
+    *ops, last = body.entry.ops
+    if last.name == "scf.yield" and not last.operands:  # As it ended up to version 17.
+        end = p.reader.table.create("scf.reduce", (), ())
+        p.regions[0] = Region((Block(body.entry.arguments, (*ops, end)), *body.blocks[1:]))
     p.dictionary()
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from verify.dialects import regions
-from verify.dialects.spirv.forms import checked, new_dialect, spirv_types
-from verify.ir import traits
+from verify.dialects.spirv.forms import checked, new_dialect
 from verify.ir.attributes import Attribute, Constant, Opaque
 from verify.ir.errors import IllTyped, Unspellable, require
 from verify.ir.program import Block, Operation
@@ -14,9 +13,8 @@ from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
-from verify.semantics.control import PathEnded, Values, yield_
+from verify.semantics.control import Values, yield_
 from verify.semantics.machine import Machine
-from verify.terms.term import TRUE
 
 dialect = new_dialect()
 op = dialect.op
@@ -44,12 +42,7 @@ op("spirv.Branch", regions.BRANCH)(regions.jump)
 op("spirv.BranchConditional", _CONDITIONAL)(regions.jump_if)
 op("spirv.Switch", checked(regions.many_ways("literals")), since=22)(regions.jump_by_case)
 op(MERGE, regions.YIELD)(yield_)
-
-
-@op("spirv.Unreachable", Form("$attrs", spirv_types, 0, 0, traits=traits.HALTS))
-def unreachable(m: Machine) -> None:
-    m.undefined_if(TRUE, "it reaches code that is marked unreachable")
-    raise PathEnded
+op("spirv.Unreachable", regions.UNREACHABLE)(regions.unreachable)
 
 
 @dataclass(frozen=True)
