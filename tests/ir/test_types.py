@@ -26,6 +26,8 @@ def parse(text):
         "memref<4x?xf32, strided<[?, -1], offset: 3>, #gpu.address_space<workgroup>>",
         "memref<4xf32, affine_map<(d0)[s0] -> (d0 * 2 + s0)>, 1 : i32>",
         "vector<2x[4]x[8]xf32>",
+        '#hal.device.target<"vulkan", []> : !hal.device',
+        "affine_map<(d0) -> (d0 floordiv -9223372036854775808)>",
         "!spirv.ptr<!spirv.struct<(!spirv.rtarray<f32, stride=4> [0])>, StorageBuffer>",
         "!spirv.struct<S, (f32 [0, NonWritable], !spirv.array<2 x i32, stride=4> [4]), Block>",
         "!spirv.struct<(f32, i32 [NonReadable])>",

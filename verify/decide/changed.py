@@ -2,19 +2,27 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
+from weakref import WeakKeyDictionary, ref
 
 from verify.ir.liveness import has_effect, needed_ops
 from verify.ir.program import Function, Operation, Placed, Region, Value
 from verify.ir.text.anonymous import anonymous
 from verify.ir.traits import Trait
 
+_found_alike: WeakKeyDictionary[Function, ref[Function]] = WeakKeyDictionary()
+"""For each callee, the target that it last agreed with: its other callers need not look again."""
+
 
 def changed(source: Placed, target: Placed) -> bool:
     ours, theirs = source.with_callees(), target.with_callees()
-    return len(ours) != len(theirs) or any(
-        _differ(Placed(a, source.modules), Placed(b, target.modules))
-        for a, b in zip(ours, theirs, strict=True)
-    )
+    if len(ours) != len(theirs) or _differ(source, target):
+        return True
+    for a, b in zip(ours[1:], theirs[1:], strict=True):
+        if a not in _found_alike or _found_alike[a]() is not b:
+            if _differ(Placed(a, source.modules), Placed(b, target.modules)):
+                return True
+            _found_alike[a] = ref(b)
+    return False
 
 
 def _differ(before: Placed, after: Placed) -> bool:

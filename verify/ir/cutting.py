@@ -47,7 +47,7 @@ def _names_in(item: Item) -> list[str]:
         return []
     if isinstance(item, Verbatim):
         return list(item.references)
-    if isinstance(item, Function) and item.verbatim:
-        return symbols_in(item.verbatim)
-    ops = (item if isinstance(item, Function) else Region.of((), [item])).walk()
-    return [name for op in ops if op.attributes for name in (op.callee, *op.references) if name]
+    if isinstance(item, Function):
+        return symbols_in(item.verbatim) if item.verbatim else [*item.callees, *item.references]
+    ops = Region.of((), [item]).walk()
+    return [name for op in ops for name in (op.callee, *op.references) if name]

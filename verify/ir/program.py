@@ -185,6 +185,20 @@ class Function:
         return tuple(self.body.walk())
 
     @cached_property
+    def types(self) -> frozenset[Type]:
+        """Of the values that it defines."""
+        return frozenset([value.type for value in self.values()])
+
+    @cached_property
+    def dialects(self) -> frozenset[str]:
+        return frozenset([op.dialect for op in self._ops])
+
+    @cached_property
+    def references(self) -> tuple[str, ...]:
+        """The symbols that its ops name, other than callees."""
+        return tuple(dict.fromkeys([x for op in self._ops if op.attributes for x in op.references]))
+
+    @cached_property
     def callees(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([op.callee for op in self._ops if op.callee is not None]))
 
@@ -320,3 +334,6 @@ class Placed:
         """The ops of the function and of those that it calls."""
         for function in self.with_callees():
             yield from function.walk()
+
+    def dialects(self) -> set[str]:
+        return {name for function in self.with_callees() for name in function.dialects}

@@ -88,7 +88,7 @@ class Pair:
         if width := signature.index_width_in(self.argument_links + self.result_links):
             return width
         sides = (self.target, self.source)
-        if all(op.dialect not in ("builtin", "spirv") for side in sides for op in side.walk()):
+        if all(side.dialects().isdisjoint(("builtin", "spirv")) for side in sides):
             return self.index_width_in_passes or (32 if self.spirv else 64)
         live = [op for side in sides for op in live_ops(side)]
         spirv = self.spirv or any(op.dialect == "spirv" for op in live)
@@ -105,14 +105,12 @@ class Pair:
     @property
     def lowers_to_spirv(self) -> bool:
         kinds = (function.kind for function in self.target.with_callees())
-        has_ops = any(op.dialect == "spirv" for op in self.target.walk())
+        has_ops = "spirv" in self.target.dialects()
         return self.spirv or has_ops or "spirv.func" in kinds
 
     @cached_property
     def source_types(self) -> set[Type]:
-        types = {
-            value.type for function in self.source.with_callees() for value in function.values()
-        }
+        types = {type for function in self.source.with_callees() for type in function.types}
         return {part for type in types for part in nested_types(type)}
 
     def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:

@@ -2,8 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
 from verify.ir.errors import LimitError, ReadError, Source, Unspellable
+from verify.ir.program import Function
 from verify.ir.text.reader import read
 from verify.refinement.verdict import Verdict
 from verify.rewriters.pairing import Doubt, target_in
@@ -11,6 +13,8 @@ from verify.rewriters.program import Program
 from verify.rewriters.protocol import Lowering, Rewriter
 from verify.semantics.unmodelled import suggestion, unmodelled
 from verify.tools.mlir_opt.compiler import Output
+
+_LONG_CHAIN = 16  # Functions. A program with fewer is cheap to lower on its own.
 
 
 class TextualRewriter(Rewriter):
@@ -25,6 +29,23 @@ class TextualRewriter(Rewriter):
         return False
 
     def _lower(self, programs: Sequence[Program]) -> list[Lowering]:
+        """A function deep in a chain of calls is lowered once, in the program of a caller."""
+        hosts = _hosts(programs)
+        own = [program for number, program in enumerate(programs) if number not in hosts]
+        if not hosts:
+            return self._lower_each(own)
+        numbers = (number for number in range(len(programs)) if number not in hosts)
+        done = dict(zip(numbers, self._lower_each(own), strict=True))
+        for number, host in hosts.items():
+            caller = done[host].placed
+            target = caller and caller.sibling(programs[number].placed.function.name)
+            if target and target.function.has_body:
+                done[number] = replace(done[host], outcome=target)
+        rest = [number for number in hosts if number not in done]
+        done.update(zip(rest, self._lower_each([programs[n] for n in rest]), strict=True))
+        return [done[number] for number in range(len(programs))]
+
+    def _lower_each(self, programs: Sequence[Program]) -> list[Lowering]:
         done: dict[int, Lowering] = {}
         texts: dict[int, str] = {}
         for number, program in enumerate(programs):
@@ -65,3 +86,19 @@ class TextualRewriter(Rewriter):
         if found is None:
             return failed(Verdict.INVALID, f"the output has no function @{name}")
         return Lowering(found, text=lambda: output.text)
+
+
+def _hosts(programs: Sequence[Program]) -> dict[int, int]:
+    """By number: for each long program that stands whole in a longer one, that one."""
+    sizes = {n: len(program.placed.modules[-1].items) for n, program in enumerate(programs)}
+    long = sorted((n for n in sizes if sizes[n] >= _LONG_CHAIN), key=lambda n: -sizes[n])
+    held_by: dict[Function, int] = {}
+    hosts = {}
+    for number in long:
+        placed = programs[number].placed
+        host = held_by.get(placed.function)
+        if host is not None and programs[host].placed.target_env == placed.target_env:
+            hosts[number] = host
+        else:
+            held_by |= dict.fromkeys(placed.with_callees(), number)
+    return hosts

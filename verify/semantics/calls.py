@@ -58,8 +58,7 @@ def _traces(m: Machine) -> tuple[int, ...]:
 
 
 def _is_plain(function: Function) -> bool:
-    types = {value.type for value in function.values()}
-    scalars = (type.element if isinstance(type, VectorType) else type for type in types)
+    scalars = (type.element if isinstance(type, VectorType) else type for type in function.types)
     return all(isinstance(scalar, IntType | IndexType) for scalar in scalars) and all(
         op.dialect in _ON_OPERANDS_ALONE and not (op.regions or op.successors or op.references)
         for op in function.walk()

@@ -77,10 +77,10 @@ def is_scalable(type: Type) -> bool:
 
 
 def depends_on_vscale(placed: Placed) -> bool:
-    values = (value for function in placed.with_callees() for value in function.values())
-    return any(is_scalable(value.type) for value in values) or any(
-        op.name == "vector.vscale" for op in placed.walk()
-    )
+    functions = placed.with_callees()
+    ops = (op for each in functions if "vector" in each.dialects for op in each.walk())
+    types = {type for function in functions for type in function.types}
+    return any(map(is_scalable, types)) or any(op.name == "vector.vscale" for op in ops)
 
 
 def at_vscale(placed: Placed, scale: int, table: OpTable[OpDef]) -> Placed:

@@ -22,6 +22,7 @@ Leaf = Callable[[], Dim | Sym]
 _SIGN = re.compile(r"\+|-(?!>)")
 _FACTOR = re.compile(r"\*|(?:floordiv|ceildiv|mod)(?![\w$.])")
 _NUMBER = re.compile(r"0x[0-9a-fA-F]{1,40}|[0-9]{1,40}")
+_LOWEST = re.compile(rf"-\s*{2**63}\b")
 _RELATION = re.compile(r"[<>=]\s*=")
 _RANGE = range(-(2**63), 2**63)
 _FOLDS: dict[str, Callable[[int, int], int]] = {
@@ -114,6 +115,8 @@ def _product(cursor: Cursor, leaf: Leaf) -> Expression:
 
 def _operand(cursor: Cursor, leaf: Leaf) -> Expression:
     at = cursor.at
+    if cursor.take(_LOWEST):  # Its magnitude is too large, and old versions print it all the same.
+        return _RANGE[0]
     if cursor.accept("-"):
         _deepen(cursor)
         return _combine("*", _operand(cursor, leaf), -1)

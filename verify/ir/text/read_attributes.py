@@ -149,5 +149,5 @@ class AttributeReader(ConstantReader):
 
         if self.sees("<"):
             body = _IN_BODY.sub(plain, self.skip_brackets()).strip().replace("#spv.", "#spirv.")
-        typed = name in _BUILTIN and self.accept(":")
+        typed = body is not None and self.accept(":")
         return Opaque(name, body, self.type() if typed else None)
