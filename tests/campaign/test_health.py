@@ -3,6 +3,7 @@
 import json
 import math
 import threading
+from dataclasses import replace
 
 import pytest
 from support.command_line import failing_on, function, script
@@ -14,6 +15,9 @@ from verify.campaign import fuzz, workers
 from verify.campaign.identity import require_same
 from verify.campaign.triage.triaging import Triage
 from verify.commands.job import Job
+from verify.decide.result import Result
+from verify.decide.settings import Settings
+from verify.refinement.verdict import Verdict
 
 OPS = ["arith.addi", "arith.muli"]
 ASKED = 'case "$1" in --version|--help) exec mlir-opt-22 "$@";; esac'
@@ -44,6 +48,16 @@ def test_a_hang_is_stored_though_there_is_no_time_to_shrink_it(tmp_path, monkeyp
     [finding] = verify.fuzz(tool, ops=["arith.muli"], examples=1).findings
     assert (finding["verdict"], finding["blame"]) == ("crash", "--cse")
     assert "hung" in finding["reason"]
+
+
+def test_the_hangs_of_one_of_many_passes_are_one_cause():
+    triage = Triage(verify.Tool(mlir_opt()), Settings(), [], math.inf)
+    hang = Result(Verdict.CRASH, passes="--cse", blame="--cse", obstacle="hung")
+    first, second = (
+        triage._cause(replace(hang, source=function("f", op))) for op in ("addi", "muli")
+    )
+    assert first.essence().explains(second, "--cse")
+    assert not first.essence().explains(second, "--sccp")
 
 
 @pytest.mark.parametrize("deaths", [20, 52])
@@ -81,6 +95,7 @@ def test_an_op_that_is_always_rejected_is_named(tmp_path):
     with pytest.warns(UserWarning, match="arith.muli was hardly checked"):
         report = run(tool)
     assert report.document["rejected_ops"] == ["arith.muli"]
+    assert "rejecting: arith.muli" in report.render()
 
 
 def test_a_campaign_resumes_with_versions_and_assumptions_that_it_did_not_know():

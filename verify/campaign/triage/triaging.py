@@ -28,6 +28,7 @@ from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
 
 _EFFORT, _EFFORT_ON_A_CRASH = (10, 64), (6, 12)  # Calls, and programs in each.
+_EFFORT_ON_A_HANG = 3, 12
 _SPECIAL_TYPES = ("tensor<", "index", "vector<1x")
 _SECOND_LOOKS = 64
 """One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
@@ -108,7 +109,10 @@ class Triage:
         return list(decide_all(programs, self.rewriter.with_passes(passes), quick(self.settings)))
 
     def _cause(self, failure: Result) -> Cause:
-        return Cause.of(failure, self.settings.table)
+        cause = Cause.of(failure, self.settings.table)
+        # One pass among many is not worth the time that telling its hangs apart would take.
+        is_minor = self.rewriter.awaits_passes and pipelines.CANONICALIZE not in failure.passes
+        return replace(cause, needs=("hang",)) if is_minor and failure.obstacle == "hung" else cause
 
     def with_plainer_passes(self, failures: Findings) -> Findings:
         """Most passes fold, so a folder's fault shows in all of them. Name the plainest."""
@@ -147,6 +151,7 @@ class Triage:
             return [self._is_like(results[text], first) for text in texts]
 
         effort = _EFFORT_ON_A_CRASH if failure.verdict == Verdict.CRASH else _EFFORT
+        effort = _EFFORT_ON_A_HANG if hangs else effort
         smallest = results[shrink(case, failing, *effort).text]
         if hangs and self._is_late:
             flags = pipelines.split(smallest.passes)
