@@ -17,6 +17,7 @@ from verify.terms.samples import edge_values, every_input
 from verify.terms.term import FALSE, Term, all_of, any_of, ite, variable, variables, walk
 
 WIDTHS = list(combinations_with_replacement((1, 2, 3, 4, 5), 2))
+UNARY_FUNCTIONS = sorted(kernels.FUNCTIONS.keys() - {"pow", "atan2", "fmod"})
 
 
 def assert_valid(stated, inputs=None):
@@ -64,6 +65,7 @@ def float_operations(type):
         lambda a, b, c: (a / b).bits,
         lambda a, b, c: a.fma(b, c).bits,
         lambda a, b, c: a.sqrt().bits,
+        *(lambda a, b, c, name=name: a.apply(name).bits for name in UNARY_FUNCTIONS),
         lambda a, b, c: a.apply("pow", b).bits,
         lambda a, b, c: a.apply("atan2", b).bits,
         lambda a, b, c: a.apply("fmod", b).bits,

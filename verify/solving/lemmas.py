@@ -46,6 +46,8 @@ def about(term: Term) -> Iterator[Term]:
         operands = [Float(arg, term.params[0]) for arg in term.args]
         result = Float(term, result_format(term))
         yield _implies(any_of(operand.is_nan for operand in operands), result.is_nan)
+        if term.op == "fdiv":
+            yield _division_by_zero(result, *operands)
         if term.params[1:] == ("RNA",):
             yield result.same(_round_by_floor(*operands))
         if _widens(term):
@@ -62,6 +64,11 @@ def _outside_the_domain(term: Term, operands: list[Float]) -> Iterator[Term]:
         yield _implies(operands[0].lt(0.0), result.is_nan)
     for condition, value in _EDGES[name](*operands) if name in _EDGES else ():
         yield _implies(condition, result.same(value))
+
+
+def _division_by_zero(result: Float, a: Float, b: Float) -> Term:
+    pole = a.like(-inf).where(a.lt(0.0) ^ b.same(-0.0), inf)
+    return _implies(b.is_zero & (a.lt(0.0) | a.gt(0.0)), result.same(pole))
 
 
 def _widens(term: Term) -> bool:
