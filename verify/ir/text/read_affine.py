@@ -118,6 +118,8 @@ def _operand(cursor: Cursor, leaf: Leaf) -> Expression:
     if cursor.take(_LOWEST):  # Its magnitude is too large, and old versions print it all the same.
         return _RANGE[0]
     if cursor.accept("-"):
+        if cursor.accept(str(-_RANGE.start)):  # MLIR prints the lowest, but cannot read it back.
+            return _RANGE.start
         _deepen(cursor)
         return _combine("*", _operand(cursor, leaf), -1)
     if cursor.sees("("):
