@@ -57,6 +57,8 @@ STATEMENTS = [
     f"memref.collapse_shape %grid [[0, 1]] : {GRID} into {LONG}",
     f"memref.expand_shape %long [[0, 1]] output_shape [4, %i] : {LONG} into {GRID}",
     f"memref.reshape %grid(%shape) : ({GRID}, memref<2xindex>) -> memref<?x?xi32>",
+    f"memref.distinct_objects %row, %long : {ROW}, {LONG}",
+    f"memref.load %row[%i] {{invariant = true}} : {ROW}",
     f"memref.dim %grid, %i : {GRID}",
     f"memref.rank %grid : {GRID}",
     f"memref.extract_strided_metadata %row : {ROW} -> memref<i32>, index, index, index",

@@ -74,7 +74,7 @@ def compare(
             same_type = link.carriers[0] == link.type
             theirs = carrying[0] if same_type else recast(right, carrying[0], link.type)
             returned.append((number, value, theirs))
-            results.append(_returned(left, right, value, theirs, link))
+            results.append(_returned(left, right, value, theirs, link, buffers))
         else:
             results.append(compare_values(left, right, value, carrying, link))
     for buffer in buffers:
@@ -84,7 +84,10 @@ def compare(
 
 def _final(left: Machine, right: Machine, buffer: Watched) -> Iterator[Compared]:
     ours, theirs = (m.state.memory[buffer.of(m)] for m in (left, right))
-    yield Compared(I1, [I1], [Lane(ours.live)], [Lane(theirs.live)], about=Liveness(buffer))
+    optional = ~ours.live if buffer.allocation.may_stay else FALSE
+    yield Compared(
+        I1, [I1], [Lane(ours.live, optional)], [Lane(theirs.live)], about=Liveness(buffer)
+    )
     unit, allocation = storage.size_of(left, buffer.scalar), buffer.allocation
     scalar = I8 if buffer.scalar == I1 else buffer.scalar
     for index, addresses in buffer.places.items():
@@ -101,15 +104,21 @@ def _final(left: Machine, right: Machine, buffer: Watched) -> Iterator[Compared]
         yield Compared(buffer.type, scalars, source, target, index, about=Cells(buffer, addresses))
 
 
-def _returned(left: Machine, right: Machine, ours: Any, theirs: Any, link: Link) -> Compared:
-    """A returned memref's sizes and elements. One that may not be accessed counts as poison."""
+def _returned(
+    left: Machine, right: Machine, ours: Any, theirs: Any, link: Link, buffers: Sequence[Watched]
+) -> Compared:
+    """A returned memref's sizes and elements. One that may not be accessed counts as poison.
+
+    The elements of a view of watched memory are left to that memory, and to `_identities`.
+    """
     positions = range(link.positions.start, link.positions.stop)
     if not isinstance(ours, View):
         return Compared(link.type, (), (), (), positions=positions)
     width = left.setup.index_width
+    is_watched = {x for _, x in ours.buffer.options} <= {each.of(left) for each in buffers}
     listed = fills.is_listed(ours) and ours.shape == theirs.shape
     index = () if listed else fills.any_index(left, len(ours.sizes))
-    places = list(fills.every_index(left, ours.shape)) if listed else [index]
+    places = [] if is_watched else list(fills.every_index(left, ours.shape)) if listed else [index]
 
     def elements(m: Machine, view: View) -> Lanes:
         usable, lanes = view.buffer.outlives(m), []
@@ -143,9 +152,12 @@ def _identities(
             inside = ours.buffer.is_(buffer.of(left))
             source.append(Lane(inside, ignored))
             target.append(Lane(theirs.buffer.is_(buffer.of(right))))
-            (a, valid), (b, _) = _any_address(left, left, ours), _any_address(left, right, theirs)
-            source.append(Lane(TRUE, ignored | ~inside | ~valid))
-            target.append(Lane(_same_address(a, b, buffer.allocation)))
+            (a, valid), (b, stays_valid) = (
+                _any_address(left, left, ours),
+                _any_address(left, right, theirs),
+            )
+            source.append(Lane(valid, ignored | ~inside | ~valid))
+            target.append(Lane(_same_address(a, b, buffer.allocation) & stays_valid))
         yield Compared(I1, [I1] * len(source), source, target, about=Identity(number))
     for (_, first, its_target), (number, second, theirs) in combinations(returned, 2):
         ignored = ~(first.buffer.outlives(left) & second.buffer.outlives(left))

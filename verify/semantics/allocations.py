@@ -201,7 +201,7 @@ def given(m: Machine, name: str, type: MemRefType, layout: Layout | None = None)
     allocation = Allocation(size, Lifetime.ARGUMENT, initial, most=most * width)
     view = _whole(Buffer.of(allocation), type, width, sizes, strides, offset)
     backwards = any(stride.constant < 0 for stride in strides)
-    return view.within_allocation(m) if backwards else view
+    return view.within_allocation() if backwards else view
 
 
 def pointee_size(m: Machine, name: str, type: Type, *, open_ended: bool = False) -> Exact:

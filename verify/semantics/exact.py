@@ -114,6 +114,10 @@ class Exact:
         width = max(needed, 32 if needed <= 32 else 64)
         return self.bits(width).ult(limit.bits(width))
 
+    def fits(self, width: int) -> Term:
+        """Whether a signed integer of a width holds it."""
+        return (self + (1 << width - 1)).below(Exact(1 << width))
+
     def equals(self, other: Exact | Term | int) -> Term:
         return (self - other).below(Exact(1))
 

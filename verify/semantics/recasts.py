@@ -62,7 +62,7 @@ def _laid_over(m: Machine, value: Reference, type: MemRefType, width: int) -> Vi
     )
     strides = tuple(map(Exact, type.strides)) if type.layout else row_major(sizes)
     view = View(value.buffer, type.element, width, sizes, strides, Exact(type.offset), start)
-    return view.with_layout_checked().within_allocation(m)
+    return replace(view, padded=True).with_layout_checked().within_allocation()
 
 
 def _rows(m: Machine, value: Reference, start: Exact, width: int) -> Term:

@@ -43,6 +43,7 @@ class View:
     """`reach` says whether an index within the sizes may be accessed; None stands for "always".
 
     It is `nested` if its axes have an order in which each stride steps over all the axes within.
+    It is `padded` if it has repacked a buffer, and so may use the rest of the last word.
     """
 
     buffer: Buffer
@@ -54,6 +55,7 @@ class View:
     start: Exact = Exact()  # noqa: RUF009
     reach: Reach | None = None
     nested: bool = True
+    padded: bool = False
 
     @staticmethod
     def contiguous(m: Machine, buffer: Buffer, element: Type, sizes: Index) -> View:
@@ -136,12 +138,13 @@ class View:
             inner += (Exact.of(size) - 1) * stride
         return replace(self, nested=nested)
 
-    def within_allocation(self, m: Machine) -> View:
-        """With the allocation as its only bound. A target may use the padding of the last word."""
-        padded = not m.is_source
+    def within_allocation(self) -> View:
+        """With the allocation as its only bound."""
 
         def reach(index: Index) -> Term:
-            return self.buffer.holds(self.address(index), self.width, padded, self.ranges(index))
+            return self.buffer.holds(
+                self.address(index), self.width, self.padded, self.ranges(index)
+            )
 
         return replace(self, reach=reach)
 
@@ -178,6 +181,7 @@ class View:
             self.start.where(condition, other.start),
             self.reach if self.reach is other.reach else reach,
             self.nested and other.nested,
+            self.padded or other.padded,
         )
 
 

@@ -33,10 +33,10 @@ _HINTS = (Alignment(since=22), Hint("nontemporal", since=17))
 _INLINE_HINTS = "$alignment $nontemporal"
 
 _LOAD = Form(
-    f"$0[$*] {_INLINE_HINTS} $attrs : $T0",
+    f"$0[$*] {_INLINE_HINTS} $invariant $attrs : $T0",
     lambda op: require_same(op.type, accessed(op, 0)),
     ANY_COUNT[1:],
-    attributes=_HINTS,
+    attributes=(*_HINTS, Hint("invariant", since=24)),
     infer=lambda op: [accessed(op, 0)],
     traits=PURE,
     older=(("$0[$*] $attrs : $T0", INLINE_SINCE - 1),),

@@ -120,6 +120,8 @@ def realloc(m: Machine, old: View, *sizes: Lanes) -> View:
     kept = (ite(have.slt(want), have, want),)
     fills.fill(m, replace(new, sizes=kept), fills.snapshot(m, replace(old, sizes=kept)))
     old.buffer.free(m)
+    for _, allocation in old.buffer.options:
+        allocation.may_stay |= m.is_source
     return new
 
 

@@ -43,6 +43,7 @@ def _collapse_typing(op: Operation) -> None:
 
 def _collapsed(m: Machine, source: View, groups: Groups) -> View:
     sizes, strides, gaps = [], [], FALSE
+    senseless = any_of(size.is_negative if groups else size.ne(1) for size in source.sizes)
     for group in groups:
         size = Exact(1)
         axes = [axis for axis in group if source.sizes[axis].value != 1] or group[-1:]
@@ -50,6 +51,7 @@ def _collapsed(m: Machine, source: View, groups: Groups) -> View:
         for axis in reversed(axes):
             gaps |= source.sizes[axis].ne(1) & ~source.strides[axis].equals(stride * size)
             size *= source.sizes[axis]
+        senseless |= ~size.fits(m.setup.index_width) if m.is_source else FALSE
         sizes.append(size.bits(m.setup.index_width))
         strides.append(stride)
 
@@ -59,7 +61,6 @@ def _collapsed(m: Machine, source: View, groups: Groups) -> View:
         return spread or tuple(size.like(0) for size in source.sizes)
 
     view = replace(source, sizes=tuple(sizes), strides=tuple(strides), reach=source.reach_by(outer))
-    senseless = any_of(size.is_negative if groups else size.ne(1) for size in source.sizes)
     return view.poisoned(gaps & ~source.is_empty | senseless)
 
 

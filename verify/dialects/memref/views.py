@@ -5,12 +5,13 @@ Making a view is never undefined behaviour. One whose operands make no sense is 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 from verify.dialects.forms import require_same
 from verify.dialects.memref.forms import Number, compatible, filled, memref, require_indices
 from verify.dialects.slices import BOUNDS, dynamic_counts
-from verify.ir.errors import IllTyped, require
+from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.layouts import times
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Map
@@ -26,7 +27,7 @@ from verify.semantics.machine import Machine
 from verify.semantics.storage import BYTE
 from verify.semantics.tensors import Index
 from verify.semantics.views import View, indices
-from verify.terms.term import Term, all_of
+from verify.terms.term import FALSE, Term, all_of, any_of
 
 dialect = Dialect(traits=PURE)
 op = dialect.op
@@ -90,6 +91,25 @@ def assume_alignment_only(m: Machine, source: View) -> list[View]:
 )
 def assume_alignment(m: Machine, source: View) -> View:
     return source
+
+
+def _distinct_typing(op: Operation) -> None:
+    types = tuple(map(memref, op.operand_types))
+    require(types == tuple(result.type for result in op.results), "must give its operands' types")
+
+
+_DISTINCT = Form(
+    "$* $attrs : $T*", _distinct_typing, ANY_COUNT[1:], ANY_COUNT, infer=lambda op: op.operand_types
+)
+
+
+@op("memref.distinct_objects", _DISTINCT, since=22)
+def distinct_objects(m: Machine, *views: View) -> list[View]:
+    for a, b in combinations(views, 2):
+        shared = any_of(guard & b.buffer.is_(x) for guard, x in a.buffer.options)
+        if shared is not FALSE:
+            raise Unsupported("memref.distinct_objects of what may be one buffer")
+    return list(views)
 
 
 def _bounds(m: Machine, operands: Sequence[Lanes]) -> tuple[Index, Index, Index, Term]:
@@ -165,6 +185,9 @@ def subview(m: Machine, source: View, *operands: Lanes) -> View:
         reach=reach,
         nested=source.nested and all(m["strides"][axis] > 0 for axis in kept),
     )
+    if m.is_source:  # A lowering's arithmetic is poison where an index cannot hold the layout.
+        changed = [x for x in (offset, *view.strides) if x not in (source.offset, *source.strides)]
+        poison |= ~all_of(number.fits(m.setup.index_width) for number in changed)
     return typed(m, view.poisoned(poison))
 
 
@@ -184,7 +207,7 @@ def reinterpret_cast(m: Machine, source: View, *operands: Lanes) -> View:
     view = replace(
         source, sizes=sizes, strides=tuple(map(Exact.of, strides)), offset=Exact.of(offset)
     )
-    return typed(m, view.poisoned(poison)).with_layout_checked().within_allocation(m)
+    return typed(m, view.poisoned(poison)).with_layout_checked().within_allocation()
 
 
 def _view_typing(op: Operation) -> None:
@@ -199,7 +222,7 @@ def view_of_bytes(m: Machine, source: View, *operands: Lanes) -> View:
     (shift, *sizes), poison = indices(m, operands)
     whole = View.contiguous(m, source.buffer, type.element, filled(m, type.shape, iter(sizes)))
     start = source.start + (source.offset + shift) * BYTE
-    return replace(whole, start=start).poisoned(poison).within_allocation(m)
+    return replace(whole, start=start).poisoned(poison).within_allocation()
 
 
 @dataclass(frozen=True)
@@ -263,6 +286,9 @@ _METADATA = Form("$0 : $T0 -> $R* $attrs", _metadata_typing, 1, ANY_COUNT[2:])
 
 @op("memref.extract_strided_metadata", _METADATA, since=16)
 def extract_strided_metadata(m: Machine, source: View) -> list[Any]:
-    base = replace(source, sizes=(), strides=(), offset=Exact(), nested=True).within_allocation(m)
-    offset, *strides = (x.bits(m.setup.index_width) for x in (source.offset, *source.strides))
-    return [base, *(_number(source, bits) for bits in (offset, *source.sizes, *strides))]
+    base = replace(source, sizes=(), strides=(), offset=Exact(), nested=True).within_allocation()
+    width, numbers = (
+        m.setup.index_width,
+        (source.offset, *map(Exact.of, source.sizes), *source.strides),
+    )
+    return [base, *(_number(source.poisoned(~x.fits(width)), x.bits(width)) for x in numbers)]
