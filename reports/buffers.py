@@ -10,12 +10,16 @@ _STATES = ("before", "source", "target")
 
 
 class Row(NamedTuple):
-    """`changed` marks the cells that differ from what they were. `store` made the wrong one."""
+    """`changed` marks the cells that differ from what they were.
+
+    `store` made the wrong one, `when` says in which trip.
+    """
 
     label: str
     values: list[str]
     changed: list[bool]
     store: str
+    when: str
 
 
 class Table(NamedTuple):
@@ -36,7 +40,7 @@ def trips(numbers: list[int]) -> str:
 
 def _label(cell: Record) -> str:
     if "index" not in cell:
-        return "gap"
+        return f"gap {cell['position']}"
     return f"[{','.join(map(str, cell['index']))}]" + (f".{cell['lane']}" if "lane" in cell else "")
 
 
@@ -77,8 +81,9 @@ def _table(buffer: Record, witness: Record) -> Table:
         values = [cell[state]["value"] for cell in cells]
         if "actual" in witness and state == "target" and wrong is not None:
             values[[cell["position"] for cell in cells].index(wrong)] = witness["actual"]["value"]
-        made = joined([store["op"], trips(store["trips"])], ", ") if store else ""
-        rows.append(Row(state, values, [cell[state] != cell["before"] for cell in cells], made))
+        changed = [cell[state] != cell["before"] for cell in cells]
+        made = (store["op"], trips(store["trips"])) if store else ("", "")
+        rows.append(Row(state, values, changed, *made))
     column = next((n for n, cell in enumerate(cells) if cell["position"] == wrong), None)
     given: Record = next((x for x in witness["inputs"] if x["name"] == buffer["name"]), {})
     partly = f"{len(cells)} of {buffer['length']:,} shown" if len(cells) < buffer["length"] else ""
@@ -113,7 +118,10 @@ def inputs(witness: Record) -> list[Record]:
 
 def _line(given: Record, buffer: Record) -> str:
     cells = buffer["cells"]
-    if buffer["length"] <= _MAX_IN_LINE and all("index" in cell for cell in cells):
+    is_flat = all(
+        "index" in cell and len(cell["index"]) <= 1 and "lane" not in cell for cell in cells
+    )
+    if buffer["length"] <= _MAX_IN_LINE and is_flat:
         return joined([f"[{', '.join(cell['before']['value'] for cell in cells)}]", _layout(given)])
     others = [cell for cell in cells if cell["before"]["value"] not in ("0", "0.0")]
     listed = [f"{_label(cell)} = {cell['before']['value']}" for cell in others[:_MAX_IN_LINE]]
@@ -134,10 +142,11 @@ def lines(table: Table, width: int) -> list[str]:
     below = []
     for row in table.rows:
         shown.append(line(row.label, row.values))
-        if row.store and len(shown[-1]) + len(row.store) + 11 <= width:
-            shown[-1] += f"      from {row.store}"
-        elif row.store:
-            below.append(f"the {row.label} stored it with {row.store}")
+        store = joined([row.store.partition(" : ")[0], row.when], ", ")
+        if store and len(shown[-1]) + len(store) + 11 <= width:
+            shown[-1] += f"      from {store}"
+        elif store:
+            below.append(f"the {row.label}'s store: {store}")
     if table.wrong is not None:
         marks = ["^" * width * (n == table.wrong) for n, width in enumerate(widths)]
         shown.append(line("", marks).rstrip())

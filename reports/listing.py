@@ -7,7 +7,7 @@ _FUNCTION = re.compile(r'\s*"?(func\.|spirv\.|spv\.|builtin\.)?func\b(?!\.)')
 _MODULE = re.compile(r'\s*"?(builtin\.|gpu\.|spirv\.|spv\.)?module\b')
 _WRAPPER = re.compile(rf"\s*($|//|[#!}}])|{_MODULE.pattern}")
 _TOKEN = re.compile(
-    r"(?P<value>[%@][\w$.#-]+)|(?P<type>(?:vector|tensor)<[^<>]*>|(?:[if]|bf)\d+\b|index\b(?!\.))"
+    r"(?P<value>[%@][\w$.#-]+)|(?P<type>(?:vector|tensor|memref)<[^<>]*>|(?:[if]|bf)\d+\b|index\b(?!\.))"
     r"|(?P<op>[a-z]+(?:\.\w+)+|return\b)|[#!]?[\w.]+|\s+|."
 )
 _RETURN = re.compile(r'\s*"?(func\.|std\.|spirv\.|spv\.)?[Rr]eturn')
@@ -17,14 +17,24 @@ def ops(program: str) -> list[str]:
     """The lines of a function's body. A lone op needs no `return` to be understood."""
     lines = program.splitlines()
     functions = [line for line in lines if _FUNCTION.match(line)]
-    kept = [line for line in lines if not _WRAPPER.match(line)]
-    body = [line for line in kept if line not in functions and not line.lstrip().startswith("^")]
+    margin = max((_indent(line) for line in functions), default=0)
+
+    def closes_a_region(line: str) -> bool:
+        return line.lstrip().startswith("}") and _indent(line) > margin
+
+    kept = [line for line in lines if closes_a_region(line) or not _WRAPPER.match(line)]
+    body = [line for line in kept if line not in functions]
+    body = body[1:] if body and body[0].lstrip().startswith("^") else body
     computing = [line for line in body if not _RETURN.match(line)]
     if len(functions) != 1 or not computing or " = " in functions[0].partition("{ %")[2]:
         body = kept
     elif len(computing) == 1:
         body = computing
     return textwrap.dedent("\n".join(body)).splitlines()
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def functions(program: str) -> list[str]:
@@ -57,7 +67,9 @@ def tokens(line: str) -> list[tuple[str, str]]:
 def defines(line: str, op: str) -> bool:
     """Whether the line is that op. Its results and name tell, whatever the syntax after them."""
     results, _, rest = op.partition(" = ")
-    return bool(rest) and line.strip().replace('"', "").startswith(f"{results} = {_name(rest)}")
+    if not rest:
+        return bool(op) and line.strip() == op
+    return line.strip().replace('"', "").startswith(f"{results} = {_name(rest)}")
 
 
 def _name(op: str) -> str:

@@ -75,7 +75,7 @@ class _View:
         title = [self.paint(verdict, verdict), self.paint(doc.name(finding), "bold")]
         yield joined([*title, compiler and f"({compiler})"], "  ")
         shown = finding.get("witness")
-        explained = bool(shown) and "lane" in finding["witness"]
+        explained = bool(shown) and "actual" in finding["witness"]
         blocks = [
             self.change(finding) or self.clip(listing.ops(finding.get("source", ""))),
             [

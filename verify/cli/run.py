@@ -2,8 +2,8 @@
 
   lanewise run f.mlir --args '[[1, 2, 3, 4], -0.5, "nan", "0x7fc00001"]'
 
-A vector or tensor is a nested list. Exits 1 for undefined behaviour, and 3 for an op without a
-model.
+A vector, tensor or memref is a nested list, and a pointer a flat one. What each buffer holds in the
+end follows the results. Exits 1 for undefined behaviour, and 3 for an op without a model.
 """
 
 import json
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
     from verify.commands.inputs import function_named
     from verify.commands.loading import load
     from verify.dialects.table import standard_table
-    from verify.execution.execute import UndefinedBehaviour, execute
+    from verify.execution.execute import UndefinedBehaviour, run_to_end
     from verify.ir.errors import Unsupported
     from verify.semantics.unmodelled import no_model
 
@@ -48,17 +48,22 @@ def run(arguments: Namespace) -> int:
         raise UsageError("--args must be a list, with one entry for each argument")
     table = standard_table()
     placed = function_named(load(arguments.source), table, arguments.function)
-    values, status, reason = [], 0, ""
+    values, buffers, status, reason = [], {}, 0, ""
     try:
         with as_usage():
-            values = _as_json(execute(placed, given, table))
+            ending = run_to_end(placed, given, table)
+        values = _as_json(ending.results)
+        buffers = {name: _as_json(contents) for name, contents in ending.buffers.items()}
     except UndefinedBehaviour as behaviour:
         status, reason = 1, str(behaviour)
     except Unsupported as missing:
         status, reason = 3, f"unsupported: {no_model([str(missing)])}"
     if arguments.json:
         name = placed.function.name
-        print(json.dumps({"format": FORMAT, "function": name, "values": values, "reason": reason}))
+        shown = {"format": FORMAT, "function": name, "values": values, "reason": reason}
+        print(json.dumps(shown | ({"buffers": buffers} if buffers else {})))
     else:
-        print(reason or "\n".join(map(json.dumps, values)), file=sys.stderr if reason else None)
+        after = (f"{name} = {json.dumps(contents)}" for name, contents in buffers.items())
+        lines = [*map(json.dumps, values), *after]
+        print(reason or "\n".join(lines), file=sys.stderr if reason else None)
     return status

@@ -72,7 +72,7 @@ class Writer:
         operands = [self._names[operand] for operand in op.operands]
         rest, results = iter(operands[spelling.fixed_operands :]), iter(op.results)
         regions, successors = iter(op.regions), iter(op.successors)
-        text = f"{spelling.name} "
+        text = spelling.name + ("" if spelling.template.startswith("(") else " ")
         for part in spelling.parts:
             if part == " ":
                 text += "" if text[-1] == " " else " "
