@@ -21,11 +21,11 @@ from verify.semantics.budget import Budget, Exhausted
 from verify.semantics.loops import MAX_TRIPS, PAST_BOUND, TOO_LONG, TooManyTrips
 from verify.semantics.machine import Event
 from verify.solving.prover import OutOfTime, Prover
-from verify.terms.numpy_backend import Assignment, Columns, evaluate, values_at
+from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of, values_at
 from verify.terms.term import FALSE, Term, all_of, any_of
 
-_NEAR, _FAR = Bound(40, 130, finds_cycles=True), Bound(72, 400, finds_cycles=True)
-_NEAR_ALONE, _FAR_ALONE = Bound(300, 400, finds_cycles=True), Bound(1100, 2000, finds_cycles=True)
+_NEAR, _FAR = Bound(40, 130), Bound(72, 400)
+_NEAR_ALONE, _FAR_ALONE = Bound(300, 400), Bound(1100, 2000)
 _LONG_NEST, _LONG_LOOP = 35, 260  # The trips of one input: past 2⁵ and past 2⁸.
 _SHARE_TO_LOOK = 0.1  # Of the time limit, for each question that can only improve a verdict.
 _GIVING_UP = (Exhausted, Unsupported, TooManyTrips, RecursionError)
@@ -93,7 +93,7 @@ class _Explorer:
     def __init__(self, pair: Pair, first: Attempt, prover: Prover, assumed: frozenset[str]) -> None:
         self.pair, self.first, self.prover, self.assumed = pair, first, prover, assumed
         self.budget = Budget.of(GRACE_SECONDS + _SHARE_TO_LOOK * prover.seconds)
-        self.latest = first.runs
+        self.outlasting: Assignment | None = None
         self.compared = False
 
     def unrolled(self, most: Bound) -> tuple[Pair, Attempt] | None:
@@ -101,11 +101,14 @@ class _Explorer:
         if trips <= self.pair.bound.trips + 2:
             return None
         pair = replace(self.pair, bound=most._replace(trips=trips, in_all=2 * most.in_all))
-        self.latest = runs = pair.run(self.first.runs.reading, self.budget)
+        runs = pair.run(self.first.runs.reading, self.budget)
         samples = long_samples(runs, _failure(runs), self.first.uncovered or {}, trips)
         if refuted := self._tried(pair, runs, samples):
             return refuted
-        if self.first.verdict == Verdict.TESTED or evaluate([runs.sink], samples)[0].any():
+        goes_on, outlasts = evaluate([runs.sink, _outlasts(runs)], samples)
+        if outlasts.any():
+            self.outlasting = row_of(samples, int(outlasts.argmax()))
+        if self.first.verdict == Verdict.TESTED or goes_on.any():
             return None
         if Trial(pair, self._briefly(), self.budget).uncovered(runs) is not None:
             return None
@@ -115,12 +118,11 @@ class _Explorer:
 
     def guides(self, *, far: bool) -> Iterator[Assignment]:
         """An input on which the target outlasts the source, and some with many trips."""
-        runs = self.latest
-        ours, theirs = (run.machine.record.followed for run in (runs.source, runs.target))
-        with suppress(OutOfTime):
-            outlasts = all_of([*runs.given, ~theirs])
-            if ours is not theirs and (found := self._briefly().find(outlasts)) is not None:
-                yield found
+        if self.outlasting is None:
+            with suppress(OutOfTime):
+                self.outlasting = self._briefly().find(_outlasts(self.first.runs))
+        if self.outlasting is not None:
+            yield self.outlasting
         is_nest = self._depth > 1.5
         if is_nest or far or not self.compared:
             yield from long_inputs(self.first.runs, _LONG_NEST if is_nest else _LONG_LOOP)
@@ -153,6 +155,12 @@ class _Explorer:
     def _briefly(self) -> Prover:
         seconds = min(self.prover.time_left, _SHARE_TO_LOOK * self.prover.seconds)
         return Prover(max(seconds, 0), self.prover.names)
+
+
+def _outlasts(runs: Runs) -> Term:
+    """Where the source is defined and has ended, and the target was cut off."""
+    ours, theirs = (run.machine.record.followed for run in (runs.source, runs.target))
+    return FALSE if ours is theirs else all_of([*runs.given, ~theirs])
 
 
 def _failure(runs: Runs) -> Term:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verify.semantics.lanes import Lane
 from verify.terms.kernels import Column, column, compute
 from verify.terms.numpy_backend import Assignment
-from verify.terms.term import Term, walk
+from verify.terms.term import Term, substitute, walk
 
 DEFAULT_TRIPS = 8
 
@@ -18,6 +19,14 @@ class Guide:
 
     inputs: Assignment
     _known: dict[Term, Column] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        integers = (x for x in self.inputs if not x.params[1])
+        self._constants = {x: x.like(self.inputs[x]) for x in integers}
+
+    def pinned(self, lane: Lane) -> Lane:
+        """With the input's integers in place of their variables, so that counters are constants."""
+        return lane._replace(bits=substitute(lane.bits, self._constants))
 
     def holds(self, condition: Term) -> bool:
         known = self._known
@@ -40,7 +49,6 @@ class Bound(NamedTuple):
 
     trips: int = DEFAULT_TRIPS
     in_all: int = 1000
-    finds_cycles: bool = False  # Whether to look for inputs on which a target's state repeats.
     guide: Guide | None = None
 
 

@@ -14,6 +14,7 @@ from verify.ir.traits import Trait
 from verify.ir.types import DYNAMIC, TensorType, Type
 from verify.semantics.allocations import stack_frame
 from verify.semantics.calls import DeepCalls
+from verify.semantics.bound import Guide
 from verify.semantics.control import Flow, Jump, PathEnded, Values, Yield, arms, join
 from verify.semantics.definition import OpDef
 from verify.semantics.graphs import Cycle, Schedule, schedule
@@ -60,6 +61,8 @@ def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTab
     values: dict[Value, Any] = {}
     m.placed, m.interpreter = placed, interpreter
     m.op = function.body.entry.ops[-1]
+    if m.setup.bound.guide:
+        arguments = [_pinned(m, m.setup.bound.guide, value) for value in arguments]
     try:
         results = interpreter.execute(function, arguments, values)
     except PathEnded:
@@ -67,6 +70,17 @@ def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTab
     finally:
         m.interpreter = None  # It refers back to the machine, which would keep all terms alive.
     return Run(function, m, values, results, interpreter.calls, interpreter.steps)
+
+
+def _pinned(m: Machine, guide: Guide, value: Any) -> Any:
+    if type(value) is not tuple:
+        return value
+    lanes = tuple(map(guide.pinned, value))
+    for lane, pinned in zip(value, lanes, strict=True):
+        m.record.followed &= lane.bits.eq(pinned.bits)
+        if lane.bits in m.record.arguments:
+            m.record.arguments.add(pinned.bits)
+    return lanes
 
 
 def _never_returned(m: Machine, type: Type) -> Any:

@@ -14,6 +14,7 @@ from verify.semantics.lanes import Lane
 from verify.semantics.machine import Machine
 from verify.semantics.paths import Route
 from verify.semantics.ranges import bounds
+from verify.semantics.state import State
 from verify.terms.term import FALSE, TRUE, Term, all_of
 
 MAX_TRIPS = 4096  # Of one loop.
@@ -34,7 +35,7 @@ class Trips:
         self.m, self.op, self.outside, self.long = m, m.op, m.trips, long
         self.count = self.uncertain = 0
         self.route: Route | None = None
-        self.earlier: Flow | None = None
+        self.earlier: tuple[Values, State] | None = None
 
     def start(self, carried: Values) -> bool:
         """Begin a trip in the machine's state, unless the run is cut off here."""
@@ -56,29 +57,29 @@ class Trips:
         return True
 
     def _reason_to_stop(self, carried: Values) -> str:
-        repeats = self._repeats(carried)
-        if not self.m.is_source:
-            self.m.undefined_if(repeats, ENDLESS)
-        guide = self.m.setup.bound.guide
-        if repeats is TRUE or (guide and guide.holds(repeats)):
+        if (repeats := self._repeats(carried)) is not FALSE:
+            if not self.m.is_source:
+                self.m.undefined_if(repeats, ENDLESS)
             return ENDLESS
+        if self.count & self.count - 1 == 0:
+            self.earlier = carried, self.m.state.copy()
         if self.uncertain > self.m.setup.bound.trips:
             return TOO_LONG if self.long else PAST_BOUND
         return TOO_LONG if self.count > MAX_TRIPS else ""
 
     def _repeats(self, carried: Values) -> Term:
-        """Brent's way to find a cycle: compare with the last trip whose number is a power of 2."""
-        same, state = FALSE, self.m.state
-        if self.earlier and self.earlier.values is not None:
-            if carried == self.earlier.values:
-                same = TRUE
-            elif self.m.setup.bound.finds_cycles and not self.m.is_source:
-                same = all_of(map(_same, carried, self.earlier.values))
-            if same is not FALSE:
-                same &= state.same_as(self.earlier.state)
-        if self.count & self.count - 1 == 0:
-            self.earlier = Flow(state.copy(), carried)
-        return same
+        """Where the state is an earlier one, if that is so on every input or on the guide's.
+
+        As in Brent's algorithm, the earlier one is that of the last power of two.
+        """
+        if not self.earlier:
+            return FALSE
+        (values, state), guide = self.earlier, self.m.setup.bound.guide
+        if guide:
+            same = all_of(map(_same, carried, values))
+            same &= self.m.state.same_as(state) if guide.holds(same) else FALSE
+            return same if guide.holds(same) else FALSE
+        return TRUE if carried == values and self.m.state.same_as(state) is TRUE else FALSE
 
     def end(self) -> None:
         self.m.op, self.m.trips = self.op, self.outside
