@@ -8,12 +8,11 @@ from verify.dialects import regions
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr, Form
-from verify.ir.traits import PURE
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 
-dialect = Dialect(renamed=lambda name: [(name.removeprefix("cf."), 14)], traits=PURE)
+dialect = Dialect(renamed=lambda name: [(name.removeprefix("cf."), 14)])
 op = dialect.op
 
 

@@ -110,11 +110,22 @@ class _Explorer:
             self.outlasting = row_of(samples, int(outlasts.argmax()))
         if self.first.verdict == Verdict.TESTED or goes_on.any():
             return None
-        if Trial(pair, self._briefly(), self.budget).uncovered(runs) is not None:
-            return None
-        attempt = Trial(pair, self.prover, Budget()).under(self.assumed)
-        is_final = attempt.verdict != Verdict.TESTED and attempt.uncovered is None
-        return (pair, attempt) if is_final else None
+        return self._covering(pair, samples)
+
+    def _covering(self, deepest: Pair, samples: Columns) -> tuple[Pair, Attempt] | None:
+        """The verdict at the lowest bound that covers every input: a solver pays for each trip."""
+        trips = self.pair.bound.trips
+        while trips < deepest.bound.trips:
+            trips = min(2 * trips, deepest.bound.trips)
+            pair = replace(deepest, bound=deepest.bound._replace(trips=trips))
+            runs = pair.run(self.first.runs.reading, self.budget)
+            if evaluate([runs.sink], samples)[0].any():
+                continue
+            if Trial(pair, self._briefly(), self.budget).uncovered(runs) is None:
+                attempt = Trial(pair, self.prover, Budget()).under(self.assumed)
+                is_final = attempt.verdict != Verdict.TESTED and attempt.uncovered is None
+                return (pair, attempt) if is_final else None
+        return None
 
     def guides(self, *, far: bool) -> Iterator[Assignment]:
         """An input on which the target outlasts the source, and some with many trips."""

@@ -1,10 +1,17 @@
 """A bound on the work that the checker does itself, outside the solvers."""
 
+import sys
 from dataclasses import dataclass
 from math import inf
 from time import thread_time
 
 _STEPS_PER_LOOK = 256
+_DEEP_FRAMES = 6000
+
+
+def allow_deep_recursion() -> None:
+    """Call it only when it is needed: Hypothesis warns if a test changes the limit."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEP_FRAMES))
 
 
 class Exhausted(Exception):

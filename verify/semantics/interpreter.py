@@ -1,6 +1,5 @@
 """One interpreter for every dialect. It takes all paths, and merges them where they meet."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,8 +12,9 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.traits import Trait
 from verify.ir.types import DYNAMIC, TensorType, Type
 from verify.semantics.allocations import stack_frame
-from verify.semantics.calls import DeepCalls
 from verify.semantics.bound import Guide
+from verify.semantics.budget import allow_deep_recursion
+from verify.semantics.calls import DeepCalls
 from verify.semantics.control import Flow, Jump, PathEnded, Values, Yield, arms, join
 from verify.semantics.definition import OpDef
 from verify.semantics.graphs import Cycle, Schedule, schedule
@@ -27,7 +27,7 @@ from verify.terms.term import Term
 MAX_STEPS = 1_000_000
 MAX_NESTING = 64  # Of regions, in one function.
 MAX_CALL_DEPTH = 500
-_SHALLOW, _FRAMES_PER_CALL = 32, 12
+_SHALLOW = 32
 _MOVES_PER_STEP = 16
 
 
@@ -110,10 +110,8 @@ class _Interpreter:
         assert callee
         if len(self._active) >= MAX_CALL_DEPTH:
             raise Unsupported(f"calls nested over {MAX_CALL_DEPTH:,} deep")
-        if (
-            len(self._active) > _SHALLOW
-        ):  # Not sooner: Hypothesis warns if a test changes the limit.
-            sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_CALL * MAX_CALL_DEPTH))
+        if len(self._active) > _SHALLOW:
+            allow_deep_recursion()
         run = partial(self._run_callee, callee.function, arguments)
         return self._deep_calls.results(callee.function, arguments, run)
 

@@ -9,16 +9,19 @@ from contextlib import suppress
 from typing import Any
 
 from verify.ir.errors import Unsupported
+from verify.semantics.budget import allow_deep_recursion
 from verify.semantics.control import Flow, PathEnded, Values, fork, join
 from verify.semantics.lanes import Lane
 from verify.semantics.machine import Machine
 from verify.semantics.paths import Route
 from verify.semantics.ranges import bounds
 from verify.semantics.state import State
+from verify.semantics.tensors import Tensor
 from verify.terms.term import FALSE, TRUE, Term, all_of
 
 MAX_TRIPS = 4096  # Of one loop.
 MAX_TRIPS_IN_ALL = 16_384
+_FEW_TRIPS = 64
 TOO_LONG = f"a loop of over {MAX_TRIPS:,} trips"
 ENDLESS = "a loop that never ends"
 PAST_BOUND = "a loop that goes on past the bound"
@@ -54,6 +57,8 @@ class Trips:
             return False
         m.trips, self.route = (*self.outside, self.count), m.state.route
         self.count += 1
+        if self.count == _FEW_TRIPS and any(isinstance(value, Tensor) for value in carried):
+            allow_deep_recursion()  # An element is looked for in each trip's tensor in turn.
         return True
 
     def _reason_to_stop(self, carried: Values) -> str:
