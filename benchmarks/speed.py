@@ -15,6 +15,7 @@ import tempfile
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -200,7 +201,51 @@ def scaling(scratch: Path) -> Iterator[Figure]:
     yield Figure("tensor.splat of 10^9 / of 10", huge.seconds / small.seconds, "<= 2")
 
 
-BENCHMARKS = {each.__name__: each for each in (pairs, scaling, sweep, founding, all_ops)}
+def buffers(scratch: Path) -> Iterator[Figure]:
+    def packed(size: int) -> tuple[Path, ...]:
+        """The compiler packs the bytes into words, so the proof needs a solver."""
+        type = f"memref<{size}xi8>"
+        (path := scratch / f"buffer-{size}.mlir").write_text(
+            f"func.func @f(%m: {type}, %i: index, %j: index, %x: i8) -> i8 {{\n"
+            f"  memref.store %x, %m[%i] : {type}\n"
+            f"  %v = memref.load %m[%j] : {type}\n  return %v : i8\n}}\n"
+        )
+        passes = (
+            "--map-memref-spirv-storage-class --convert-memref-to-spirv --convert-func-to-spirv"
+        )
+        lowered = run(
+            LANEWISE,
+            "lower",
+            path,
+            "--tool",
+            TOOL,
+            f"--passes={passes} --reconcile-unrealized-casts",
+        )
+        (target := path.with_suffix(".tgt.mlir")).write_text(lowered.output)
+        return path, target
+
+    small, huge = (checked(*packed(size)) for size in (10, 10**9))
+    yield Figure("a buffer of 10^9 / of 10", huge.seconds / small.seconds, "<= 2")
+
+    def stores(count: int, swapped: bool) -> str:
+        type = f"memref<{count}xi32>"
+        lines = [f"func.func @f(%m: {type}, %x: i32) {{"]
+        for n in sorted(range(count), reverse=swapped):
+            lines += [
+                f"%c{n} = arith.constant {n} : index",
+                f"%v{n} = memref.load %m[%c{n}] : {type}",
+                f"%w{n} = arith.addi %v{n}, %x : i32",
+                f"memref.store %w{n}, %m[%c{n}] : {type}",
+            ]
+        return "\n".join([*lines, "return\n}\n"])
+
+    usual, many = (
+        checked(*pair(scratch, "stores", partial(stores, n)), times=3) for n in (500, 5000)
+    )
+    yield Figure("ten times the loads and stores", many.seconds / usual.seconds, "<= 12")
+
+
+BENCHMARKS = {each.__name__: each for each in (pairs, scaling, buffers, sweep, founding, all_ops)}
 
 
 def main() -> None:

@@ -86,7 +86,10 @@ def lower(source: Text, rewriter: TextToText | None = None, *, target: str = "sh
 
 
 def run(source: Text, arguments: Sequence[Any] = (), *, function: str | None = None) -> list[Any]:
-    """The results of a function: numbers, booleans, "poison", and nested lists of them."""
+    """The results of a function: numbers, booleans, "poison", and nested lists of them.
+
+    After them come the final contents of each argument that is a buffer.
+    """
     table = standard_table()
     return execute(function_named(_source(source), table, function), arguments, table)
 
