@@ -94,6 +94,10 @@ def test_iree_converts_by_default_and_lacks_the_index_dialect():
     assert report.results[0]["tool_version"] == report.document["tool_version"] == "24.0.0git"
 
 
+def test_iree_starts_without_its_python_script():
+    assert verify.Tool(mlir_opt(24)).compiler.argv[0].endswith("_mlir_libs/iree-opt")
+
+
 def test_iree_is_fuzzed_on_slices():
     ops = ["vector.extract_strided_slice"]
     coverage = verify.fuzz(verify.Tool(mlir_opt(24)), ops=ops, examples=25).document["coverage"]

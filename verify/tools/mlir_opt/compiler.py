@@ -17,6 +17,7 @@ from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST
 from verify.refinement.verdict import Verdict
 from verify.tools import confinement, process
 from verify.tools.mlir_opt import diagnostics, pipelines, writing
+from verify.tools.mlir_opt.families import behind_launcher
 from verify.tools.mlir_opt.replies import PROGRESS_FLAG, PROGRESS_MARK, ir_in
 from verify.tools.process import Finished, Heartbeat, ToolError
 
@@ -77,6 +78,10 @@ class Compiler:
 
     @cached_property
     def argv(self) -> tuple[str, ...]:
+        program, *flags = self._words()
+        return behind_launcher(shutil.which(program) or program) or program, *flags
+
+    def _words(self) -> tuple[str, ...]:
         if os.path.isfile(self.name):
             return (shutil.which(self.name) or os.path.abspath(self.name),)
         words = pipelines.split(self.name)

@@ -1,7 +1,10 @@
 """What lanewise knows of each kind of compiler. A new one is one more record."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,9 @@ class CompilerFamily:
 
     lacks: frozenset[str] = frozenset()
     """The dialects that it cannot read."""
+
+    launcher: tuple[bytes, str] | None = None
+    """A mark of the slow script that pip installs for it, and its binary, from that prefix."""
 
     rewrites: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Its own passes that must keep a program's meaning, by the dialects that they rewrite."""
@@ -32,6 +38,10 @@ IREE = CompilerFamily(
     conversion="iree-convert-to-spirv",
     converts=frozenset({"arith", "math", "vector", "tensor", "ub", "scf", "cf", "memref"}),
     lacks=frozenset({"index"}),
+    launcher=(
+        b"from iree.compiler.tools.scripts.iree_opt.__main__ import main",
+        "lib/python*/site-packages/iree/compiler/_mlir_libs/iree-opt",
+    ),
     rewrites={
         "arith": ("--iree-util-optimize-int-arithmetic", "--iree-codegen-canonicalize"),
         "vector": on_functions(
@@ -69,3 +79,16 @@ FAMILIES = (IREE,)
 
 def family_of(pass_names: Collection[str]) -> CompilerFamily:
     return next((each for each in FAMILIES if each.conversion in pass_names), UPSTREAM)
+
+
+@cache
+def behind_launcher(program: str) -> str | None:
+    """The binary that a known script would start, and that starts ten times as fast."""
+    path = Path(program).resolve()
+    with suppress(OSError), path.open("rb") as file:
+        head = file.read(1024)
+        for mark, pattern in filter(None, (each.launcher for each in FAMILIES)):
+            binaries = list(path.parent.parent.glob(pattern)) if mark in head else []
+            if len(binaries) == 1:
+                return str(binaries[0])
+    return None
