@@ -55,6 +55,6 @@ def test_a_rewriter_sees_each_function_of_a_chain_a_few_times():
         seen.append(text.count("func.func"))
         return re.sub(r"(@f98\(%a\).*\n.*)addi", r"\1subi", text)
 
-    counts = verify.check(chain(100), rewriter=spoils_the_last).counts
+    counts = verify.check(chain(100), spoils_the_last).counts
     assert counts == {"proved": 99, "refuted": 1}
     assert sum(seen) < 4 * 100
