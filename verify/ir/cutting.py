@@ -39,7 +39,7 @@ def _needed(module: Module, start: list[Item], name: str) -> list[Item]:
                 seen.add(symbol)
                 if other := module.function_named.get(symbol) or module.other_named.get(symbol):
                     found.append(other)
-    return sorted(set(found), key=module.position.__getitem__) if len(found) > 1 else found
+    return sorted(set(found), key=lambda x: module.position.get(x, 0)) if found[1:] else found
 
 
 def _names_in(item: Item) -> list[str]:

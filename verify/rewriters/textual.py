@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verify.ir.errors import LimitError, ReadError, Source, Unspellable
-from verify.ir.program import Function
+from verify.ir.program import Region
 from verify.ir.text.reader import read
 from verify.refinement.verdict import Verdict
 from verify.rewriters.pairing import Doubt, target_in
@@ -92,13 +92,13 @@ def _hosts(programs: Sequence[Program]) -> dict[int, int]:
     """By number: for each long program that stands whole in a longer one, that one."""
     sizes = {n: len(program.placed.modules[-1].items) for n, program in enumerate(programs)}
     long = sorted((n for n in sizes if sizes[n] >= _LONG_CHAIN), key=lambda n: -sizes[n])
-    held_by: dict[Function, int] = {}
+    held_by: dict[Region, int] = {}
     hosts = {}
     for number in long:
         placed = programs[number].placed
-        host = held_by.get(placed.function)
+        host = held_by.get(placed.function.body)
         if host is not None and programs[host].placed.target_env == placed.target_env:
             hosts[number] = host
         else:
-            held_by |= dict.fromkeys(placed.with_callees(), number)
+            held_by |= {each.body: number for each in placed.with_callees() if not each.visibility}
     return hosts

@@ -125,7 +125,24 @@ def forall(m: Machine, *operands: Any) -> Values:
     return nest(m, list(zip(*bounds, strict=True)), list(given), iteration)
 
 
-_IN_PARALLEL = Form("$B $attrs", lambda op: None, 0, 0, traits=traits.YIELDS, regions=1)
+def _read_in_parallel(p: Parser) -> None:
+    if not p.region().blocks:
+        p.regions = [Region.of((), ())]
+    p.dictionary()
+
+
+def _write_in_parallel(w: Writer, op: Operation) -> str:
+    return words(w.region(op.regions[0], arguments=False), w.dictionary())
+
+
+_IN_PARALLEL = Form(
+    Custom(_read_in_parallel, _write_in_parallel),
+    lambda op: None,
+    0,
+    0,
+    traits=traits.YIELDS,
+    regions=1,
+)
 
 
 @op(_END, _IN_PARALLEL, since=15, was=[("scf.foreach_thread.perform_concurrently", 16)])
