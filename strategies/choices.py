@@ -19,6 +19,8 @@ class Choice(NamedTuple):
 class Chooser:
     def __init__(self) -> None:
         self.made: list[Choice] = []
+        self.place = ""
+        """Where, within the op that is being built, a further op is being built."""
 
     def pick(self, label: str, options: Sequence[T], *, rare: int = 0, swept: bool = True) -> T:
         """One of the options, which come simplest first. Repeating one makes it likelier.
@@ -29,48 +31,27 @@ class Chooser:
         if not options:
             raise Unfit
         value = self.choose(label, options, rare, swept)
-        self.made.append(Choice(label, value, options))
+        self.made.append(Choice(self.place + label, value, options))
         return value
 
     def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
         raise NotImplementedError
 
 
-def scaled(options: Sequence[T], byte: int) -> T:
-    """A lower byte never gives a later option, which is what Hypothesis's shrinker counts on."""
-    return options[byte * len(options) >> 8]
-
-
-class FromBytes(Chooser):
-    """Spends a byte on each choice, and scrambles the bytes to use them again when they run out."""
-
-    def __init__(self, record: bytes, start: int = 0) -> None:
-        super().__init__()
-        self._record, self._spent = record, start
-
-    def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
-        lap, position = divmod(self._spent, len(self._record))
-        self._spent += 1
-        byte = self._record[position] * (1 + 74 * lap) & 255
-        if not rare or len(options) == 1:
-            return scaled(options, byte)
-        above = byte * rare - 256 * (rare - 1)
-        return options[0] if above < 0 else scaled(options[1:], above)
-
-
 class Replay(Chooser):
     """Repeats earlier answers by label and value, so they outlive a change to other choices."""
 
-    def __init__(self, answers: Iterable[tuple[str, Any]]) -> None:
+    def __init__(self, answers: Iterable[tuple[str, Any]] = ()) -> None:
         super().__init__()
         self._answers: dict[str, list[Any]] = {}
         for label, value in answers:
             self._answers.setdefault(label, []).append(value)
 
     def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
-        if not self._answers.get(label):
+        answers = self._answers.get(self.place + label)
+        if not answers:
             return options[0]
-        wanted = self._answers[label].pop(0)
+        wanted = answers.pop(0)
         if wanted in options:
             return wanted
         if isinstance(wanted, int):
@@ -85,15 +66,18 @@ class Odometer(Chooser):
     def __init__(self) -> None:
         super().__init__()
         self._left: list[list[Any]] = []
+        self._depth = 0
 
     def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
-        depth = len(self.made)
-        if depth == len(self._left):
-            self._left.append(list(dict.fromkeys(options))[::-1] if swept else [options[0]])
-        return self._left[depth][-1]
+        if self.place or not swept:
+            return options[0]
+        if self._depth == len(self._left):
+            self._left.append(list(dict.fromkeys(options))[::-1])
+        self._depth += 1
+        return self._left[self._depth - 1][-1]
 
     def advance(self) -> bool:
-        self.made = []
+        self.made, self._depth = [], 0
         while self._left and len(self._left[-1]) == 1:
             self._left.pop()
         if self._left:

@@ -1,64 +1,61 @@
 """A function under construction, as an op's description sees it."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Protocol, TypeVar
 
 from strategies.choices import Chooser, Unfit
-from strategies.environments import target_env
+from strategies.listing import Line, Operand, listed
 from strategies.literals import IDENTITIES, literal, typed
 from strategies.scope import Scope, has_shape
+from strategies.sheet import Sheet
 from strategies.types import DYNAMIC, INDEX, Dims, Shape, Type, is_complex, is_plain, vector
 
 T = TypeVar("T")
 
-MAX_LANES = 64
-_VALUE = re.compile(r"%\d+")
+_LITERAL_KINDS = ("scalar", "vector", "tensor")
 
 
-class Operand(NamedTuple):
-    name: str
-    type: Type
+class Buildable(Protocol):
+    @property
+    def key(self) -> tuple[str, str]: ...
 
-    def __str__(self) -> str:
-        return self.name
+    def takes(self, b: "Draft", type: Type) -> bool: ...
 
-
-class Line(NamedTuple):
-    op: str
-    text: str
-    defines: tuple[str, ...]
-    """The line is live when one of these values is."""
-    helper: str = ""
-    """A function that the line calls."""
+    def on(self, b: "Draft", x: Operand) -> Operand: ...
 
 
-class Listing(NamedTuple):
-    text: str
-    ops: tuple[str, ...]
-    types: tuple[Type, ...]
+def is_constant(op: str) -> bool:
+    return op.endswith((".constant", ".Constant"))
 
 
-def listed(items: Iterable[object]) -> str:
-    return ", ".join(map(str, items))
+class Draft(Sheet):
+    """`ops` are those that an op may use in its regions, or to produce its further operands."""
 
-
-class Draft:
     chooser: Chooser
-    op: str
-    spirv: bool
 
-    def __init__(self, scope: Scope, target: str) -> None:
-        self.scope, self.target = scope, target
-        self.lines: list[Line] = []
-        self.values: list[Operand] = []
-        self.spare: Operand | None = None
-        """A result that dies unless an op takes it as a further operand."""
-        self._operands = 0
+    def __init__(
+        self,
+        scope: Scope,
+        environment: str,
+        ops: Sequence[Buildable] = (),
+        max_ops: int = 1,
+        workgroup: Dims | None = None,
+    ) -> None:
+        super().__init__(environment, workgroup)
+        self.scope, self.ops, self.max_ops = scope, ops, max_ops
+        self.before: tuple[Buildable, Operand] | None = None
+        """The op before this one, and the operand that the chain entered it through."""
+        self._wanted: Type | None = None
+        self.begin("")
 
-    def begin(self, op: str, chooser: Chooser) -> None:
-        self.op, self.chooser, self.spirv = op, chooser, op.startswith("spirv.")
-        self._operands = 0
+    def begin(self, op: str) -> None:
+        self.op, self.spirv = op, op.startswith("spirv.")
+        self._operands, self._effects_before = 0, self.effects
+
+    @property
+    def has_room(self) -> bool:
+        """For one more op beside that which is being built."""
+        return self.size + 2 <= self.max_ops
 
     def pick(self, label: str, options: Sequence[T], *, rare: int = 0, swept: bool = True) -> T:
         return self.chooser.pick(label, options, rare=rare, swept=swept)
@@ -80,7 +77,7 @@ class Draft:
         return found
 
     def _admits(self, type: Type) -> bool:
-        return self.scope.admits(type, self.target, spirv=self.spirv)
+        return self.scope.admits(type, self.environment, spirv=self.spirv)
 
     def element(self, suits: Callable[[str], bool], like: Type) -> Type:
         """`like` with another element, often one seen before, so that casts go there and back."""
@@ -88,32 +85,30 @@ class Draft:
         def usable(elements: Iterable[str]) -> list[str]:
             return [e for e in elements if is_plain(e) and suits(e) and self._admits(like.of(e))]
 
+        if self._wanted and usable([self._wanted.element]):
+            return like.of(self._wanted.element)
         stock = self._stock(lambda scope: usable(scope.elements))
-        seen = [value.type.element for value in self.values if value.type.element in stock]
+        seen = [value.type.element for value in self.visible if value.type.element in stock]
         return like.of(self.pick("element", stock + seen * (len(stock) // 3)))
 
     def shape(self, suits: Callable[[Shape], bool], element: str) -> Type:
+        if self._wanted and self._wanted.element == element and suits(self._wanted.shape):
+            return self._wanted
         stock = self._stock(
-            lambda scope: [*filter(suits, scope.admitted(element, self.target, spirv=self.spirv))]
+            lambda scope: [*filter(suits, scope.admitted(element, self.environment, spirv=self.spirv))]
         )
         return self.pick("shape", stock).of(element)
 
     def length(self, label: str, options: Sequence[int]) -> int:
         """A number of lanes."""
         if self.scope.lowerable or self.spirv:
-            options = [n for n in options if has_shape(self.target, vector(n))]
+            options = [n for n in options if has_shape(self.environment, vector(n))]
         return self.pick(label, [n for n in options if n > 1] if self.spirv else options)
 
     def leading(self, most: int, *, least: int = 0) -> Dims:
         """Further dimensions to put before a vector's own."""
         counts = range(least, (least if self.scope.lowerable else most) + 1)
         return tuple(self.pick("dim", (1, 2, 3)) for _ in range(self.pick("new dims", counts)))
-
-    def argument(self, type: Type) -> Operand:
-        if type.kind == "vector" and type.lanes > MAX_LANES:
-            raise Unfit
-        self.values.append(value := Operand(f"%{len(self.values)}", type))
-        return value
 
     def constant(self, type: Type, names: Sequence[str] | None = None) -> Operand:
         names = names or (IDENTITIES if self.scope.identities else None)
@@ -129,7 +124,7 @@ class Draft:
 
     def _sources(self, type: Type, *, eager: bool = False) -> list[str]:
         plain = is_plain(type.element) or (type.kind == "scalar" and is_complex(type.element))
-        literal = plain and DYNAMIC not in type.dims and type.kind not in ("array", "struct")
+        literal = plain and DYNAMIC not in type.dims and type.kind in _LITERAL_KINDS
         constants = self.scope.constants if literal else 0
         constants = max(constants, 8) if constants and eager else constants
         return ["argument"] * (16 - constants) + ["constant"] * constants
@@ -147,18 +142,21 @@ class Draft:
     def operand(self, type: Type, names: Sequence[str] | None = None) -> Operand:
         """A further operand. `names` are the constants that make sense in its place."""
         self._operands += 1
-        earlier = [value for value in reversed(self.values) if value.type == type][:3]
+        label = f"operand {self._operands}"
+        earlier = [value for value in reversed(self.visible) if value.type == type][:3]
         sources = self._sources(type, eager=names is not None)
         sources += [f"earlier {age}" for age in range(len(earlier)) for _ in range(2)]
-        if self.spare in earlier:
-            sources += [f"earlier {earlier.index(self.spare)}"] * 48
+        if self.ops and self.has_room and not (names or self._wanted):
+            sources += ["produced"] * (6 if self.before else 2)
         if self.scope.poison and not names and type.kind == "vector" and self.scope.version >= 17:
             sources.append("poison")
-        source = self.pick(f"operand {self._operands}", sources, swept=False)
+        source = self.pick(label, sources, swept=False)
         if source == "argument":
             return self.argument(type)
         if source == "constant":
             return self.constant(type, names)
+        if source == "produced":
+            return self.produced(label, type) or self.argument(type)
         if source == "poison":
             return self.emit(f": {type}", type, op="spirv.Undef" if self.spirv else "ub.poison")
         return earlier[int(source[-1])]
@@ -174,45 +172,75 @@ class Draft:
         inside = tuple(map(str, range(max(size, 1))))
         return self.operand(type, (*inside * (1 + 16 // len(inside)), str(size)))
 
-    def results(self, text: str, *types: Type, op: str = "", helper: str = "") -> list[Operand]:
-        if not all(map(self._admits, types)):
+    def attempt(self, place: str, build: Callable[[], Operand]) -> Operand | None:
+        """Build something within the op at hand, or leave no trace of it."""
+        chooser, mark = self.chooser, self.mark()
+        outer = self.op, self.spirv, self._operands, self._effects_before, self._wanted
+        outer_place, made = chooser.place, len(chooser.made)
+        chooser.place += f"{place}/"
+        try:
+            return build()
+        except Unfit:
+            self.undo(mark)
+            del chooser.made[made:]
+            return None
+        finally:
+            self.op, self.spirv, self._operands, self._effects_before, self._wanted = outer
+            chooser.place = outer_place
+
+    def one_of(self, ops: list[Buildable]) -> Buildable:
+        """The first option is none, so that a replay fails where the attempt did."""
+        key = self.pick("op", [None, *(op.key for op in ops * 4)])
+        if key is None:
             raise Unfit
-        values = [self.argument(type) for type in types]
-        names, op = tuple(value.name for value in values), op or self.op
-        self.lines.append(Line(op, f"{', '.join(names)} = {op} {text}", names, helper))
+        return next(op for op in ops if op.key == key)
+
+    def produced(self, place: str, type: Type) -> Operand | None:
+        """A further op's result, mostly of the op before: folders look for like producers."""
+        starts = [type, type.member, Shape("memref", (8,)).of(type.element)]
+        ops = list(self.ops)
+        if self.before:
+            starts.insert(0, self.before[1].type)
+            ops += [self.before[0]] * len(ops)
+
+        def build() -> Operand:
+            fitting = {op: [start for start in starts if op.takes(self, start)] for op in set(ops)}
+            op = self.one_of([op for op in ops if fitting[op]])
+            start = self.pick("from", fitting[op], rare=4)
+            self._wanted = type
+            shared = self.before and self.before[1].type == start and self.chance("same operand")
+            result = op.on(self, self.before[1] if self.before and shared else self.argument(start))
+            if result.type != type:
+                raise Unfit
+            return result
+
+        return self.attempt(place, build)
+
+    def results(self, text: str, *types: Type, op: str = "", acts: bool = False) -> list[Operand]:
+        """Add the op; `text` is what follows its name. It `acts` if it writes to a buffer."""
+        if not all(map(self._admits, types)) or (acts and self.regions[-1].pure):
+            raise Unfit
+        values, op = [self.parameter(type) for type in types], op or self.op
+        head = f"{listed(values)} = " if values else ""
+        self.effects += acts
+        self.size += not is_constant(op)
+        self.verbatim(f"{head}{op} {text}", values, acts=acts)
         return values
 
+    def verbatim(self, text: str, defines: Iterable[Operand], *, acts: bool = False) -> None:
+        """An op with regions or blocks acts if an op in them does."""
+        acts = acts or ("\n" in text and self.effects > self._effects_before)
+        self.add(Line(text, tuple(value.name for value in defines), acts))
+
     def emit(self, text: str, type: Type, *, op: str = "") -> Operand:
-        """Add the op; `text` is what follows its name."""
         return self.results(text, type, op=op)[0]
 
     def emit_several(self, text: str, *types: Type) -> Operand:
         """Add an op with several results, of which the chain follows one."""
         return self.results(text, *types)[self.pick("result", range(len(types)))]
 
-    def write(self, variable: Operand, op: str, text: str) -> None:
-        """Add an op without a result, which matters as long as the variable does."""
-        self.lines.append(Line(op, f"{op} {text}", (variable.name,)))
-
-    def finish(self, result: Operand) -> Listing:
-        """The ops that feed the result, with values named in the order of their first use."""
-        live, lines = {result.name}, []
-        for line in reversed(self.lines):
-            if not live.isdisjoint(line.defines):
-                live.update(_VALUE.findall(line.text))
-                lines.append(line)
-        lines.reverse()
-        body = "".join(f"    {line.text}\n" for line in lines) + f"    return {result}"
-        defined = {name for line in lines for name in line.defines}
-        used = [self.values[int(name[1:])] for name in dict.fromkeys(_VALUE.findall(body))]
-        arguments = [value for value in used if value.name not in defined]
-        names = {value.name: f"%arg{n}" for n, value in enumerate(arguments)}
-        names |= {v.name: f"%{n}" for n, v in enumerate(v for v in used if v.name in defined)}
-        signature = ", ".join(f"{names[value.name]}: {value.type}" for value in arguments)
-        text = (
-            f"module attributes {{spirv.target_env = {target_env(self.target)}}} {{\n"
-            f"  func.func @f({signature}) -> {result.type} {{\n"
-            f"{_VALUE.sub(lambda match: names[match[0]], body)} : {result.type}\n"
-            f"  }}\n{''.join(line.helper for line in lines)}}}\n"
-        )
-        return Listing(text, tuple(line.op for line in lines), tuple(v.type for v in used))
+    def write(self, buffer: Operand, text: str, *, op: str = "") -> Operand:
+        """Add an op without a result that writes to the buffer."""
+        self.results(text, op=op, acts=True)
+        self.written.add(buffer.name)
+        return buffer

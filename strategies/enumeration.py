@@ -10,7 +10,7 @@ from strategies.chains import Chain
 from strategies.choices import Odometer, Unfit
 from strategies.ops.catalogue import OPS, select
 from strategies.ops.description import Description
-from strategies.scope import Scope, target_list
+from strategies.scope import Scope, environment_list
 from strategies.types import (
     AGGREGATES,
     COMMON_ELEMENTS,
@@ -131,7 +131,7 @@ def _describe(op: str, ops: Sequence[Description], scope: Scope, targets: Sequen
 
 def space(op: str, targets: Sequence[str] | None = None) -> Space:
     """The cases of one op, or of "splat"."""
-    ops, chosen = tuple(d for d in select([op]) if d.swept), target_list(targets)
+    ops, chosen = tuple(d for d in select([op]) if d.swept), environment_list(targets)
     if op not in OPS and op != "splat":
         raise ValueError(f"'{op}' is a dialect: sweep one of its ops, such as '{ops[0].name}'")
     budget = _SLICE_CASES_PER_TARGET if op == "vector.extract_strided_slice" else _CASES_PER_TARGET

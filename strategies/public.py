@@ -4,22 +4,21 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from random import Random
 from typing import NamedTuple, TypeVar
 
 from hypothesis import strategies as st
 
 from strategies import types
-from strategies.chains import RECORD_SIZE, unlinked
-from strategies.choices import Chooser
+from strategies.drawing import Drawing
+from strategies.generator import draw_case
 from strategies.draft import Draft
 from strategies.environments import TARGETS
 from strategies.literals import literal, typed
 from strategies.ops.catalogue import select
 from strategies.ops.description import Description
 from strategies.ops.vector import window
-from strategies.scope import NEWEST, Scope, target_list
-from strategies.swarms import FEW_OPS, HEADER_SIZE, Pool, Swarm, draw_case
+from strategies.scope import DEFAULT_VERSION, Scope, environment_list
+from strategies.swarms import Pool
 from strategies.types import Dims
 
 T = TypeVar("T")
@@ -35,15 +34,6 @@ class Slice(NamedTuple):
     shape: Dims
     offsets: Dims
     sizes: Dims
-
-
-class _Drawing(Chooser):
-    def __init__(self, draw: st.DrawFn) -> None:
-        super().__init__()
-        self._draw = draw
-
-    def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
-        return self._draw(st.sampled_from(options))
 
 
 def _strategy(choices: Choices[T]) -> st.SearchStrategy[T]:
@@ -87,9 +77,9 @@ def vector_types(
 @st.composite
 def slices(draw: st.DrawFn, shapes: Choices[Dims] = _ANY_SHAPE) -> Slice:
     """A shape, with the offsets and sizes of a slice that lies inside it."""
-    dims, builder = tuple(draw(_strategy(shapes))), Draft(Scope(), "kernel")
-    builder.begin("vector.extract_strided_slice", _Drawing(draw))
-    offsets, sizes = window(builder, dims)
+    dims, draft = tuple(draw(_strategy(shapes))), Draft(Scope(), "kernel")
+    draft.chooser = Drawing(draw)
+    offsets, sizes = window(draft, dims)
     return Slice(dims, tuple(offsets), sizes)
 
 
@@ -101,27 +91,27 @@ def values(type: str) -> st.SearchStrategy[str]:
 
     @st.composite
     def attributes(draw: st.DrawFn) -> str:
-        return typed(literal(_Drawing(draw), "value", parsed), parsed)
+        return typed(literal(Drawing(draw), "value", parsed), parsed)
 
     return attributes()
 
 
 def _restricted(
-    swarm: Swarm, elements: tuple[str, ...] | None, dims: tuple[Dims, ...] | None
-) -> Swarm:
-    scope = swarm.scopes[-1]
+    given: Sequence[Scope], elements: tuple[str, ...] | None, dims: tuple[Dims, ...] | None
+) -> list[Scope]:
+    scope = given[-1]
     for element in elements or ():
         if not re.fullmatch(rf"{_PLAIN}|{_COMPLEX}|vector<\d+x({_PLAIN})>", element):
             raise ValueError(f"unknown element type '{element}': use one such as i8 or f32")
     if dims is None:
-        scopes = {s: _with_elements(s, elements) for s in swarm.scopes}
-        return swarm._replace(scopes=[scopes[s] for s in swarm.scopes])
+        scopes = {s: _with_elements(s, elements) for s in given}
+        return [scopes[s] for s in given]
     if any(size < 1 for sizes in dims for size in sizes):
         raise ValueError(f"the sizes in a shape must be positive: {list(dims)}")
     vectors = [types.vector(*sizes) for sizes in dims] + [types.SCALAR] * (() in dims)
-    rest = [types.SCALAR, *(types.tensor(*sizes) for sizes in dims)]
+    rest = [types.SCALAR, *(kind(*sizes) for kind in (types.tensor, types.memref) for sizes in dims)]
     wider = replace(scope, elements=elements or scope.elements, shapes=rest, wider=None)
-    return swarm._replace(scopes=[replace(wider, shapes=vectors, wider=wider)])
+    return [replace(wider, shapes=vectors, wider=wider)]
 
 
 def _with_elements(scope: Scope, elements: tuple[str, ...] | None) -> Scope:
@@ -141,9 +131,9 @@ def _fixed(choices: Choices[T] | None) -> tuple[T, ...] | None:
     return tuple(choices) if isinstance(choices, Sequence) else None
 
 
-def _can_start(op: Description, swarm: Swarm, target: str) -> bool:
-    elements, _ = swarm.scopes[-1].types(op.accepts, target, spirv=op.spirv)
-    return bool(elements) and op.exists_on(target)
+def _can_start(op: Description, scope: Scope, environment: str) -> bool:
+    elements, _ = scope.types(op.accepts, environment, spirv=op.spirv)
+    return bool(elements) and op.exists_on(environment) and op.since <= scope.version
 
 
 def programs(
@@ -151,58 +141,41 @@ def programs(
     *,
     targets: Sequence[str] | None = None,
     max_ops: int = 4,
-    version: int = NEWEST,
+    version: int = DEFAULT_VERSION,
     element_types: Choices[str] | None = None,
     shapes: Choices[Dims] | None = None,
 ) -> st.SearchStrategy[str]:
-    """Modules with one well-typed function, in which every op feeds the result.
+    """Modules with one well-typed function, in which every op feeds the result or a buffer.
 
-    `ops` holds names of ops or dialects, or "splat". `element_types` and `shapes` restrict the
-    types that are chosen; what an op derives, like a comparison's i1 or a slice, may differ.
+    `ops` holds names of ops or dialects, or "splat". Loops, branches, buffers and kernels come
+    only where it asks for them. `element_types` and `shapes` restrict the types that are chosen;
+    what an op derives, like a comparison's i1 or a slice, may differ.
     Forms and flags that MLIR `version` lacks are avoided.
     """
     if max_ops < 1:
         raise ValueError("max_ops must be at least 1")
-    pool, chosen = Pool(select(ops), version), target_list(targets)
-    few = len(pool.ops) <= FEW_OPS
-
-    @lru_cache(maxsize=64)
-    def restricted(elements: tuple[str, ...] | None, dims: tuple[Dims, ...] | None) -> Swarm:
-        swarm = pool.mixed(pool.ops)
-        return _restricted(swarm, elements, dims) if elements or dims else swarm
-
-    def build(
-        kept: int,
-        elements: tuple[str, ...] | None,
-        dims: tuple[Dims, ...] | None,
-        swarm_seed: bytes,
-        header: bytes,
-        records: list[bytes],
-    ) -> str:
-        swarm = restricted(elements, dims and tuple(map(tuple, dims)))
-        if kept < len(records):
-            records = [*records[:-kept], unlinked(records[-kept]), *records[-kept:][1:]]
-        if not few:
-            swarm = swarm._replace(ops=pool.related_ops(Random(swarm_seed)))
-        case = draw_case(swarm, chosen, header, records, max_ops)
-        return case.text if case else ""
-
+    pool, environments = Pool(select(ops), version), environment_list(targets)
     if isinstance(element_types, str):
         element_types = [element_types]
+    some_elements, some_shapes = _listing(element_types, "elements"), _listing(shapes, "shapes")
+
+    @lru_cache(maxsize=64)
+    def restricted(elements: tuple[str, ...] | None, dims: tuple[Dims, ...] | None) -> list[Scope]:
+        return _restricted(pool.any_types, elements, dims)
+
     if not any(isinstance(given, st.SearchStrategy) for given in (element_types, shapes)):
-        swarm = restricted(_fixed(element_types), _fixed(shapes))
-        if not any(_can_start(op, swarm, target) for op in pool.ops for target in chosen):
+        sizes = _fixed(shapes)
+        scope = restricted(_fixed(element_types), sizes and tuple(map(tuple, sizes)))[-1]
+        if not any(_can_start(op, scope, each) for op in pool.ops for each in environments):
             raise ValueError("none of these ops takes these element types, shapes and targets")
 
-    def exactly(size: int) -> st.SearchStrategy[bytes]:
-        return st.binary(min_size=size, max_size=size)
+    @st.composite
+    def program(draw: st.DrawFn) -> str:
+        elements, dims, drawing = draw(some_elements), draw(some_shapes), Drawing(draw)
+        swarm = drawing.together(lambda: pool.swarm(drawing))
+        if elements or dims:
+            swarm = swarm._replace(scopes=restricted(elements, dims and tuple(map(tuple, dims))))
+        case = draw_case(drawing, swarm, environments, max_ops, max_ops)
+        return case.text if case else ""
 
-    return st.builds(
-        build,
-        st.integers(1, 4 * max_ops),  # First, so that shrinking tries the last op alone early.
-        _listing(element_types, "elements"),
-        _listing(shapes, "shapes"),
-        st.just(b"") if few else exactly(2),
-        exactly(HEADER_SIZE),
-        st.lists(exactly(RECORD_SIZE), min_size=1, max_size=max_ops),
-    ).filter(bool)
+    return program().filter(bool)

@@ -5,52 +5,56 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from strategies.environments import TARGETS, capabilities, has_scalar, target_env
-from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain
+from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain, is_storable
 
-NEWEST = 22
+DEFAULT_VERSION = 22
 Accepts = Callable[[Type], bool]
 
 
 @cache
-def has_shape(target: str, shape: Shape) -> bool:
+def has_shape(environment: str, shape: Shape) -> bool:
     """Whether SPIR-V has the shape without unrolling. One lane is a scalar."""
     if shape.kind != "vector":
         return True
-    longer = (8, 16) if "Vector16" in capabilities(target) else ()
+    longer = (8, 16) if "Vector16" in capabilities(environment) else ()
     return len(shape.dims) == 1 and shape.dims[0] in (1, 2, 3, 4, *longer)
 
 
 @cache
-def has_type(target: str, type: Type) -> bool:
-    """Whether the target has this very type, with nothing converted or emulated."""
+def has_type(environment: str, type: Type) -> bool:
+    """Whether the environment has this very type, with nothing converted or emulated."""
+    if type.kind == "storage":
+        return True
     if type.kind in ("array", "struct", "pointer"):
         # MLIR's parser refuses a longer vector inside a SPIR-V type.
-        return type.member.lanes <= 4 and (type.kind == "pointer" or has_type(target, type.member))
-    if type.kind == "tensor" or type.dims == (1,) or not has_shape(target, type.shape):
+        return type.member.lanes <= 4 and (type.kind == "pointer" or has_type(environment, type.member))
+    if type.kind in ("tensor", "memref") or type.dims == (1,) or not has_shape(environment, type.shape):
         return False
-    return type.element != "bf16" and has_scalar(target, type.element)
+    return type.element != "bf16" and has_scalar(environment, type.element)
 
 
 @cache
-def is_lowerable(target: str, type: Type) -> bool:
+def is_lowerable(environment: str, type: Type) -> bool:
     """Narrow types can be emulated in 32 bits. Wide ones cannot."""
     if type.kind != "vector" and type.member.kind == "vector":
-        return is_lowerable(target, type.member)
+        return is_lowerable(environment, type.member)
     element = type.element.removeprefix("complex<").removesuffix(">")
-    too_wide = element in ("i64", "f64") and not has_scalar(target, element)
-    return has_shape(target, type.shape) and not too_wide
+    too_wide = element in ("i64", "f64") and not has_scalar(environment, element)
+    return has_shape(environment, type.shape) and not too_wide
 
 
 def _exists(type: Type) -> bool:
+    if type.kind == "memref":
+        return is_storable(type.element)
     if is_plain(type.element) or type.kind == "tensor":
         return True
     return type.kind != "vector" and (type.kind == "scalar") != (type.member.kind == "vector")
 
 
-def target_list(targets: Sequence[str] | str | None) -> tuple[str, ...]:
-    chosen = (targets,) if isinstance(targets, str) else tuple(targets or TARGETS)
-    for target in chosen:
-        target_env(target)
+def environment_list(environments: Sequence[str] | str | None) -> tuple[str, ...]:
+    chosen = (environments,) if isinstance(environments, str) else tuple(environments or TARGETS)
+    for environment in chosen:
+        target_env(environment)
     return chosen
 
 
@@ -62,8 +66,8 @@ class Scope:
     shapes: Sequence[Shape] = SHAPES
     wider: "Scope | None" = None
     lowerable: bool = False
-    """Every result has a type that the target can hold."""
-    version: int = NEWEST
+    """Every result has a type that the environment can hold."""
+    version: int = DEFAULT_VERSION
     constants: int = 4
     """How many operands in 16 are constants."""
     identities: bool = False
@@ -72,42 +76,42 @@ class Scope:
     _suitable: dict[object, dict[str, list[Shape]]] = field(default_factory=dict, init=False)
     _admitted: dict[object, list[Shape]] = field(default_factory=dict, init=False)
 
-    def admits(self, type: Type, target: str, *, spirv: bool) -> bool:
+    def admits(self, type: Type, environment: str, *, spirv: bool) -> bool:
         if spirv:
-            return has_type(target, type)
+            return has_type(environment, type)
         if type.kind in ("array", "struct") or (type.shape == ("vector", ()) and self.version < 16):
             return False
-        return not self.lowerable or is_lowerable(target, type)
+        return not self.lowerable or is_lowerable(environment, type)
 
-    def admitted(self, element: str, target: str, *, spirv: bool) -> list[Shape]:
+    def admitted(self, element: str, environment: str, *, spirv: bool) -> list[Shape]:
         """The shapes that it admits with this element."""
-        key = element, target, spirv
+        key = element, environment, spirv
         if key not in self._admitted:
             self._admitted[key] = [
                 shape
                 for shape in self.shapes
-                if self.admits(shape.of(element), target, spirv=spirv)
+                if self.admits(shape.of(element), environment, spirv=spirv)
             ]
         return self._admitted[key]
 
     def _shapes_for(
-        self, element: str, accepts: Accepts, target: str, *, spirv: bool
+        self, element: str, accepts: Accepts, environment: str, *, spirv: bool
     ) -> list[Shape]:
-        shapes = self.admitted(element, target, spirv=spirv)
+        shapes = self.admitted(element, environment, spirv=spirv)
         return [shape for shape in shapes if accepts(type := shape.of(element)) and _exists(type)]
 
     def types(
-        self, accepts: Accepts, target: str, *, spirv: bool
+        self, accepts: Accepts, environment: str, *, spirv: bool
     ) -> tuple[list[str], dict[str, list[Shape]]]:
         """The elements that an op can start from, and the shapes for each."""
-        key = accepts, target, spirv
+        key = accepts, environment, spirv
         if key not in self._suitable:
             self._suitable[key] = {
-                element: self._shapes_for(element, accepts, target, spirv=spirv)
+                element: self._shapes_for(element, accepts, environment, spirv=spirv)
                 for element in dict.fromkeys(self.elements)
             }
         shapes = self._suitable[key]
         elements = [element for element in self.elements if shapes[element]]
         if not elements and self.wider:
-            return self.wider.types(accepts, target, spirv=spirv)
+            return self.wider.types(accepts, environment, spirv=spirv)
         return elements, shapes

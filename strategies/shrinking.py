@@ -1,7 +1,7 @@
 """Shrinking against a compiler, where each question costs a process: ask many things at once.
 
 Hypothesis's shrinker asks one question at a time, so a campaign shrinks the recorded choices
-here. Under `@given` it shrinks the bytes itself.
+here. Under `@given` it shrinks the draws itself.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from strategies.chains import Case, Chain, Recipe, Step
 from strategies.choices import Unfit
 from strategies.scope import Scope, has_type
-from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain, parse
+from strategies.types import BUFFERS, ELEMENTS, SHAPES, Shape, Type, is_plain, parse
 
 Failing = Callable[[list[Case]], list[bool]]
 Edit = Callable[[Recipe], Recipe]
 
 _MAX_PAIRS = 1500
-_KINDS = ("scalar", "vector", "tensor", "array", "struct", "pointer")
+_KINDS = ("scalar", "vector", "tensor", "array", "struct", "pointer", "storage", "memref")
 
 
 class Candidate(NamedTuple):
@@ -37,7 +37,7 @@ def _bulk(type: Type) -> int:
     if type.kind == "scalar":
         return 0
     odd = sum(size < 2 for size in type.dims) if type.dims else 3
-    inner = 0 if is_plain(type.element) else 4
+    inner = (0 if is_plain(type.element) else 4) + 40 * (type.layout.strides is not None)
     return 2 * type.lanes + 3 * odd + 2 * type.rank + 3 * _KINDS.index(type.kind) + inner
 
 
@@ -46,26 +46,26 @@ def _oddness(element: str) -> int:
 
 
 def _build(recipe: Recipe) -> Candidate | None:
-    chain = Chain(_scope(recipe.version), recipe.target)
+    chain = recipe.blank_chain(_scope(recipe.version))
     try:
         for step in recipe.steps:
             chain.replay(step)
+        case, program = chain.case(recipe.environments), chain.program()
     except Unfit:
         return None
-    case, program = chain.case(recipe.targets), chain.program()
     elements = {type.element for type in program.types if type.element != "index"}
     size = (
         len(case.ops),
         len(program.ops),
         len(recipe.steps),
         # Emulation is a cause of its own, so a failure keeps it only when it needs it.
-        not all(has_type(recipe.target, parse(element)) for element in elements),
+        not all(has_type(recipe.environment, parse(element)) for element in elements),
         sum(map(_oddness, elements)),
         max(map(_bulk, program.types)),
         sum(map(_bulk, set(program.types))),
-        sum(_rank(c.value, c.options) for chooser in chain.choosers for c in chooser.made),
+        sum(_rank(c.value, c.options) for made in chain.choices for c in made),
         sum(_oddness(type.element) for type in program.types),
-        recipe.targets.index(recipe.target),
+        recipe.environments.index(recipe.environment),
         case.text,
     )
     return Candidate(size, case, chain)
@@ -119,12 +119,15 @@ def _substitute(old: str | Shape, new: Any) -> Edit:
     return _each_step(change)
 
 
-def _retarget(target: str) -> Edit:
-    return lambda recipe: recipe._replace(target=target)
+def _moved_to(environment: str) -> Edit:
+    return lambda recipe: recipe._replace(environment=environment)
 
 
 def _smaller_shapes(shape: Shape) -> Iterator[Shape]:
     dims = shape.dims
+    if shape.kind == "memref":
+        yield from BUFFERS
+        return
     for axis, size in enumerate(dims):
         yield shape._replace(dims=dims[:axis] + dims[axis + 1 :])
         for less in range(1, max(size, 3)):
@@ -135,16 +138,16 @@ def _smaller_shapes(shape: Shape) -> Iterator[Shape]:
 def _edits(best: Candidate) -> Iterator[list[Edit]]:
     """For each thing that can change, its alternatives."""
     recipe = best.case.recipe
-    yield [_retarget(target) for target in recipe.targets]
+    yield [_moved_to(environment) for environment in recipe.environments]
     starts = [step.type for step in recipe.steps if not step.chained]
     for old in dict.fromkeys(type.element for type in starts):
         # An index is converted to another type, so it is no plainer than any.
         yield [_substitute(old, new) for new in ELEMENTS[: _oddness(old)] if new != "index"]
     for shape in dict.fromkeys(type.shape for type in starts):
         yield [_substitute(shape, new) for new in dict.fromkeys(_smaller_shapes(shape))]
-    for number, chooser in enumerate(best.chain.choosers):
+    for number, made in enumerate(best.chain.choices):
         labels: list[str] = []
-        for label, value, options in chooser.made:
+        for label, value, options in made:
             others = [option for option in dict.fromkeys(options) if option != value]
             yield [_answer(number, label, labels.count(label), other) for other in others]
             labels.append(label)

@@ -1,23 +1,24 @@
 """Swarm testing: a few related ops, types and shapes at a time, so rare combinations come up."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from math import prod
-from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from strategies.chains import Case, draw_chain
-from strategies.choices import scaled
-from strategies.ops.catalogue import CONSTANTS
+from strategies.draft import is_constant
+from strategies.drawing import Drawing
+from strategies.ops.catalogue import DESCRIPTIONS
 from strategies.ops.description import Description
 from strategies.scope import Scope
 from strategies.types import (
     AGGREGATES,
+    BUFFERS,
     COMMON_ELEMENTS,
     COMPOUND_ELEMENTS,
     GRIDS,
+    ODD_BUFFERS,
     ODD_TENSORS,
     RARE_ELEMENTS,
     ROWS,
@@ -28,8 +29,9 @@ from strategies.types import (
     vector,
 )
 
-HEADER_SIZE = 4
-FEW_OPS = 8
+T = TypeVar("T")
+
+_FEW_OPS = 8
 """Up to so many descriptions make one swarm."""
 
 # Each family's share of the swarms, and the families whose ops it mixes with.
@@ -41,7 +43,7 @@ _FAMILIES = {
     "float": (5, ("cast", "math", "integer", "lanes")),
     "math": (7, ("float", "cast", "lanes")),
     "index": (6, ("cast", "integer")),
-    "tensor": (7, ("cast", "integer", "lanes", "complex")),
+    "tensor": (7, ("cast", "integer", "lanes", "complex", "reshaping")),
     "complex": (1, ("float", "tensor")),
     "other": (1, ("lanes", "integer", "float")),
     "spirv integer": (7, ("spirv logic", "spirv composite", "spirv cast")),
@@ -49,9 +51,20 @@ _FAMILIES = {
     "spirv composite": (3, ("spirv integer", "spirv cast")),
     "spirv cast": (1, ("spirv integer", "spirv composite", "spirv float")),
     "spirv float": (2, ("spirv logic", "spirv cast")),
+    "structure": (14, ("integer", "integer", "access", "access", "cast", "transfer", "tensor")),
+    "parallel": (3, ("integer", "access", "structure", "tensor")),
+    "branch": (4, ("integer", "access", "structure", "cast")),
+    "access": (9, ("view", "view", "integer", "cast", "structure", "transfer")),
+    "view": (6, ("access", "access", "transfer")),
+    "transfer": (11, ("view", "access", "lanes", "lanes", "structure", "tensor")),
+    "reshaping": (4, ("tensor", "tensor", "transfer", "integer")),
+    "affine": (8, ("integer", "access", "view", "structure")),
+    "spirv flow": (2, ("spirv integer", "spirv logic", "spirv composite")),
+    "kernel": (20, ("access", "integer", "structure", "cast", "float")),
 }
+_IN_A_KERNEL = ("memref.load", "memref.store", "arith.addi", "arith.muli", "scf.if")
 
-_RESHAPING = {
+_FOLDING = {
     f"vector.{name}"
     for name in (
         "broadcast",
@@ -62,7 +75,7 @@ _RESHAPING = {
         "extract_strided_slice",
     )
 }
-_RESHAPING_SHARE, _RESHAPING_OPS = 0.18, 4
+_ONE_FOLDING_IN, _FOLDING_OPS = 2, 4
 
 
 def _rows(*lengths: int) -> tuple[Shape, ...]:
@@ -70,8 +83,10 @@ def _rows(*lengths: int) -> tuple[Shape, ...]:
 
 
 _ELEMENTS = tuple(e for e in COMMON_ELEMENTS for _ in range(10 if e in ("i32", "f32") else 6))
+_STORED = (*_ELEMENTS, *("i8", "i4") * 5, "i2", "i2", "vector<4xf32>", "vector<2xi32>")
 _NATIVE = (*[SCALAR] * 12, *_rows(1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 8, 8, 16))
 _AWKWARD = (*_rows(5, 6, 6, 8), vector(), vector(), *ROWS[6:])
+_SMALL_GRIDS = tuple(shape for shape in (*_rows(1, 2, 3), *GRIDS) if prod(shape.dims) <= 6)
 
 
 @cache
@@ -80,8 +95,9 @@ def stock(version: int, constants: int, *, poison: bool, lowerable: bool) -> Sco
     elements = _ELEMENTS + COMPOUND_ELEMENTS + (() if lowerable else RARE_ELEMENTS)
     vectors = _NATIVE if lowerable else (*_NATIVE, *_AWKWARD, *GRIDS)
     tensors = STATIC_TENSORS[1:12:2] if lowerable else STATIC_TENSORS[::2] + ODD_TENSORS[:2]
+    buffers = BUFFERS if lowerable else BUFFERS + ODD_BUFFERS
     shared = Scope(lowerable=lowerable, version=version, constants=constants, poison=poison)
-    shapes = (*vectors, *tensors, *AGGREGATES)
+    shapes = (*vectors, *tensors, *AGGREGATES, *buffers)
     return replace(shared, elements=elements, shapes=shapes, wider=shared)
 
 
@@ -89,17 +105,11 @@ class Swarm(NamedTuple):
     ops: Sequence[Description]
     scopes: Sequence[Scope]
     """A program takes one of these."""
+    kernels: bool = False
 
 
-def draw_case(
-    swarm: Swarm, targets: tuple[str, ...], header: bytes, records: Sequence[bytes], max_ops: int
-) -> Case | None:
-    """The program that the bytes spell, in another scope or target if none fits in theirs."""
-    for scope in dict.fromkeys((scaled(swarm.scopes, header[0]), *swarm.scopes)):
-        for target in dict.fromkeys((scaled(targets, header[1]), *targets)):
-            if chain := draw_chain(scope, target, swarm.ops, header[2:], records, max_ops):
-                return chain.case(targets)
-    return None
+def _some(drawing: Drawing, options: Sequence[T], count: int) -> list[T]:
+    return [drawing.among(options) for _ in range(count)]
 
 
 class Pool:
@@ -108,80 +118,91 @@ class Pool:
     def __init__(
         self, ops: Sequence[Description], version: int, weights: Mapping[str, float] | None = None
     ) -> None:
+        ops = [op for op in ops if op.since <= version] or ops
         given = {op: (weights or {}).get(op.name, 1.0) for op in ops}
         self.ops = [op for op in ops if given[op] > 0] or list(ops)
         self._weights = {
-            op: (given[op] if given[op] > 0 else 1.0) * (0.2 if op.name in CONSTANTS else 1.0)
-            for op in self.ops
+            op: (given[op] or 1.0) * (0.2 if is_constant(op.name) else 1.0) for op in self.ops
         }
-        self._reshaping = [op for op in self.ops if op.name in _RESHAPING and not op.role]
-        sizes = Counter(op.family for op in self.ops)
+        self._folding = [op for op in self.ops if op.name in _FOLDING and not op.role]
+        self._members: dict[str, list[Description]] = defaultdict(list)
+        for op in self.ops:
+            self._members[op.family].append(op)
         self._shares = [
-            self._weights[op] * _FAMILIES[op.family][0] / sizes[op.family] for op in self.ops
+            _FAMILIES[family][0] * sum(map(self._weights.__getitem__, members)) / len(members)
+            for family, members in self._members.items()
         ]
         dialects = {op.name.partition(".")[0] for op in ops}
         if dialects & {"arith", "spirv"}:
             constants = 5
         else:
-            constants = 0 if dialects <= {"vector", "tensor"} and len(ops) <= FEW_OPS else 2
+            constants = 0 if dialects <= {"vector", "tensor"} and len(ops) <= _FEW_OPS else 2
         poison = any(op.name in ("ub.poison", "spirv.Undef") for op in self.ops)
         self.lowerable, self.awkward = (
             stock(version, constants, poison=poison, lowerable=lowerable)
             for lowerable in (True, False)
         )
+        self.any_types = [self.lowerable] * 7 + [self.awkward]
+        self._is_one_swarm = len(self.ops) <= _FEW_OPS and len({op.spirv for op in self.ops}) == 1
+        self._is_one_swarm &= "kernel" not in self._members
 
-    def related_ops(self, random: Random) -> list[Description]:
-        if len(self.ops) <= FEW_OPS:
-            return random.choices(self.ops, list(self._weights.values()), k=64)
-        [lead] = random.choices(self.ops, self._shares)
-        neighbour = random.choice(_FAMILIES[lead.family][1])
-        chosen = [lead]
-        for family, counts in ((lead.family, (1, 2, 2, 3, 4)), (neighbour, (0, 0, 1, 2))):
-            if members := [op for op in self.ops if op.family == family]:
-                weights = [self._weights[op] for op in members]
-                chosen += random.choices(members, weights, k=random.choice(counts))
-        return chosen
+    def _of(self, drawing: Drawing, family: str, count: int) -> list[Description]:
+        members = self._members.get(family, [])
+        weights = [self._weights[op] for op in members]
+        return [drawing.weighted(members, weights) for _ in range(count if members else 0)]
 
-    def mixed(self, ops: Sequence[Description]) -> Swarm:
-        """Any types, mostly those that lower."""
-        return Swarm(ops, [self.lowerable] * 7 + [self.awkward])
+    def _related_ops(self, drawing: Drawing) -> list[Description]:
+        family = drawing.weighted(list(self._members), self._shares)
+        ops = self._of(drawing, family, drawing.among((1, 2, 2, 3, 3, 4, 5)))
+        neighbours = [name for name in _FAMILIES[family][1] if name in self._members]
+        counts = (0, 1, 2, 2, 3) if ops[0].on_request else (0, 0, 1, 2)
+        for _ in range(drawing.among(counts) if neighbours else 0):
+            ops += self._of(drawing, drawing.among(neighbours), 1)
+        if family == "kernel":
+            ops += [op for op in DESCRIPTIONS.values() if op.name in _IN_A_KERNEL]
+        return ops
 
-    def _reshaping_swarm(self, random: Random) -> Swarm:
+    def _folding_swarm(self, drawing: Drawing) -> Swarm:
         """A few such ops on small n-D vectors: folders look through each pair of them."""
-        shapes = random.choices(
-            [shape for shape in (*_rows(1, 2, 3), *GRIDS) if prod(shape.dims) <= 6], k=6
-        )
-        elements = random.choices(_ELEMENTS, k=1)
+        ops = list(self._folding)
+        chosen = [ops.pop(drawing.below(len(ops))) for _ in range(_FOLDING_OPS)]
+        elements, shapes = _some(drawing, _ELEMENTS, 1), _some(drawing, _SMALL_GRIDS, 6)
         scope = replace(self.awkward, elements=elements, shapes=shapes, wider=self.awkward)
-        return Swarm(
-            random.sample(self._reshaping, _RESHAPING_OPS),
-            [replace(scope, constants=0, poison=False)],
-        )
+        return Swarm(chosen, [replace(scope, constants=0, poison=False)])
 
-    def swarm(self, random: Random) -> Swarm:
-        if (
-            len(self.ops) > FEW_OPS
-            and len(self._reshaping) >= _RESHAPING_OPS
-            and random.random() < _RESHAPING_SHARE
-        ):
-            return self._reshaping_swarm(random)
-        ops = self.related_ops(random)
-        if len(self.ops) <= FEW_OPS:
-            return self.mixed(ops)
-        shaping = ops[0].family in ("lanes", "reduction", "tensor")
-        wider = self.awkward if random.random() < (0.55 if shaping else 0.15) else self.lowerable
-        shapes = random.choices(wider.shapes, k=4)
-        if ops[0].family == "tensor":
-            shapes = [SCALAR, tensor(4), *random.choices(STATIC_TENSORS * 2 + ODD_TENSORS, k=3)]
-        elif shaping and wider is self.awkward:
-            shapes += random.choices(GRIDS, k=3)
-        scope = replace(
+    def _types(self, drawing: Drawing, lead: Description) -> Scope:
+        shaping = lead.family in ("lanes", "reduction", "tensor", "reshaping", "transfer", "view")
+        awkward = drawing.below(20) >= (9 if shaping else 17) and lead.family != "kernel"
+        wider = self.awkward if awkward else self.lowerable
+        elements = wider.elements
+        if lead.family in ("tensor", "reshaping"):
+            shapes = [SCALAR, tensor(4), *_some(drawing, STATIC_TENSORS * 2 + ODD_TENSORS, 3)]
+        elif lead.on_request and not lead.spirv:
+            elements = _STORED if lead.family in ("access", "view", "transfer") else _ELEMENTS
+            vectors = _SMALL_GRIDS if awkward else _rows(1, 2, 3, 4, 4)
+            buffers = [shape for shape in wider.shapes if shape.kind == "memref"]
+            shapes = [*[SCALAR] * 4, *_some(drawing, vectors, 2), *_some(drawing, buffers, 3)]
+        else:
+            shapes = _some(drawing, [s for s in wider.shapes if s.kind != "memref"], 4)
+            shapes += _some(drawing, GRIDS, 3 if shaping and awkward else 0)
+        return replace(
             wider,
-            elements=random.choices(wider.elements, k=3),
+            elements=_some(drawing, elements, 3),
             shapes=shapes,
             wider=wider,
-            constants=wider.constants * random.choice((0, 1, 1, 2)),
-            identities=random.random() < 0.4,
-            poison=wider.poison and random.random() < 0.3,
+            constants=wider.constants * drawing.among((0, 1, 1, 2, 2)),
+            identities=drawing.below(5) > 2,
+            poison=wider.poison and drawing.one_in(3),
         )
-        return Swarm(ops, [scope])
+
+    def swarm(self, drawing: Drawing) -> Swarm:
+        if self._is_one_swarm:
+            most = max(self._weights.values())
+            rounds = (n / 8 * most for n in range(8 if len(set(self._weights.values())) > 1 else 1))
+            ops = [op for least in rounds for op in self.ops if self._weights[op] > least]
+            return Swarm(ops, self.any_types)
+        ops = self._related_ops(drawing)
+        folds = ops[0].family == "lanes" and len(self._folding) >= _FOLDING_OPS
+        if folds and drawing.one_in(_ONE_FOLDING_IN):
+            return self._folding_swarm(drawing)
+        return Swarm(ops, [self._types(drawing, ops[0])], kernels=ops[0].family == "kernel")

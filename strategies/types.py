@@ -42,32 +42,63 @@ def width(element: str) -> int:
     return 64 if element == "index" else int(element.lstrip("ibf"))
 
 
+@cache
+def is_storable(element: str) -> bool:
+    """Whether buffers hold it. Those of odd widths have no agreed layout."""
+    scalar = parse(element).element
+    return is_plain(scalar) and width(scalar) in (1, 2, 4, 8, 16, 32, 64)
+
+
+class Layout(NamedTuple):
+    """Where a buffer's elements lie. Without strides, they are in row-major order from 0."""
+
+    strides: Dims | None = None
+    offset: int = 0
+    space: int = 0
+
+    def __str__(self) -> str:
+        text = ""
+        if self.strides is not None:
+            offset = f", offset: {_number(self.offset)}" if self.offset else ""
+            text = f", strided<[{', '.join(map(_number, self.strides))}]{offset}>"
+        return f"{text}, {self.space}" if self.space else text
+
+
+def _number(size: int) -> str:
+    return "?" if size == DYNAMIC else str(size)
+
+
 class Shape(NamedTuple):
     kind: str
     dims: Dims = ()
+    layout: Layout = Layout()
 
     def __str__(self) -> str:
         if self.kind == "scalar":
             return "scalar"
-        return "x".join("?" if size == DYNAMIC else str(size) for size in self.dims) or "0-D"
+        return "x".join(map(_number, self.dims)) or "0-D"
 
     def of(self, element: str) -> "Type":
-        return Type(self.kind, self.dims, element)
+        return Type(self.kind, self.dims, element, self.layout)
 
 
 class Type(NamedTuple):
-    """`kind` is scalar, vector or tensor, or SPIR-V's pointer, array or struct of like members."""
+    """`kind` is scalar, vector, tensor or memref, or SPIR-V's pointer, array or struct.
+
+    A struct has like members. `storage` is a pointer whose `element` ends in its storage class.
+    """
 
     kind: str
     dims: Dims
     element: str
+    layout: Layout = Layout()
 
     def __str__(self) -> str:
         return _spelling(self)
 
     @property
     def shape(self) -> Shape:
-        return Shape(self.kind, self.dims)
+        return Shape(self.kind, self.dims, self.layout)
 
     @property
     def rank(self) -> int:
@@ -82,7 +113,7 @@ class Type(NamedTuple):
         return parse(self.element)
 
     def of(self, element: str) -> "Type":
-        return Type(self.kind, self.dims, element)
+        return Type(self.kind, self.dims, element, self.layout)
 
     def sized(self, *dims: int) -> "Type":
         return Type(self.kind, dims, self.element)
@@ -98,11 +129,13 @@ def _spelling(type: Type) -> str:
         return type.element
     if type.kind == "pointer":
         return f"!spirv.ptr<{type.element}, Function>"
+    if type.kind == "storage":
+        return f"!spirv.ptr<{type.element}>"
     if type.kind == "array":
         return f"!spirv.array<{type.dims[0]} x {type.element}>"
     if type.kind == "struct":
         return f"!spirv.struct<({', '.join([type.element] * type.dims[0])})>"
-    return f"{type.kind}<{f'{type.shape}x' if type.dims else ''}{type.element}>"
+    return f"{type.kind}<{f'{type.shape}x' if type.dims else ''}{type.element}{type.layout}>"
 
 
 @cache
@@ -120,6 +153,10 @@ def vector(*dims: int) -> Shape:
 
 def tensor(*dims: int) -> Shape:
     return Shape("tensor", dims)
+
+
+def memref(*dims: int, strides: Dims | None = None, offset: int = 0) -> Shape:
+    return Shape("memref", dims, Layout(strides, offset))
 
 
 def _shapes(kind: str, dims: str) -> tuple[Shape, ...]:
@@ -141,4 +178,26 @@ STATIC_TENSORS = _shapes(
 )
 ODD_TENSORS = (tensor(), *_shapes("tensor", "? ?x2 2x? ?x? 1x?x2"))
 AGGREGATES = (*(Shape("array", (size,)) for size in (1, 2, 3, 4)), Shape("struct", (2,)))
-SHAPES = (SCALAR, *ROWS, vector(), *GRIDS, *STATIC_TENSORS, *ODD_TENSORS, *AGGREGATES)
+BUFFERS = (
+    *(memref(size) for size in (4, 8, 1, 2, 3, 5, 6, 12, 16, DYNAMIC)),
+    *(memref(*dims) for dims in ((2, 3), (3, 4), (4, 4), (1, 4), (4, 1), (3, 8), (2, 3, 4), ())),
+    memref(DYNAMIC, 4),
+    memref(4, strides=(2,)),
+    memref(6, strides=(1,), offset=3),
+    memref(3, strides=(3,), offset=1),
+    memref(2, 4, strides=(6, 1), offset=2),
+    memref(3, 2, strides=(1, 3)),
+)
+ODD_BUFFERS = (
+    memref(2, DYNAMIC),
+    memref(DYNAMIC, DYNAMIC),
+    memref(2, 1, 2),
+    memref(8, strides=(1,), offset=DYNAMIC),
+    memref(4, strides=(DYNAMIC,)),
+    memref(3, 4, strides=(DYNAMIC, 1), offset=DYNAMIC),
+    memref(strides=(), offset=2),
+)
+SHAPES = (
+    *(SCALAR, *ROWS, vector(), *GRIDS, *STATIC_TENSORS, *ODD_TENSORS, *AGGREGATES),
+    *(*BUFFERS, *ODD_BUFFERS),
+)

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
-from strategies.draft import Draft, Operand, listed
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
 from strategies.literals import DIVISORS, SHIFTS
 from strategies.ops.description import (
+    FLOAT_PREDICATES,
+    INTEGER_PREDICATES,
     Family,
     cast,
     constant,
@@ -31,9 +34,6 @@ casts, index, math = Family("cast", "arith."), Family("index", "index."), Family
 FAMILIES = (integers, floats, casts, index, math)
 
 INTEGER, SIGNLESS, FLOAT = lanes(is_integer), lanes(is_signless), lanes(is_float)
-INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
-_ORDERINGS = ("eq", "gt", "ge", "lt", "le", "ne")
-FLOAT_PREDICATES = (*(o + p for o in "ou" for p in _ORDERINGS), "ord", "uno", "false", "true")
 
 
 def overflow(b: Draft, since: int = 18) -> str:

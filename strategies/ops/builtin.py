@@ -1,6 +1,7 @@
 """Calls, poison and complex numbers."""
 
-from strategies.draft import Draft, Operand, listed
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
 from strategies.ops.description import Family, constant, lanes, scalars, undefined
 from strategies.types import SCALAR, is_complex
 
@@ -13,13 +14,13 @@ other.op("ub.poison", lanes(), starts=True)(undefined)
 @other.op("func.call", lanes())
 def call(b: Draft, x: Operand) -> Operand:
     """The callee returns one of its two parameters, so a mix-up between them shows."""
-    callee = f"@g{sum(line.op == b.op for line in b.lines)}"
+    callee = f"@g{len(b.symbols)}"
     signature = f"{callee}(%a: {x.type}, %b: {x.type}) -> {x.type}"
     head = f'spirv.func {signature} "None"' if b.spirv else f"func.func private {signature}"
     end = f"{'spirv.ReturnValue' if b.spirv else 'return'} {b.pick('returned', ('%a', '%b'))}"
-    helper = f"  {head} {{\n    {end} : {x.type}\n  }}\n"
+    b.symbols[callee] = f"{head} {{\n  {end} : {x.type}\n}}"
     text = f"{callee}({listed(b.operands(x, 2))}) : ({x.type}, {x.type}) -> {x.type}"
-    return b.results(text, x.type, helper=helper)[0]
+    return b.emit(text, x.type)
 
 
 complex_numbers.op("constant", scalars(is_complex), starts=True)(constant)

@@ -3,18 +3,23 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from strategies.ops import arith, builtin, reductions, spirv, spirv_composites, tensor, vector
+from strategies.ops import affine, cf, gpu, masked, memref, parallel, reshaping, scf, spirv_buffers, transfers, views, arith, builtin, reductions, spirv, spirv_composites, tensor, vector
 from strategies.ops.description import Description
 
+_MODULES = (
+    *(vector, arith, reductions, tensor, builtin, spirv, spirv_composites),
+    *(scf, parallel, cf, memref, views, transfers, masked, reshaping, affine, spirv_buffers, gpu),
+)
 DESCRIPTIONS = {
     description.key: description
-    for module in (vector, arith, reductions, tensor, builtin, spirv, spirv_composites)
+    for module in _MODULES
     for family in module.FAMILIES
     for description in family.descriptions
 }
 OPS = frozenset(name for name, _ in DESCRIPTIONS)
-CONSTANTS = frozenset(name for name in OPS if name.lower().endswith(".constant"))
+VALUE_OPS = frozenset(op.name for op in DESCRIPTIONS.values() if not op.on_request)
 
+_BEYOND_VALUES = ("memref", "scf", "cf", "affine", "gpu")
 _SPLATS = (("vector.splat", ""), ("vector.broadcast", "scalar"), ("tensor.splat", ""))
 
 
@@ -33,18 +38,28 @@ def roles(name: str) -> list[Description]:
     return [DESCRIPTIONS[key] for key in _NAMES[name]]
 
 
+def asks_beyond_values(names: Iterable[str]) -> bool:
+    return any(name.partition(".")[0] in _BEYOND_VALUES for name in names)
+
+
 def select(names: Iterable[str] | str | None) -> list[Description]:
-    """The descriptions for names of ops, dialects or "splat", in the catalogue's order."""
+    """The descriptions for names of ops, dialects or "splat", in the catalogue's order.
+
+    A dialect that has value ops means just those, unless a name asks for more than values.
+    """
     if names is None:
-        return list(DESCRIPTIONS.values())
+        return [op for op in DESCRIPTIONS.values() if not op.on_request]
+    names = [names] if isinstance(names, str) else list(names)
+    everything = asks_beyond_values(names)
     keys: set[tuple[str, str]] = set()
-    for name in [names] if isinstance(names, str) else names:
+    for name in names:
         if name not in _NAMES:
             suffixed = [op for op in _NAMES if op.endswith(f".{name}")]
             close = suffixed or get_close_matches(name, _NAMES, n=1)
             hint = f": did you mean '{close[0]}'?" if close else ""
             raise ValueError(f"no strategy generates '{name}'{hint}")
-        keys.update(_NAMES[name])
+        plain = [key for key in _NAMES[name] if not DESCRIPTIONS[key].on_request]
+        keys.update(plain if plain and not everything else _NAMES[name])
     if not keys:
         raise ValueError("no ops to generate: name at least one")
     return [description for key, description in DESCRIPTIONS.items() if key in keys]

@@ -4,13 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from strategies.draft import Draft, Operand, listed
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
 from strategies.environments import capabilities
-from strategies.scope import Accepts
-from strategies.types import DYNAMIC, Type, is_plain
+from strategies.scope import Accepts, has_type
+from strategies.types import DYNAMIC, Type, is_plain, is_storable
 
 Build = Callable[[Draft, Operand], Operand]
 Suits = Callable[[str], bool]
+
+INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+_ORDERINGS = ("eq", "gt", "ge", "lt", "le", "ne")
+FLOAT_PREDICATES = (*(o + p for o in "ou" for p in _ORDERINGS), "ord", "uno", "false", "true")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +30,10 @@ class Description:
     swept: bool = True
     starts: bool = False
     """The op has no operand to chain on, and takes only the type of the value that it is given."""
+    since: int = 0
+    """The first version of MLIR that has it."""
+    on_request: bool = False
+    """It is no plain op on values, so a user's rewriter gets it only by asking."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -34,14 +43,25 @@ class Description:
     def spirv(self) -> bool:
         return self.name.startswith("spirv.")
 
-    def exists_on(self, target: str) -> bool:
+    def exists_on(self, environment: str) -> bool:
         needs = {"spirv.GL": "Shader", "spirv.CL": "Kernel"}.get(self.name[:8])
-        return needs is None or needs in capabilities(target)
+        return needs is None or needs in capabilities(environment)
+
+    def takes(self, b: Draft, type: Type) -> bool:
+        if not self.accepts(type) or self.since > b.scope.version:
+            return False
+        if self.spirv:
+            return self.exists_on(b.environment) and has_type(b.environment, type)
+        return type.kind != "memref" or is_storable(type.element)
+
+    def on(self, b: Draft, x: Operand) -> Operand:
+        b.begin(self.name)
+        return self.build(b, x)
 
 
 class Family:
-    def __init__(self, name: str, prefix: str) -> None:
-        self.name, self._prefix = name, prefix
+    def __init__(self, name: str, prefix: str, *, on_request: bool = False) -> None:
+        self.name, self._prefix, self._on_request = name, prefix, on_request
         self.descriptions: list[Description] = []
 
     def op(
@@ -52,12 +72,14 @@ class Family:
         *,
         swept: bool = True,
         starts: bool = False,
+        since: int = 0,
     ) -> Callable[[Build], Build]:
         """Describe each op in `names`, which are separated by spaces."""
 
         def register(build: Build) -> Build:
+            traits = role, swept, starts, since, self._on_request
             self.descriptions += [
-                Description(self._prefix + name, self.name, accepts, build, role, swept, starts)
+                Description(self._prefix + name, self.name, accepts, build, *traits)
                 for name in names.split()
             ]
             return build

@@ -2,7 +2,8 @@
 
 from itertools import combinations
 
-from strategies.draft import Draft, Operand, listed
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
 from strategies.ops.description import Family, fastmath, same_type, vectors
 from strategies.types import Type, is_float, is_sized
 

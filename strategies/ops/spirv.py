@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from strategies.draft import Draft, Operand, listed
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
 from strategies.literals import DIVISORS, SHIFTS
 from strategies.ops.arith import select_arm, select_by
 from strategies.ops.description import (
@@ -161,7 +162,7 @@ def bitcast(b: Draft, x: Operand) -> Operand:
 
     def suits(element: str) -> bool:
         whole = is_number(element) and element != x.type.element and bits % width(element) == 0
-        return whole and has_type(b.target, holding(element))
+        return whole and has_type(b.environment, holding(element))
 
     type = holding(b.element(suits, x.type).element)
     return b.emit(f"{x} : {x.type} to {type}", type)

@@ -1,6 +1,7 @@
 """The `spirv` ops that make, move or store values."""
 
-from strategies.draft import Draft, Operand, listed
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
 from strategies.literals import literal, typed
 from strategies.ops.builtin import call
 from strategies.ops.description import Family, constant, lanes, undefined, vectors
@@ -93,7 +94,9 @@ def _pointer(type: Type) -> Type:
 
 
 def _store(b: Draft, variable: Operand, pointer: Operand, value: Operand) -> None:
-    b.write(variable, "spirv.Store", f'"Function" {pointer}, {value} : {value.type}')
+    """It matters as long as the variable does."""
+    b.size += 1
+    b.verbatim(f'spirv.Store "Function" {pointer}, {value} : {value.type}', [variable])
 
 
 def _load(b: Draft, pointer: Operand, type: Type) -> Operand:

@@ -3,16 +3,15 @@
 from math import prod
 
 from strategies.choices import Unfit
-from strategies.draft import Draft, Operand, listed
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
+from strategies.ops.buffers import bound
 from strategies.ops.description import Family
 from strategies.types import DYNAMIC, INDEX, Shape, Type, is_plain
 
 family = Family("tensor", "tensor.")
 FAMILIES = (family,)
 op = family.op
-
-_ASSUMED_SIZE = 4
-"""Constant positions and sizes in a dynamic dimension stay below this."""
 
 
 def _is_tensor(type: Type) -> bool:
@@ -25,10 +24,6 @@ def _has_dims(type: Type) -> bool:
 
 def _is_element(type: Type) -> bool:
     return type.kind == "scalar" or (type.kind == "vector" and type.rank == 1)
-
-
-def _bound(size: int) -> int:
-    return _ASSUMED_SIZE if size == DYNAMIC else size
 
 
 @op("splat", _is_element)
@@ -53,7 +48,7 @@ def from_elements(b: Draft, x: Operand) -> Operand:
 
 
 def _indices(b: Draft, type: Type) -> str:
-    return f"[{listed(b.position(_bound(size)) for size in type.dims)}]"
+    return f"[{listed(b.position(bound(size)) for size in type.dims)}]"
 
 
 @op("extract", _is_tensor)
@@ -83,7 +78,7 @@ def cast(b: Draft, x: Operand) -> Operand:
 def _window(b: Draft, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:
     """Where a slice of these sizes sits, and its dimensions. Any one number may be an operand."""
     offsets, strides = [], []
-    for size, room in zip(sizes, map(_bound, whole.dims), strict=True):
+    for size, room in zip(sizes, map(bound, whole.dims), strict=True):
         strides.append(b.pick("stride", [n for n in (1, 2, 3) if (size - 1) * n < room], rare=3))
         offsets.append(b.pick("offset", range(room - (size - 1) * strides[-1])))
     lists: dict[str, list[object]] = {"offset": [*offsets], "size": [*sizes], "stride": [*strides]}
@@ -97,7 +92,7 @@ def _window(b: Draft, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:
 
 
 def _slice(b: Draft, whole: Type) -> tuple[str, Type]:
-    where, dims = _window(b, whole, [b.pick("size", range(1, _bound(n) + 1)) for n in whole.dims])
+    where, dims = _window(b, whole, [b.pick("size", range(1, bound(n) + 1)) for n in whole.dims])
     return where, whole.sized(*(size for size in dims if size != 1 or not b.chance("drop", 3)))
 
 

@@ -4,7 +4,8 @@ from itertools import permutations
 from math import prod
 
 from strategies.choices import Unfit
-from strategies.draft import Draft, Operand, listed
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
 from strategies.ops.description import Family, scalars, vectors
 from strategies.types import INDEX, SCALAR, Dims, Shape, Type, is_sized, vector, width
 
@@ -259,12 +260,14 @@ def step(b: Draft, x: Operand) -> Operand:
     return b.emit(f": {x.type}", x.type)
 
 
+def mask_sizes(b: Draft, dims: Dims) -> list[int]:
+    empty = b.chance("empty", 6)  # One size is zero only if all are.
+    return [0 if empty else b.pick("size", range(1, size + 1)) for size in dims]
+
+
 @op("constant_mask", vectors(lambda element: element == "i1"), starts=True)
 def constant_mask(b: Draft, x: Operand) -> Operand:
-    dims = x.type.dims or (1,)
-    empty = b.chance("empty", 6)  # One size is zero only if all are.
-    sizes = [0 if empty else b.pick("size", range(1, size + 1)) for size in dims]
-    return b.emit(f"{sizes} : {x.type}", x.type)
+    return b.emit(f"{mask_sizes(b, x.type.dims or (1,))} : {x.type}", x.type)
 
 
 @op("create_mask", lambda type: type == INDEX)

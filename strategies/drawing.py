@@ -1,0 +1,84 @@
+"""The chooser that asks Hypothesis."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import accumulate
+from typing import Any, TypeVar
+
+from hypothesis import strategies as st
+
+from strategies.choices import Chooser
+
+T = TypeVar("T")
+
+_BYTE = 256
+_BOLD = 3
+
+
+@cache
+def _below(count: int) -> st.SearchStrategy[int]:
+    return st.integers(0, count - 1)
+
+
+class Drawing(Chooser):
+    """Each choice is one small integer, and a lower one never gives a later option.
+
+    `fuzz_one_input` ignores Hypothesis's own weights, so a weight is a share of the range.
+    """
+
+    def __init__(self, draw: st.DrawFn) -> None:
+        super().__init__()
+        self._draw = draw
+        self._task: Callable[[], Any] = bool
+        self._span = st.builds(lambda: self._task())
+        self._last: dict[str, Any] = {}
+        self._echoes = self._bold = False
+
+    def restart(self, *, echoes: bool, bold: bool) -> None:
+        """Begin a program.
+
+        One that `echoes` often answers a question as it did before, since folders look for the
+        same position, constant or flag on two ops. In a `bold` one, no choice is very rare.
+        """
+        self._echoes, self._bold = echoes, bold
+        self._last.clear()
+
+    def below(self, count: int) -> int:
+        return self._draw(_below(count)) if count > 1 else 0
+
+    def among(self, options: Sequence[T]) -> T:
+        return options[self.below(len(options))]
+
+    def one_in(self, count: int) -> bool:
+        return self.below(count) == count - 1
+
+    def weighted(self, options: Sequence[T], weights: Sequence[float]) -> T:
+        """Hypothesis draws evenly only from a small range, so a second byte settles a close call."""
+        if len(options) == 1:
+            return options[0]
+        ends = list(accumulate(weights))
+        step = ends[-1] / _BYTE
+        point = self.below(_BYTE) * step
+        if ends[bisect_right(ends, point)] < point + step:
+            point += self.below(_BYTE) * step / _BYTE
+        return options[bisect_right(ends, point)]
+
+    def together(self, task: Callable[[], T]) -> T:
+        """Run it as one draw, which Hypothesis's shrinker can then delete or move whole."""
+        self._task = task
+        return self._draw(self._span)
+
+    def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
+        others = len(options) - 1
+        if not others:
+            return options[0]
+        if self._bold:
+            rare = min(rare, _BOLD)
+        firsts = max((rare - 1) * others, 1)
+        count = firsts + others
+        echoes = self._echoes and label in self._last and self._last[label] in options
+        drawn = self.below(2 * count if echoes else count)
+        if drawn < count:
+            self._last[label] = options[max(drawn - firsts + 1, 0)]
+        return self._last[label]

@@ -1,0 +1,85 @@
+"""The generator: the program that Hypothesis draws from a swarm."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from strategies.chains import Case, Chain
+from strategies.choices import Unfit
+from strategies.drawing import Drawing
+from strategies.ops.description import Description
+from strategies.swarms import Swarm
+from strategies.types import Type
+
+_ATTEMPTS = 4
+_GOES_ON = (16, 14, 9, 8)
+"""How many chains in 16 get a first step, a second after that, and so on."""
+_ONE_UNLINKED_IN = 64
+_WORKGROUPS = ((4, 1, 1), (1, 1, 1), (4, 2, 1), (2, 3, 4), (32, 1, 1))
+
+
+def _in_turn(drawing: Drawing, ops: Sequence[Description]) -> list[Description]:
+    """From a drawn one on, so that a draw names the same op whichever others fit."""
+    first = drawing.below(len(ops))
+    return [*ops[first:], *ops[:first]]
+
+
+def _first_type(drawing: Drawing, chain: Chain, op: Description) -> Type | None:
+    b = chain.draft
+    if not op.exists_on(b.environment):
+        return None
+    elements, shapes = b.scope.types(op.accepts, b.environment, spirv=op.spirv)
+    if not elements:
+        return None
+    element = drawing.among(elements)
+    return drawing.among(shapes[element]).of(element)
+
+
+def _start(drawing: Drawing, chain: Chain, ops: Sequence[Description]) -> bool:
+    attempts = 0
+    for op in _in_turn(drawing, ops) * _ATTEMPTS:
+        if type := _first_type(drawing, chain, op):
+            with suppress(Unfit):
+                chain.add(op, type, drawing, chained=False)
+                return True
+            attempts += 1
+            if attempts == _ATTEMPTS:
+                break
+    return False
+
+
+def _extend(drawing: Drawing, chain: Chain, ops: Sequence[Description]) -> bool:
+    """Says whether the chain may go on."""
+    b, type = chain.draft, chain.results[-1].type
+    if drawing.below(16) < 16 - _GOES_ON[min(len(chain.steps), len(_GOES_ON) - 1)]:
+        return False
+    # The simplest step is not chained: it keeps the type, and the ops before it die.
+    chained = drawing.below(_ONE_UNLINKED_IN) > 0
+    takers = [op for op in _in_turn(drawing, ops) if not op.starts and op.takes(b, type)]
+    for op in (takers * _ATTEMPTS)[:_ATTEMPTS]:
+        with suppress(Unfit):
+            chain.add(op, type, drawing, chained=chained)
+            return b.size < b.max_ops
+    return False
+
+
+def draw_case(
+    drawing: Drawing, swarm: Swarm, environments: tuple[str, ...], max_ops: int, max_steps: int
+) -> Case | None:
+    """A program, in another scope or environment if none fits in those that are drawn."""
+    scopes = dict.fromkeys((drawing.among(swarm.scopes), *swarm.scopes))
+    places = dict.fromkeys((drawing.among(environments), *environments))
+    workgroup = drawing.among(_WORKGROUPS) if swarm.kernels else None
+    drawing.restart(echoes=drawing.one_in(2), bold=drawing.one_in(5))
+    for scope in scopes:
+        for environment in places:
+            chain = Chain(scope, environment, swarm.ops, max_ops, workgroup)
+            if not drawing.together(partial(_start, drawing, chain, swarm.ops)):
+                continue
+            extend = partial(_extend, drawing, chain, swarm.ops)
+            going = chain.draft.size < max_ops
+            while going and len(chain.steps) < max_steps:
+                going = drawing.together(extend)
+            with suppress(Unfit):
+                return chain.case(environments)
+    return None

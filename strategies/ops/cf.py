@@ -1,0 +1,129 @@
+"""Branches between blocks, in `cf` and in SPIR-V.
+
+Each description writes a small graph that ends in a block which takes the result.
+"""
+
+from collections.abc import Sequence
+
+from strategies.choices import Unfit
+from strategies.draft import Draft
+from strategies.listing import Operand, declared, listed, with_types
+from strategies.ops.bodies import body, condition
+from strategies.ops.buffers import number
+from strategies.ops.description import Family, lanes
+from strategies.ops.loops import carried, constant_range, counter_below, next_values
+from strategies.types import BOOL, SCALAR, Type
+
+family = Family("branch", "cf.", on_request=True)
+spirv_flow = Family("spirv flow", "spirv.", on_request=True)
+FAMILIES = (family, spirv_flow)
+
+_I32 = SCALAR.of("i32")
+
+
+def _labels(b: Draft, count: int) -> list[str]:
+    """They take their numbers from values, which are unique."""
+    labels = [f"^bb{b.parameter(BOOL).name[1:]}0" for _ in range(count)]
+    del b.visible[-count:]
+    return labels
+
+
+def _to(label: str, *values: Operand) -> str:
+    return f"{label}({with_types(values)})" if values else label
+
+
+def _jump(b: Draft, label: str, *values: Operand) -> str:
+    return f"{'spirv.Branch' if b.spirv else 'cf.br'} {_to(label, *values)}"
+
+
+def _fork(b: Draft, test: Operand, then: str, otherwise: str) -> str:
+    return f"{'spirv.BranchConditional' if b.spirv else 'cf.cond_br'} {test}, {then}, {otherwise}"
+
+
+def _block(label: str, parameters: Sequence[Operand], lines: str = "") -> str:
+    head = f"{label}({declared(parameters)})" if parameters else label
+    return f"\n{head}:" + lines.replace("\n  ", "\n")
+
+
+def _edge(b: Draft, x: Operand, end: str, place: str) -> tuple[str, str]:
+    """A way to the last block, straight or through another: the successor, and that block."""
+    start = b.operand(x.type) if b.pick(f"{place} of other", (False, True), rare=3) else x
+    way = b.pick(place, ("straight", "passes", "passes", "uses", "uses"))
+    if way == "straight" and not b.spirv:  # There, a block takes one value from each other block.
+        return _to(end, start), ""
+    [label], passed = _labels(b, 1), [start] * (way == "passes")
+    with b.region() as region:
+        parameters = [b.parameter(x.type) for _ in passed]
+        result = body(b, parameters[0] if parameters else start, place)
+    return _to(label, *passed), _block(label, parameters, region.ended(_jump(b, end, result)))
+
+
+def _graph(b: Draft, text: str, end: str, *types: Type) -> Operand:
+    """Add the blocks, and go on in the last. SPIR-V's structured ops hold them in a region."""
+    structured = b.op.startswith("spirv.mlir.")
+    if not (structured or b.regions[-1].branches):
+        raise Unfit
+    b.size += 1
+    results = [b.parameter(type) for type in types]
+    text += _block(end, results)
+    if not structured:
+        b.verbatim(text, results)
+        return results[b.pick("result", range(len(results)))]
+    del b.visible[-len(results) :]
+    inner = f"\n{text}\nspirv.mlir.merge {with_types(results)}".replace("\n", "\n  ")
+    inner = inner.replace("\n  ^", "\n^")
+    return b.emit_several(f"-> {listed(types)} {{{inner}\n}}", *types)
+
+
+@family.op("br", lanes())
+@spirv_flow.op("Branch", lanes())
+def jump(b: Draft, x: Operand) -> Operand:
+    [end] = _labels(b, 1)
+    successor, block = _edge(b, x, end, "next")
+    return _graph(b, f"{b.op} {successor}{block}", end, x.type)
+
+
+@family.op("cond_br", lanes())
+@spirv_flow.op("BranchConditional", lanes())
+@spirv_flow.op("mlir.selection", lanes(), since=21)
+def fork(b: Draft, x: Operand) -> Operand:
+    test, [end] = condition(b, x), _labels(b, 1)
+    (then, first), (otherwise, second) = (_edge(b, x, end, arm) for arm in ("then", "else"))
+    return _graph(b, _fork(b, test, then, otherwise) + first + second, end, x.type)
+
+
+@family.op("cond_br", lanes(), "loop")
+@spirv_flow.op("mlir.loop", lanes(), since=21)
+def loop(b: Draft, x: Operand) -> Operand:
+    lower, upper, step = (number(b, n, _I32) for n in constant_range(b))
+    if b.chance("unknown upper", 4):
+        upper = b.argument(_I32)
+    first, (head, trip, end) = carried(b, x), _labels(b, 3)
+    less, add = ("spirv.SLessThan", "spirv.IAdd") if b.spirv else ("arith.cmpi slt,", "arith.addi")
+    with b.region(loops=True) as header:
+        counter, values = counter_below(b, _I32, None), [b.parameter(x.type) for _ in first]
+        test = b.emit(f"{counter}, {upper} : i32", BOOL, op=less)
+        with b.region() as region:
+            handed = next_values(b, values, first)
+            stepped = b.emit(f"{counter}, {step} : i32", _I32, op=add)
+    text = _jump(b, head, lower, *first)
+    text += _block(head, [counter, *values], header.ended(_fork(b, test, trip, _to(end, *values))))
+    text += _block(trip, [], region.ended(_jump(b, head, stepped, *handed)))
+    return _graph(b, text, end, *(value.type for value in first))
+
+
+@family.op("switch", lanes())
+def switch(b: Draft, x: Operand) -> Operand:
+    type = SCALAR.of(b.pick("selector", ("i32", "i8", "i64")))
+    selector, [end] = b.operand(type, ("0", "1", "2", "-1")), _labels(b, 1)
+    cases = ("default", *b.pick("cases", ((0,), (1, 2), (), (-1, 0, 100))))
+    edges = [_edge(b, x, end, f"case {n}") for n in range(len(cases))]
+    table = listed(f"{case}: {edge[0]}" for case, edge in zip(cases, edges, strict=True))
+    blocks = "".join(block for _, block in edges)
+    return _graph(b, f"cf.switch {selector} : {type}, [{table}]{blocks}", end, x.type)
+
+
+@family.op("assert", lanes())
+def assert_(b: Draft, x: Operand) -> Operand:
+    b.results(f'{condition(b, x)}, "holds"', acts=True)
+    return x

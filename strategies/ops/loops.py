@@ -1,0 +1,111 @@
+"""What loops share: their ranges, the values that they carry, and their bodies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from strategies.choices import Unfit
+from strategies.draft import Draft
+from strategies.listing import Operand, listed
+from strategies.ops.bodies import body
+from strategies.ops.buffers import is_cell, number, some_buffer, store
+from strategies.sheet import Index
+from strategies.types import INDEX, Type, width
+
+_MAX_NESTING = 2
+_RANGES = (
+    *((0, 2, 1), (0, 0, 1), (0, 1, 1), (0, 4, 1), (0, 3, 1), (1, 4, 1), (0, 4, 2), (0, 5, 2)),
+    *((1, 8, 3), (3, 1, 1), (2, 3, 4), (4, 4, 2), (-2, 3, 2), (0, 6, 1), (0, 8, 4), (0, 7, 1)),
+)
+"""Lower bounds, upper bounds and steps: no trip, one, and a few, with even and uneven ends."""
+_SWEPT_RANGES = 10
+
+
+class Range(NamedTuple):
+    lower: Operand
+    upper: Operand
+    step: Operand
+    limit: int | None
+    """What an `Index` says of the counter, if it can be one."""
+
+
+def constant_range(b: Draft) -> tuple[int, int, int]:
+    if b.regions[-1].loops >= _MAX_NESTING:
+        raise Unfit
+    if b.regions[-1].loops:
+        return b.pick("range", _RANGES[:_SWEPT_RANGES])
+    rare = b.pick("other range", (False, True), rare=3, swept=False)
+    return b.pick("range", _RANGES[_SWEPT_RANGES:] if rare else _RANGES[:_SWEPT_RANGES])
+
+
+def _small(b: Draft, type: Type) -> Operand:
+    """Of an argument, so that the trips are unknown but few."""
+    mask = number(b, b.pick("most", (3, 7), swept=False), type)
+    return b.emit(f"{b.argument(type)}, {mask} : {type}", type, op="arith.andi")
+
+
+def some_range(b: Draft, type: Type = INDEX, *, signed: bool = True) -> Range:
+    lower, upper, step = constant_range(b)
+    lower = lower if signed else abs(lower)
+    kinds = ("", "", "", "upper", "small upper", "small upper", "lower", "step", "shifted", "high")
+    kind = b.pick("bounds", kinds[:5] if b.regions[-1].loops else kinds, swept=False)
+    kind = kind or b.pick("unknown upper", ("", "upper"), rare=16)
+    if kind == "high" and type != INDEX:  # The counter nears the sign bit, or crosses it.
+        shift = (1 << width(type.element) - 1) - (upper + step if signed else 2)
+        lower, upper = lower + shift, upper + shift
+    half = 1 << width(type.element) - 1
+    bounds = [number(b, (n + half) % (2 * half) - half, type) for n in (lower, upper, step)]
+    limit = max(upper, 1) if lower >= 0 else None
+    if kind.endswith("upper"):
+        bounds[1] = _small(b, type) if kind == "small upper" else b.operand(type, ("0", "3"))
+        limit = limit and 0
+    elif kind == "lower":
+        bounds[0] = _small(b, type)
+    elif kind == "step":
+        bounds[2] = b.argument(type)
+    elif kind == "shifted":
+        bounds[0] = b.argument(type)
+        span = number(b, min(upper - lower, half - 1), type)
+        bounds[1], limit = b.emit(f"{bounds[0]}, {span} : {type}", type, op="arith.addi"), 0
+    return Range(bounds[0], bounds[1], bounds[2], limit if type == INDEX else None)
+
+
+def counter_below(b: Draft, type: Type, limit: int | None) -> Operand:
+    """One that cannot address a buffer is given a limit that no buffer has."""
+    counter = b.parameter(type)
+    b.indices.append(Index(counter, 1 << 32 if limit is None else limit, counts=True))
+    return counter
+
+
+def carried(b: Draft, x: Operand) -> list[Operand]:
+    """`x`, and perhaps others of its type."""
+    return [x, *(b.operand(x.type) for _ in range(b.pick("others carried", (0, 0, 1))))]
+
+
+def next_values(b: Draft, values: Sequence[Operand], first: Sequence[Operand]) -> list[Operand]:
+    """What a trip hands on. A second value may swap, pass through, lag or start again."""
+    result = body(b, values[0])
+    if len(values) == 1:
+        return [result]
+    ways = {
+        "swaps": [values[1], result],
+        "passes": [result, values[1]],
+        "lags": [result, values[0]],
+        "restarts": [result, first[1]],
+        "repeats": [result, result],
+    }
+    return ways[b.pick("second", tuple(ways))]
+
+
+def bindings(values: Sequence[Operand], first: Sequence[Operand]) -> str:
+    return listed(f"{value} = {start}" for value, start in zip(values, first, strict=True))
+
+
+def output_for(b: Draft, x: Operand) -> Operand | None:
+    """A buffer, for an op that stores in its regions and has no result."""
+    if is_cell(x.type) and b.pick("stores", (False, True), rare=3, swept=False):
+        return some_buffer(b, str(x.type))
+    return None
+
+
+def stored(b: Draft, x: Operand, output: Operand, place: str = "body") -> None:
+    store(b, body(b, x, place), output)

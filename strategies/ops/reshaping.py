@@ -1,0 +1,142 @@
+"""The `tensor` ops that make a tensor of a new shape."""
+
+from math import prod
+
+from strategies.choices import Unfit
+from strategies.draft import Draft
+from strategies.listing import Operand, declared, listed
+from strategies.ops.bodies import body, join
+from strategies.ops.buffers import bound, index_below, number, plus, times
+from strategies.ops.description import Family, scalars
+from strategies.sheet import Index
+from strategies.types import DYNAMIC, INDEX, Dims, Type, is_plain, tensor
+
+family = Family("reshaping", "tensor.", on_request=True)
+FAMILIES = (family,)
+op = family.op
+
+
+def _has_dims(type: Type) -> bool:
+    return type.kind == "tensor" and type.rank > 0
+
+
+def _new_tensor(b: Draft, x: Operand) -> tuple[Type, str]:
+    """Its type, and its dynamic sizes."""
+    type = b.shape(lambda shape: shape.kind == "tensor" and bool(shape.dims), x.type.element)
+    return type, listed(b.operand(INDEX, ("4", "5")) for size in type.dims if size == DYNAMIC)
+
+
+@op("empty", scalars(), since=16)
+def empty(b: Draft, x: Operand) -> Operand:
+    type, sizes = _new_tensor(b, x)
+    blank = b.emit(f"({sizes}) : {type}", type)
+    where = listed(index_below(b, bound(size)) for size in type.dims)
+    return b.emit(f"{x} into {blank}[{where}] : {type}", type, op="tensor.insert")
+
+
+def collapsed(b: Draft, dims: Dims) -> tuple[list[list[int]], Dims]:
+    """Groups of neighbouring dimensions, and the size of each group."""
+    if set(dims) == {1} and b.chance("to no dims", 3):
+        return [], ()
+    groups = [[0]]
+    for axis in range(1, len(dims)):
+        if b.chance("apart", 3):
+            groups.append([])
+        groups[-1].append(axis)
+    if len(groups) == len(dims):
+        raise Unfit
+    return groups, tuple(times(*(dims[axis] for axis in group)) for group in groups)
+
+
+def expanded(b: Draft, x: Operand) -> tuple[str, Dims]:
+    """One dimension split in two: how that is written, and the new dimensions."""
+    dims = x.type.dims
+    if len(dims) > 3:
+        raise Unfit
+    axis = b.pick("axis", range(len(dims)))
+    if dims[axis] == DYNAMIC:
+        parts = b.pick("parts", ((DYNAMIC, 1), (1, DYNAMIC)))
+    else:
+        first = b.pick("dim", [n for n in range(1, dims[axis] + 1) if dims[axis] % n == 0])
+        parts = first, dims[axis] // first
+    sizes: list[object] = []
+    for old, size in enumerate(dims):
+        for part in parts if old == axis else (size,):
+            sizes.append(_size(b, x, old) if part == DYNAMIC else part)
+    groups = [[n, n + 1] if n == axis else [n + (n > axis)] for n in range(len(dims))]
+    return f"{groups} output_shape [{listed(sizes)}]", (*dims[:axis], *parts, *dims[axis + 1 :])
+
+
+def _size(b: Draft, x: Operand, axis: int) -> Operand:
+    return b.emit(f"{x}, {number(b, axis)} : {x.type}", INDEX, op=f"{x.type.kind}.dim")
+
+
+@op("collapse_shape", _has_dims)
+def collapse_shape(b: Draft, x: Operand) -> Operand:
+    groups, dims = collapsed(b, x.type.dims)
+    return b.emit(f"{x} {groups} : {x.type} into {x.type.sized(*dims)}", x.type.sized(*dims))
+
+
+@op("expand_shape", _has_dims, since=19)
+def expand_shape(b: Draft, x: Operand) -> Operand:
+    where, dims = expanded(b, x)
+    return b.emit(f"{x} {where} : {x.type} into {x.type.sized(*dims)}", x.type.sized(*dims))
+
+
+@op("reshape", lambda type: _has_dims(type) and DYNAMIC not in type.dims)
+def reshape(b: Draft, x: Operand) -> Operand:
+    count = prod(x.type.dims)
+    rows = b.pick("dim", [n for n in range(count + 1) if not n or count % n == 0])
+    dims = (rows, count // rows) if rows else (count,)
+    sizes = tensor(len(dims)).of("index")
+    if b.chance("from elements"):
+        text = f"{listed(number(b, size) for size in dims)} : {sizes}"
+        shape = b.emit(text, sizes, op="tensor.from_elements")
+    else:
+        shape = b.emit(f"dense<{list(dims)}> : {sizes}", sizes, op="arith.constant")
+    type = x.type.sized(*(b.pick("static", (size, DYNAMIC), rare=4) for size in dims))
+    return b.emit(f"{x}({shape}) : ({x.type}, {sizes}) -> {type}", type)
+
+
+@op("concat", _has_dims, since=18)
+def concat(b: Draft, x: Operand) -> Operand:
+    axis, parts = b.pick("axis", range(x.type.rank)), [x]
+    before, after = x.type.dims[:axis], x.type.dims[axis + 1 :]
+    for _ in range(b.pick("others", (1, 1, 2, 0))):
+        size = b.pick("size", (x.type.dims[axis], 1, 2, DYNAMIC), rare=2)
+        other = b.operand(x.type.sized(*before, size, *after))
+        parts.insert(b.pick("place", range(len(parts) + 1), swept=False), other)
+    total = plus(*(part.type.dims[axis] for part in parts))
+    type = x.type.sized(*before, b.pick("static", (total, DYNAMIC), rare=4), *after)
+    types = listed(part.type for part in parts)
+    return b.emit(f"dim({axis}) {listed(parts)} : ({types}) -> {type}", type)
+
+
+def _elements(b: Draft, x: Operand, dims: Dims, *, varying: bool) -> str:
+    """A region that gives each element of a tensor, from `x`."""
+    with b.region(loops=True, pure=True) as region:
+        indices = [b.parameter(INDEX) for _ in dims]
+        for index, size in zip(indices, dims, strict=True):
+            b.indices.append(Index(index, max(size, 0), counts=True))
+        if varying:
+            x = body(b, join(b, x, indices[b.pick("by", range(len(dims)))]))
+    return region.braced(f"tensor.yield {x} : {x.type}", f"^bb0({declared(indices)})")
+
+
+@op("pad", lambda type: _has_dims(type) and is_plain(type.element))
+def pad(b: Draft, x: Operand) -> Operand:
+    sides = [[b.pick(side, (0, 0, 1, 2)) for _ in x.type.dims] for side in ("low", "high")]
+    written: list[list[object]] = [[*side] for side in sides]
+    if b.chance("dynamic", 4):
+        side, axis = b.pick("side", (0, 1)), b.pick("axis", range(x.type.rank))
+        written[side][axis], sides[side][axis] = number(b, sides[side][axis]), DYNAMIC
+    type = x.type.sized(*map(plus, x.type.dims, *sides))
+    where = f"low[{listed(written[0])}] high[{listed(written[1])}]"
+    region = _elements(b, b.operand(x.type.member), type.dims, varying=b.chance("varying", 4))
+    return b.emit(f"{x}{b.flag('nofold', ['nofold'])} {where} {region} : {x.type} to {type}", type)
+
+
+@op("generate", scalars())
+def generate(b: Draft, x: Operand) -> Operand:
+    type, sizes = _new_tensor(b, x)
+    return b.emit(f"{sizes} {_elements(b, x, type.dims, varying=True)} : {type}".lstrip(), type)
