@@ -95,7 +95,9 @@ class Draft(Sheet):
         if self._wanted and self._wanted.element == element and suits(self._wanted.shape):
             return self._wanted
         stock = self._stock(
-            lambda scope: [*filter(suits, scope.admitted(element, self.environment, spirv=self.spirv))]
+            lambda scope: [
+                *filter(suits, scope.admitted(element, self.environment, spirv=self.spirv))
+            ]
         )
         return self.pick("shape", stock).of(element)
 

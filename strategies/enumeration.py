@@ -40,8 +40,8 @@ _BOUNDS = (
     (("i32", "f32", "i8"), _SMALL),
     (("i32",), _SMALL),
 )
-_CASES_PER_TARGET = 2700
-_SLICE_CASES_PER_TARGET = 10_000
+_CASES_PER_ENVIRONMENT = 2700
+_SLICE_CASES_PER_ENVIRONMENT = 10_000
 
 _SHUFFLES = "masks of consecutive lanes from each start, with and without a poison first lane"
 _FURTHER_BOUNDS = {
@@ -58,7 +58,7 @@ _FURTHER_BOUNDS = {
 
 class Point(NamedTuple):
     text: str
-    target: str
+    environment: str
     shape: str
     element: str
 
@@ -67,18 +67,18 @@ def _label(shape: Shape) -> str:
     return str(shape) if shape.kind in ("scalar", "vector") else f"{shape.kind} {shape}"
 
 
-def _types(op: Description, scope: Scope, target: str) -> list[Type]:
-    _, shapes = scope.types(op.accepts, target, spirv=op.spirv)
+def _types(op: Description, scope: Scope, environment: str) -> list[Type]:
+    _, shapes = scope.types(op.accepts, environment, spirv=op.spirv)
     return [shape.of(element) for element in shapes for shape in shapes[element]]
 
 
-def _chains(ops: Sequence[Description], scope: Scope, target: str) -> Iterator[Chain]:
+def _chains(ops: Sequence[Description], scope: Scope, environment: str) -> Iterator[Chain]:
     for op in ops:
-        for type in _types(op, scope, target):
+        for type in _types(op, scope, environment):
             odometer, more = Odometer(), True
             while more:
                 with suppress(Unfit):
-                    chain = Chain(scope, target)
+                    chain = Chain(scope, environment)
                     chain.add(op, type, odometer, chained=False)
                     yield chain
                 more = odometer.advance()
@@ -97,48 +97,54 @@ class Space:
     """What is enumerated, as a sentence."""
     ops: tuple[Description, ...]
     scope: Scope
-    targets: tuple[str, ...]
+    environments: tuple[str, ...]
 
     def cases(self) -> Iterator[Point]:
-        for target in self.targets:
+        for environment in self.environments:
             seen = set()
-            for chain in _chains(self.ops, self.scope, target):
+            for chain in _chains(self.ops, self.scope, environment):
                 text, type = chain.program().text, _subject(chain)
                 if text not in seen:
                     seen.add(text)
-                    yield Point(text, target, _label(type.shape), type.element)
+                    yield Point(text, environment, _label(type.shape), type.element)
 
 
-def _describe(op: str, ops: Sequence[Description], scope: Scope, targets: Sequence[str]) -> str:
+def _describe(
+    op: str, ops: Sequence[Description], scope: Scope, environments: Sequence[str]
+) -> str:
     types = [
         type
-        for target in targets
+        for environment in environments
         for description in ops
-        for type in _types(description, scope, target)
+        for type in _types(description, scope, environment)
     ]
     elements = dict.fromkeys(type.element for type in types)
     shapes = {type.shape for type in types}
     if all(type.kind == "scalar" for type in types) or op.endswith("splat"):
-        shapes |= {c.results[0].type.shape for c in _chains(ops, scope, targets[-1])}
+        shapes |= {c.results[0].type.shape for c in _chains(ops, scope, environments[-1])}
     ordered = sorted(shapes, key=lambda s: (s.kind != "scalar", s.kind != "vector", len(s.dims), s))
     labels = ", ".join(map(_label, ordered)).replace(", ".join(map(str, ROWS)), "1 to 16")
     further = f"; {_FURTHER_BOUNDS[op]}" if op in _FURTHER_BOUNDS else ""
     return (
         f"Every offset, size, position and flag of {op} on arguments, with the elements "
-        f"{', '.join(elements)} and the shapes {labels}, on {', '.join(targets)}{further}."
+        f"{', '.join(elements)} and the shapes {labels}, on {', '.join(environments)}{further}."
     )
 
 
-def space(op: str, targets: Sequence[str] | None = None) -> Space:
+def space(op: str, environments: Sequence[str] | None = None) -> Space:
     """The cases of one op, or of "splat"."""
-    ops, chosen = tuple(d for d in select([op]) if d.swept), environment_list(targets)
+    ops, chosen = tuple(d for d in select([op]) if d.swept), environment_list(environments)
     if op not in OPS and op != "splat":
         raise ValueError(f"'{op}' is a dialect: sweep one of its ops, such as '{ops[0].name}'")
-    budget = _SLICE_CASES_PER_TARGET if op == "vector.extract_strided_slice" else _CASES_PER_TARGET
+    budget = (
+        _SLICE_CASES_PER_ENVIRONMENT
+        if op == "vector.extract_strided_slice"
+        else _CASES_PER_ENVIRONMENT
+    )
     richest = "kernel" if ops[0].exists_on("kernel") else "shader-full"
     for elements, shapes in _BOUNDS:
         scope = Scope(elements, shapes, poison=False)
         if next(islice(_chains(ops, scope, richest), budget, None), None) is None:
             break
-    chosen = tuple(target for target in chosen if ops[0].exists_on(target)) or chosen
+    chosen = tuple(environment for environment in chosen if ops[0].exists_on(environment)) or chosen
     return Space(_describe(op, ops, scope, chosen), ops, scope, chosen)

@@ -9,9 +9,7 @@ from strategies.types import Dims, Type
 _VALUE = re.compile(r"%\d+")
 _BLOCK = re.compile(r"\^bb\d+")
 _OP = re.compile(r"^ *(?:%[%\d, ]+ = )?([a-z]+\.[\w.]+)", re.MULTILINE)
-_ENDS_OF_REGIONS = re.compile(
-    r".*\.(yield|atomic_yield|return|condition|reduce|in_parallel|merge)"
-)
+_ENDS_OF_REGIONS = re.compile(r".*\.(yield|atomic_yield|return|condition|reduce|in_parallel|merge)")
 
 
 class Operand(NamedTuple):

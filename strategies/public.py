@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeVar
 from hypothesis import strategies as st
 
 from strategies import types
-from strategies.drawing import Drawing
-from strategies.generator import draw_case
 from strategies.draft import Draft
+from strategies.drawing import Drawing
 from strategies.environments import TARGETS
+from strategies.generator import draw_case
 from strategies.literals import literal, typed
 from strategies.ops.catalogue import select
 from strategies.ops.description import Description
@@ -109,7 +109,10 @@ def _restricted(
     if any(size < 1 for sizes in dims for size in sizes):
         raise ValueError(f"the sizes in a shape must be positive: {list(dims)}")
     vectors = [types.vector(*sizes) for sizes in dims] + [types.SCALAR] * (() in dims)
-    rest = [types.SCALAR, *(kind(*sizes) for kind in (types.tensor, types.memref) for sizes in dims)]
+    rest = [
+        types.SCALAR,
+        *(kind(*sizes) for kind in (types.tensor, types.memref) for sizes in dims),
+    ]
     wider = replace(scope, elements=elements or scope.elements, shapes=rest, wider=None)
     return [replace(wider, shapes=vectors, wider=wider)]
 

@@ -27,8 +27,14 @@ def has_type(environment: str, type: Type) -> bool:
         return True
     if type.kind in ("array", "struct", "pointer"):
         # MLIR's parser refuses a longer vector inside a SPIR-V type.
-        return type.member.lanes <= 4 and (type.kind == "pointer" or has_type(environment, type.member))
-    if type.kind in ("tensor", "memref") or type.dims == (1,) or not has_shape(environment, type.shape):
+        return type.member.lanes <= 4 and (
+            type.kind == "pointer" or has_type(environment, type.member)
+        )
+    if (
+        type.kind in ("tensor", "memref")
+        or type.dims == (1,)
+        or not has_shape(environment, type.shape)
+    ):
         return False
     return type.element != "bf16" and has_scalar(environment, type.element)
 

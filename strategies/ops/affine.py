@@ -1,13 +1,10 @@
 """The `affine` dialect."""
 
-from math import prod
-
-from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, listed, types_of, with_types
 from strategies.ops.affine_maps import Inputs, affine_address
 from strategies.ops.bodies import body, join
-from strategies.ops.buffers import index_below, is_buffer, is_cell, some_buffer
+from strategies.ops.buffers import is_buffer, is_cell, some_buffer
 from strategies.ops.description import Family, lanes
 from strategies.ops.loops import bindings, carried, constant_range, next_values, output_for
 from strategies.ops.parallel import own_cells
@@ -163,7 +160,7 @@ def parallel(b: Draft, x: Operand) -> Operand:
     lower, upper, step = (listed(span[part] for span in spans) for part in range(3))
     head = f"({listed(counters)}) = ({lower}) to ({upper}) step ({step})"
     if not output:
-        kind = b.pick("kind", ("addi", "muli", "andi", "ori", "maxs", "maxu", "mins", "minu"))
+        kind = b.pick("kind", ("addi", "muli", "andi", "ori"))
         text = f'{head} reduce ("{kind}") -> ({x.type}) {region.braced(_yield(value))}'
         return b.emit(text, x.type)
     b.results(f"{head} {region.braced()}")

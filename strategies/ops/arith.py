@@ -8,6 +8,7 @@ from strategies.literals import DIVISORS, SHIFTS
 from strategies.ops.description import (
     FLOAT_PREDICATES,
     INTEGER_PREDICATES,
+    Build,
     Family,
     cast,
     constant,
@@ -34,6 +35,8 @@ casts, index, math = Family("cast", "arith."), Family("index", "index."), Family
 FAMILIES = (integers, floats, casts, index, math)
 
 INTEGER, SIGNLESS, FLOAT = lanes(is_integer), lanes(is_signless), lanes(is_float)
+_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
+_HALVES = ("f16", "bf16")
 
 
 def overflow(b: Draft, since: int = 18) -> str:
@@ -54,6 +57,7 @@ integers.op("shrsi shrui", INTEGER)(with_right(SHIFTS, exact))
 
 
 @integers.op("addui_extended", SIGNLESS)
+@integers.op("subui_extended", SIGNLESS, since=24)
 def addui_extended(b: Draft, x: Operand) -> Operand:
     types = x.type, x.type.of("i1")
     return b.emit_several(f"{listed(b.operands(x, 2))} : {listed(types)}", *types)
@@ -88,10 +92,19 @@ def select_by(b: Draft, x: Operand) -> Operand:
     return _select(b, x, [b.operand(type), b.operand(type)])
 
 
+def _rounded(count: int) -> Build:
+    def build(b: Draft, x: Operand) -> Operand:
+        mode = b.flag("rounding", _MODES, since=24) if x.type.element != "f64" else ""
+        return b.emit(f"{listed(b.operands(x, count))}{mode}{fastmath(b)} : {x.type}", x.type)
+
+    return build
+
+
 floats.op("negf", FLOAT)(same_type(1, fastmath))
-floats.op("addf subf mulf divf remf maximumf minimumf maxnumf minnumf", FLOAT)(
-    same_type(2, fastmath)
-)
+floats.op("addf subf mulf divf", FLOAT)(_rounded(2))
+floats.op("remf maximumf minimumf maxnumf minnumf", FLOAT)(same_type(2, fastmath))
+floats.op("maximumnumf minimumnumf", FLOAT, since=24)(same_type(2, fastmath))
+floats.op("flush_denormals", FLOAT, since=24)(same_type(1))
 
 
 @floats.op("cmpf", FLOAT)
@@ -113,16 +126,25 @@ def _to_or_from_index(source: str, result: str) -> bool:
 
 
 def _rounding(b: Draft) -> str:
-    modes = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
-    return b.flag("rounding", modes, since=19) or fastmath(b, 19)
+    return b.flag("rounding", _MODES, since=19) or fastmath(b, 19)
 
 
-casts.op("extsi extui", SIGNLESS)(cast(_wider(is_signless)))
+def _nneg(b: Draft) -> str:
+    return b.flag("nneg", ["nneg"], since=24)
+
+
+casts.op("extsi", SIGNLESS)(cast(_wider(is_signless)))
+casts.op("extui", SIGNLESS)(cast(_wider(is_signless), _nneg))
 casts.op("trunci", SIGNLESS)(cast(_narrower(is_signless), lambda b: overflow(b, 21)))
 casts.op("extf", FLOAT)(cast(_wider(is_float), lambda b: fastmath(b, 19)))
 casts.op("truncf", FLOAT)(cast(_narrower(is_float), _rounding))
-casts.op("index_cast index_castui", INTEGER)(cast(_to_or_from_index))
-casts.op("sitofp uitofp", SIGNLESS)(cast(lambda source, result: is_float(result)))
+casts.op("convertf", lanes(_HALVES.__contains__), since=24)(
+    cast(lambda source, result: result in _HALVES and result != source, _rounding)
+)
+casts.op("index_cast", INTEGER)(cast(_to_or_from_index))
+casts.op("index_castui", INTEGER)(cast(_to_or_from_index, _nneg))
+casts.op("sitofp", SIGNLESS)(cast(lambda source, result: is_float(result)))
+casts.op("uitofp", SIGNLESS)(cast(lambda source, result: is_float(result), _nneg))
 casts.op("fptosi fptoui", FLOAT)(cast(lambda source, result: is_signless(result)))
 casts.op("bitcast", lanes(is_sized))(
     cast(lambda source, result: is_sized(result) and width(source) == width(result))
@@ -168,7 +190,7 @@ math.op(
     FLOAT,
 )(same_type(1, fastmath))
 math.op("copysign powf atan2", FLOAT)(same_type(2, fastmath))
-math.op("fma", FLOAT)(same_type(3, fastmath))
+math.op("fma", FLOAT)(_rounded(3))
 math.op("isnan isinf isfinite isnormal", FLOAT)(test(1, _fastmath_attribute))
 math.op("absi ctlz cttz ctpop", INTEGER)(same_type(1))
 math.op("ipowi", SIGNLESS)(same_type(2))

@@ -3,7 +3,26 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from strategies.ops import affine, cf, gpu, masked, memref, parallel, reshaping, scf, spirv_buffers, transfers, views, arith, builtin, reductions, spirv, spirv_composites, tensor, vector
+from strategies.ops import (
+    affine,
+    arith,
+    builtin,
+    cf,
+    gpu,
+    masked,
+    memref,
+    parallel,
+    reductions,
+    reshaping,
+    scf,
+    spirv,
+    spirv_buffers,
+    spirv_composites,
+    tensor,
+    transfers,
+    vector,
+    views,
+)
 from strategies.ops.description import Description
 
 _MODULES = (

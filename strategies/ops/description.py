@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from strategies.draft import Draft
-from strategies.listing import Operand, listed
 from strategies.environments import capabilities
+from strategies.listing import Operand, listed
 from strategies.scope import Accepts, has_type
 from strategies.types import DYNAMIC, Type, is_plain, is_storable
 
 Build = Callable[[Draft, Operand], Operand]
 Suits = Callable[[str], bool]
 
+_NEEDS = {"spirv.GL": "Shader", "spirv.CL": "Kernel", "spirv.IsNormal": "Kernel"}
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 _ORDERINGS = ("eq", "gt", "ge", "lt", "le", "ne")
 FLOAT_PREDICATES = (*(o + p for o in "ou" for p in _ORDERINGS), "ord", "uno", "false", "true")
@@ -44,7 +45,7 @@ class Description:
         return self.name.startswith("spirv.")
 
     def exists_on(self, environment: str) -> bool:
-        needs = {"spirv.GL": "Shader", "spirv.CL": "Kernel"}.get(self.name[:8])
+        needs = _NEEDS.get(self.name[:8]) or _NEEDS.get(self.name)
         return needs is None or needs in capabilities(environment)
 
     def takes(self, b: Draft, type: Type) -> bool:
@@ -104,6 +105,11 @@ def lanes(suits: Suits = is_plain) -> Accepts:
         return shaped and is_plain(type.element) and suits(type.element)
 
     return accepts
+
+
+def properties(b: Draft, text: str) -> str:
+    """Those that newer versions write without braces."""
+    return text if b.scope.version > 22 else f"{{{text}}}"
 
 
 def no_flags(b: Draft) -> str:

@@ -50,7 +50,7 @@ def _scattered(b: Draft, buffer: Operand, lanes: Type, *, distinct: bool) -> tup
     type = lanes.of(b.pick("offsets", ("index", "i32")))
     room, count = bound(buffer.type.dims[-1]), lanes.dims[-1]
     step = b.pick("step", [n for n in (1, 2, -1, 0) if abs(n) * (count - 1) < room])
-    if distinct or lanes.rank == 1 and b.chance("constant offsets"):
+    if distinct or (lanes.rank == 1 and b.chance("constant offsets")):
         step = step or distinct
         offsets = [lane * step - min(step, 0) * (count - 1) for lane in range(count)]
         indices = b.emit(f"dense<{offsets}> : {type}", type, op="arith.constant")
@@ -58,7 +58,10 @@ def _scattered(b: Draft, buffer: Operand, lanes: Type, *, distinct: bool) -> tup
     return f"{address(b, buffer)} [{b.operand(type, ('0', '1'))}]", type
 
 
-@op("gather", lambda type: type.kind in ("memref", "tensor") and type.rank > 0 and is_plain(type.element))
+@op(
+    "gather",
+    lambda type: type.kind in ("memref", "tensor") and type.rank > 0 and is_plain(type.element),
+)
 def gather(b: Draft, x: Operand) -> Operand:
     type = run_in(b, x.type, 2)
     (where, offsets), mask = _scattered(b, x, type, distinct=False), some_mask(b, type.dims)

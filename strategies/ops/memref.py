@@ -2,11 +2,10 @@
 
 from itertools import product
 
-from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
 from strategies.literals import literal
-from strategies.ops.bodies import body, converted, join
+from strategies.ops.bodies import body, join
 from strategies.ops.buffers import (
     address,
     bound,
@@ -20,7 +19,7 @@ from strategies.ops.buffers import (
 )
 from strategies.ops.description import Family
 from strategies.sheet import Index
-from strategies.types import DYNAMIC, INDEX, Layout, Type, is_float, is_plain, is_sized, tensor
+from strategies.types import DYNAMIC, INDEX, Layout, Type, is_float, is_sized, tensor
 
 family = Family("access", "memref.", on_request=True)
 FAMILIES = (family,)
@@ -80,7 +79,12 @@ def atomic_on(b: Draft, x: Operand) -> Operand:
     return _atomic(b, b.operand(x.type.member), x)
 
 
-@op("atomic_rmw", lambda type: type.kind == "scalar" and is_sized(type.element), "value", swept=False)
+@op(
+    "atomic_rmw",
+    lambda type: type.kind == "scalar" and is_sized(type.element),
+    "value",
+    swept=False,
+)
 def atomic_with(b: Draft, x: Operand) -> Operand:
     return _atomic(b, x, some_buffer(b, x.type.element))
 

@@ -2,22 +2,16 @@
 
 from strategies.choices import Unfit
 from strategies.draft import Draft
-from strategies.listing import Operand, declared, listed, types_of, with_types
-from strategies.ops.bodies import body, condition, converted, join
-from strategies.ops.buffers import is_buffer, is_cell, load, number, store
-from strategies.ops.description import Family, lanes, scalars
+from strategies.listing import Operand, declared, listed, with_types
+from strategies.ops.bodies import body, join
+from strategies.ops.buffers import is_cell, load, number, store
+from strategies.ops.description import Family
 from strategies.ops.loops import (
-    bindings,
-    carried,
     constant_range,
     counter_below,
-    next_values,
-    output_for,
     some_range,
-    stored,
 )
-from strategies.sheet import Index
-from strategies.types import BOOL, DYNAMIC, INDEX, SCALAR, Type, is_integer, is_plain, memref
+from strategies.types import DYNAMIC, INDEX, Type, is_integer, is_plain, memref
 
 family = Family("parallel", "", on_request=True)
 FAMILIES = (family,)

@@ -4,7 +4,7 @@ from itertools import combinations
 
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
-from strategies.ops.description import Family, fastmath, same_type, vectors
+from strategies.ops.description import Family, fastmath, properties, same_type, vectors
 from strategies.types import Type, is_float, is_sized
 
 family = Family("reduction", "vector.")
@@ -12,11 +12,16 @@ FAMILIES = (family,)
 op = family.op
 
 _INTEGER_KINDS = ("add", "mul", "minsi", "minui", "maxsi", "maxui", "and", "or", "xor")
-_FLOAT_KINDS = ("add", "mul", "maximumf", "minimumf", "maxnumf", "minnumf")
+_FLOAT_KINDS = {
+    **dict.fromkeys(("add", "mul", "maximumf", "minimumf"), 0),
+    **dict.fromkeys(("maxnumf", "minnumf"), 18),
+    **dict.fromkeys(("maximumnumf", "minimumnumf"), 24),
+}
+"""With the first version that has each."""
 
 
-def _kind(b: Draft, type: Type, rare: int = 0) -> str:
-    floats = _FLOAT_KINDS if b.scope.version >= 18 else _FLOAT_KINDS[:4]
+def combining_kind(b: Draft, type: Type, rare: int = 0) -> str:
+    floats = [kind for kind, since in _FLOAT_KINDS.items() if since <= b.scope.version]
     return b.pick("kind", floats if is_float(type.element) else _INTEGER_KINDS, rare=rare)
 
 
@@ -25,7 +30,7 @@ op("fma", vectors(is_float))(same_type(3))
 
 @op("reduction", vectors(most=1))
 def reduction(b: Draft, x: Operand) -> Operand:
-    kind, type = _kind(b, x.type), x.type.member
+    kind, type = combining_kind(b, x.type), x.type.member
     operands = [x, b.operand(type)] if b.chance("accumulator") else [x]
     flags = fastmath(b, 18) if is_float(type.element) else ""
     return b.emit(f"<{kind}>, {listed(operands)}{flags} : {x.type} into {type}", type)
@@ -33,21 +38,21 @@ def reduction(b: Draft, x: Operand) -> Operand:
 
 @op("multi_reduction", vectors(least=1))
 def multi_reduction(b: Draft, x: Operand) -> Operand:
-    kind, axes = _kind(b, x.type), range(x.type.rank)
+    kind, axes = combining_kind(b, x.type), range(x.type.rank)
     subsets = [subset for count in axes for subset in combinations(axes, count + 1)]
     reduced = b.pick("dims", [*subsets * 4, ()])
     type = x.type.part(*(x.type.dims[axis] for axis in axes if axis not in reduced))
-    text = f"<{kind}>, {x}, {b.operand(type)} [{listed(reduced)}] : {x.type} to {type}"
+    flags = fastmath(b, 24) if is_float(type.element) else ""
+    text = f"<{kind}>, {x}, {b.operand(type)}{flags} [{listed(reduced)}] : {x.type} to {type}"
     return b.emit(text, type)
 
 
 @op("scan", vectors(least=1))
 def scan(b: Draft, x: Operand) -> Operand:
-    kind, axis = _kind(b, x.type), b.pick("dim", range(x.type.rank))
+    kind, axis = combining_kind(b, x.type), b.pick("dim", range(x.type.rank))
     initial = b.operand(x.type.sized(*x.type.dims[:axis], *x.type.dims[axis + 1 :]))
     how = f"reduction_dim = {axis}, inclusive = {b.pick('inclusive', ('true', 'false'))}"
-    how = how if b.scope.version > 22 else f"{{{how}}}"
-    text = f"<{kind}>, {x}, {initial} {how} : {x.type}, {initial.type}"
+    text = f"<{kind}>, {x}, {initial} {properties(b, how)} : {x.type}, {initial.type}"
     return b.emit_several(text, x.type, initial.type)
 
 
@@ -57,7 +62,7 @@ def outerproduct(b: Draft, x: Operand) -> Operand:
     right, type = b.operand(x.type.part(*columns)), x.type.sized(*x.type.dims, *columns)
     if not b.chance("accumulator"):
         return b.emit(f"{x}, {right} : {x.type}, {right.type}", type)
-    kind = f"{{kind = #vector.kind<{_kind(b, x.type, rare=2)}>}}"
+    kind = f"{{kind = #vector.kind<{combining_kind(b, x.type, rare=2)}>}}"
     return b.emit(f"{x}, {right}, {b.operand(type)} {kind} : {x.type}, {right.type}", type)
 
 
@@ -88,7 +93,7 @@ def contract(b: Draft, x: Operand) -> Operand:
     other, total = (b.operand(x.type.part(*(sizes[a] for a in used))) for used in (right, result))
     attributes = (
         f"indexing_maps = [{listed(maps)}], iterator_types = [{listed(iterators)}], "
-        f"kind = #vector.kind<{_kind(b, x.type, rare=4)}>"
+        f"kind = #vector.kind<{combining_kind(b, x.type, rare=4)}>"
     )
     types = f"{x.type}, {other.type} into {total.type}"
     return b.emit(f"{{{attributes}}} {x}, {other}, {total} : {types}", total.type)

@@ -1,11 +1,10 @@
 """The branches and the ordered loops of `scf`."""
 
-from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, declared, listed, types_of, with_types
-from strategies.ops.bodies import body, condition, converted, join
-from strategies.ops.buffers import is_buffer, is_cell, load, number, store
-from strategies.ops.description import Family, lanes, scalars
+from strategies.ops.bodies import body, condition, join
+from strategies.ops.buffers import is_buffer
+from strategies.ops.description import Family, lanes
 from strategies.ops.loops import (
     bindings,
     carried,
@@ -15,8 +14,7 @@ from strategies.ops.loops import (
     some_range,
     stored,
 )
-from strategies.sheet import Index
-from strategies.types import BOOL, DYNAMIC, INDEX, SCALAR, Type, is_integer, is_plain, memref
+from strategies.types import BOOL, INDEX, SCALAR
 
 family = Family("structure", "", on_request=True)
 FAMILIES = (family,)
@@ -124,10 +122,11 @@ def while_(b: Draft, x: Operand) -> Operand:
         if forwarded:
             handed[0] = join(b, handed[0], values[-1])
         stepped = b.emit(f"{values[0]}, {span.step} : {type}", type, op="arith.addi")
-    regions = before.braced(test), after.braced(_yield(stepped, *handed), f"^bb0({declared(values)})")
+    regions = (
+        before.braced(test),
+        after.braced(_yield(stepped, *handed), f"^bb0({declared(values)})"),
+    )
     signature = f"({types_of(first)}) -> ({types_of(passed)})"
     text = f"({bindings(tested, first)}) : {signature} {' do '.join(regions)}"
     results = b.results(text, *(value.type for value in passed))
     return results[b.pick("result", [1, *range(len(results))], swept=False)]
-
-

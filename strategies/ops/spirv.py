@@ -16,7 +16,7 @@ from strategies.ops.description import (
     with_right,
 )
 from strategies.scope import has_type
-from strategies.types import SCALAR, Type, is_float, vector, width
+from strategies.types import BOOL, SCALAR, Type, is_float, vector, width
 
 integers, logic = Family("spirv integer", "spirv."), Family("spirv logic", "spirv.")
 floats, casts = Family("spirv float", "spirv."), Family("spirv cast", "spirv.")
@@ -52,7 +52,9 @@ integers.op("GL.SMax GL.SMin GL.UMax GL.UMin CL.s_max CL.s_min CL.u_max CL.u_min
 
 
 @integers.op("GL.SClamp GL.UClamp", INTEGER)
+@integers.op("CL.s_clamp CL.u_clamp", INTEGER, since=24)
 @floats.op("GL.FClamp", FLOAT)
+@floats.op("GL.NClamp CL.fclamp", FLOAT, since=24)
 def clamp(b: Draft, x: Operand) -> Operand:
     bounds = b.operand(x.type, ("0", "1", "2")), b.operand(x.type, ("2", "3", "max"))
     return b.emit(f"{x}, {listed(bounds)} : {x.type}", x.type)
@@ -129,6 +131,25 @@ floats.op("FAdd FSub FMul FDiv FRem FMod GL.FMax GL.FMin CL.fmax CL.fmin CL.pow 
 )
 floats.op("GL.Pow", _NARROW_FLOAT)(same_type(2))
 floats.op("GL.Fma CL.fma", FLOAT)(same_type(3))
+
+integers.op("CL.clz CL.ctz", INTEGER, since=24)(same_type(1))
+floats.op("IsNormal", FLOAT, since=24)(test(1))
+floats.op(
+    "GL.Trunc CL.trunc CL.erfc CL.cbrt CL.exp2 CL.exp10 CL.expm1 CL.log2 CL.log10 CL.log1p",
+    FLOAT,
+    since=24,
+)(same_type(1))
+floats.op("GL.NMax GL.NMin CL.copysign CL.fmod", FLOAT, since=24)(same_type(2))
+floats.op("GL.Atan2", _NARROW_FLOAT, since=24)(same_type(2))
+logic.op("All Any", vectors(lambda element: element == "i1"), since=24)(
+    lambda b, x: b.emit(f"{x} : {x.type}", BOOL)
+)
+
+
+@floats.op("CL.pown", FLOAT, since=24)
+def pown(b: Draft, x: Operand) -> Operand:
+    power = b.operand(x.type.of("i32"), ("0", "1", "2", "3", "-1"))
+    return b.emit(f"{x}, {power} : {x.type}, {power.type} -> {x.type}", x.type)
 
 
 @floats.op("Dot", vectors(is_float))

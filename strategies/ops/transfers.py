@@ -107,7 +107,9 @@ def _transfer(b: Draft, whole: Operand, dims: Dims | None, *, reads: bool = Fals
     return _Transfer(vector(*dims).of(whole.type.element), address(b, whole, extents), text, mask)
 
 
-def _emit(b: Draft, head: str, how: _Transfer, tail: str, *types: Type, acts: bool) -> list[Operand]:
+def _emit(
+    b: Draft, head: str, how: _Transfer, tail: str, *types: Type, acts: bool
+) -> list[Operand]:
     """Add the transfer. Under `vector.mask`, it is that op's region."""
     name = "vector.transfer_read" if types == (how.type,) else "vector.transfer_write"
     if b.op != "vector.mask":

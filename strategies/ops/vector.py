@@ -6,7 +6,7 @@ from math import prod
 from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
-from strategies.ops.description import Family, scalars, vectors
+from strategies.ops.description import Family, properties, scalars, vectors
 from strategies.types import INDEX, SCALAR, Dims, Shape, Type, is_sized, vector, width
 
 family = Family("lanes", "vector.")
@@ -15,6 +15,7 @@ op = family.op
 
 POISON = -1
 POISON_SINCE = 20
+_STEPPED = ("i8", "i16", "i32", "i64")
 
 
 def _vector_of(b: Draft, x: Operand, *, least: int = 0, most: int = 4, lanes: int = 64) -> Type:
@@ -124,14 +125,16 @@ def extract_strided_slice(b: Draft, x: Operand) -> Operand:
     offsets, sizes = window(b, x.type.dims[:depth])
     type = x.type.sized(*sizes, *x.type.dims[depth:])
     where = f"offsets = {offsets}, sizes = [{listed(sizes)}], strides = [{_ones(depth)}]"
-    return b.emit(f"{x} {{{where}}} : {x.type} to {type}", type)
+    return b.emit(f"{x} {properties(b, where)} : {x.type} to {type}", type)
 
 
 def _insert_slice(b: Draft, part: Operand, whole: Operand) -> Operand:
     padded = (1,) * (whole.type.rank - part.type.rank) + part.type.dims
     offsets = _offsets(b, padded, whole.type.dims)
     where = f"offsets = {offsets}, strides = [{_ones(part.type.rank)}]"
-    return b.emit(f"{part}, {whole} {{{where}}} : {part.type} into {whole.type}", whole.type)
+    return b.emit(
+        f"{part}, {whole} {properties(b, where)} : {part.type} into {whole.type}", whole.type
+    )
 
 
 @op("insert_strided_slice", vectors(least=1))
@@ -256,6 +259,7 @@ def transpose(b: Draft, x: Operand) -> Operand:
 
 
 @op("step", vectors(lambda element: element == "index", least=1, most=1), starts=True)
+@op("step", vectors(_STEPPED.__contains__, least=1, most=1), "integers", starts=True, since=24)
 def step(b: Draft, x: Operand) -> Operand:
     return b.emit(f": {x.type}", x.type)
 

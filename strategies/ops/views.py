@@ -129,7 +129,9 @@ def view(b: Draft, x: Operand) -> Operand:
     room = bound(x.type.dims[0])
 
     def suits(element: str) -> bool:
-        return is_sized(element) and width(element) in (8, 16, 32, 64) and width(element) <= 8 * room
+        return (
+            is_sized(element) and width(element) in (8, 16, 32, 64) and width(element) <= 8 * room
+        )
 
     element = b.element(suits, x.type).element
     count = 8 * room // width(element)
