@@ -54,7 +54,7 @@ class Drawing(Chooser):
         return self.below(count) == count - 1
 
     def weighted(self, options: Sequence[T], weights: Sequence[float]) -> T:
-        """Hypothesis draws evenly only from a small range, so a second byte settles a close call."""
+        """Hypothesis draws evenly only from small ranges, so a second byte settles a tie."""
         if len(options) == 1:
             return options[0]
         ends = list(accumulate(weights))

@@ -10,9 +10,10 @@ from strategies.chains import Chain
 from strategies.choices import Odometer, Unfit
 from strategies.ops.catalogue import OPS, select
 from strategies.ops.description import Description
-from strategies.scope import Scope, environment_list
+from strategies.scope import DEFAULT_VERSION, Scope, environment_list
 from strategies.types import (
     AGGREGATES,
+    BUFFERS,
     COMMON_ELEMENTS,
     COMPOUND_ELEMENTS,
     DYNAMIC,
@@ -20,6 +21,7 @@ from strategies.types import (
     SCALAR,
     Shape,
     Type,
+    memref,
     tensor,
     vector,
 )
@@ -40,11 +42,26 @@ _BOUNDS = (
     (("i32", "f32", "i8"), _SMALL),
     (("i32",), _SMALL),
 )
+_FEW = ("i32", "f32", "i8", "i1", "i4", "index", "i16", "f16", "i64")
+_FEW_BUFFERS = (memref(4), memref(DYNAMIC), memref(2, 3), memref(3, strides=(1,), offset=3))
+_BOUNDS_ON_REQUEST = (
+    (_FEW, (SCALAR, vector(2), tensor(4), tensor(2, 2), *BUFFERS)),
+    (_FEW, (SCALAR, vector(2), tensor(4), *_FEW_BUFFERS, memref(4, strides=(2,)))),
+    (_FEW[:3], (SCALAR, vector(2), tensor(4), *_FEW_BUFFERS)),
+    (_FEW[:3], (SCALAR, tensor(2), memref(4))),
+    (_FEW[:1], (SCALAR, memref(4))),
+    (("index",), (SCALAR,)),
+)
+_CASES_ON_REQUEST = 800
 _CASES_PER_ENVIRONMENT = 2700
 _SLICE_CASES_PER_ENVIRONMENT = 10_000
 
 _SHUFFLES = "masks of consecutive lanes from each start, with and without a poison first lane"
+_BODIES = "bodies that are empty or one addition"
+_LOOPS = f"ten constant ranges of up to 4 trips or an unknown end, up to two values, {_BODIES}"
 _FURTHER_BOUNDS = {
+    **dict.fromkeys(("scf.for", "scf.while", "affine.for", "spirv.mlir.loop"), _LOOPS),
+    **dict.fromkeys(("scf.if", "cf.br", "cf.cond_br", "cf.switch", "affine.if"), _BODIES),
     "vector.shuffle": f"{_SHUFFLES}, up to 4 long",
     "spirv.VectorShuffle": f"{_SHUFFLES}, up to 8 long",
     "vector.broadcast": "up to two new dimensions of 1 to 3, and stretches up to 4",
@@ -64,7 +81,9 @@ class Point(NamedTuple):
 
 
 def _label(shape: Shape) -> str:
-    return str(shape) if shape.kind in ("scalar", "vector") else f"{shape.kind} {shape}"
+    if shape.kind in ("scalar", "vector"):
+        return str(shape)
+    return f"{shape.kind} {shape}{shape.layout}".replace(", ", " ")
 
 
 def _types(op: Description, scope: Scope, environment: str) -> list[Type]:
@@ -74,11 +93,12 @@ def _types(op: Description, scope: Scope, environment: str) -> list[Type]:
 
 def _chains(ops: Sequence[Description], scope: Scope, environment: str) -> Iterator[Chain]:
     for op in ops:
+        workgroup = (4, 2, 1) if op.family == "kernel" else None
         for type in _types(op, scope, environment):
             odometer, more = Odometer(), True
             while more:
                 with suppress(Unfit):
-                    chain = Chain(scope, environment)
+                    chain = Chain(scope, environment, workgroup=workgroup)
                     chain.add(op, type, odometer, chained=False)
                     yield chain
                 more = odometer.advance()
@@ -122,12 +142,16 @@ def _describe(
     shapes = {type.shape for type in types}
     if all(type.kind == "scalar" for type in types) or op.endswith("splat"):
         shapes |= {c.results[0].type.shape for c in _chains(ops, scope, environments[-1])}
-    ordered = sorted(shapes, key=lambda s: (s.kind != "scalar", s.kind != "vector", len(s.dims), s))
+    ordered = sorted(
+        shapes,
+        key=lambda s: (s.kind != "scalar", s.kind != "vector", len(s.dims), s[:2], str(s.layout)),
+    )
     labels = ", ".join(map(_label, ordered)).replace(", ".join(map(str, ROWS)), "1 to 16")
     further = f"; {_FURTHER_BOUNDS[op]}" if op in _FURTHER_BOUNDS else ""
+    where = ", ".join(environments)
     return (
         f"Every offset, size, position and flag of {op} on arguments, with the elements "
-        f"{', '.join(elements)} and the shapes {labels}, on {', '.join(environments)}{further}."
+        f"{', '.join(elements)} and the shapes {labels}, on {where}{further}."
     )
 
 
@@ -142,8 +166,11 @@ def space(op: str, environments: Sequence[str] | None = None) -> Space:
         else _CASES_PER_ENVIRONMENT
     )
     richest = "kernel" if ops[0].exists_on("kernel") else "shader-full"
-    for elements, shapes in _BOUNDS:
-        scope = Scope(elements, shapes, poison=False)
+    bounds = _BOUNDS_ON_REQUEST if ops[0].on_request else _BOUNDS
+    budget = _CASES_ON_REQUEST if ops[0].on_request else budget
+    version = max(DEFAULT_VERSION, ops[0].since)
+    scopes = [Scope(elements, shapes, version=version, poison=False) for elements, shapes in bounds]
+    for scope in (scope for scope in scopes if any(_types(d, scope, richest) for d in ops)):
         if next(islice(_chains(ops, scope, richest), budget, None), None) is None:
             break
     chosen = tuple(environment for environment in chosen if ops[0].exists_on(environment)) or chosen

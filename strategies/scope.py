@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from strategies.environments import TARGETS, capabilities, has_scalar, target_env
-from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain, is_storable
+from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain, is_storable, vector
 
 DEFAULT_VERSION = 22
 Accepts = Callable[[Type], bool]
@@ -85,7 +85,7 @@ class Scope:
     def admits(self, type: Type, environment: str, *, spirv: bool) -> bool:
         if spirv:
             return has_type(environment, type)
-        if type.kind in ("array", "struct") or (type.shape == ("vector", ()) and self.version < 16):
+        if type.kind in ("array", "struct") or (type.shape == vector() and self.version < 16):
             return False
         return not self.lowerable or is_lowerable(environment, type)
 

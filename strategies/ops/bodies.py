@@ -30,6 +30,12 @@ _JOINS = {
     "spirv bool": ("spirv.LogicalNotEqual", "spirv.LogicalAnd"),
     "spirv float": ("spirv.FAdd", "spirv.FMul"),
 }
+SCAFFOLDING = frozenset(
+    {op for ops in _JOINS.values() for op in ops}
+    | {f"arith.{name}" for name in ("cmpi", "cmpf", "index_cast", "extui", "trunci", "sitofp")}
+    | {"vector.extract", "vector.broadcast", "vector.create_mask", "vector.constant_mask"}
+)
+"""The ops that are added to fill a region, a condition or a mask."""
 
 
 def join(b: Draft, x: Operand, y: Operand) -> Operand:

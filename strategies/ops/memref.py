@@ -66,7 +66,7 @@ def store_value(b: Draft, x: Operand) -> Operand:
 
 
 def _atomic(b: Draft, value: Operand, buffer: Operand) -> Operand:
-    kinds = _FLOAT_KINDS if is_float(value.type.element) else _INTEGER_KINDS
+    kinds: tuple[str, ...] = _FLOAT_KINDS if is_float(value.type.element) else _INTEGER_KINDS
     if b.scope.version >= 22 and not is_float(value.type.element):
         kinds += ("xori",)
     types = f"({value.type}, {buffer.type}) -> {value.type}"

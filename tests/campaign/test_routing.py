@@ -26,7 +26,7 @@ def learned(passes, rewritten):
 def sent_to(passes, op, effects):
     cases, tool = generate(0, 100, ops=[op]), verify.Tool(mlir_opt())
     rounds = (route(cases, tool, 0, effects, Random(seed)) for seed in range(30))
-    return Counter(each for routed in rounds for each in routed)[passes]
+    return Counter(each[0] for routed in rounds for each in routed)[passes]
 
 
 def test_an_op_that_conversions_leave_is_still_converted_but_seldom():

@@ -27,7 +27,7 @@ def test_slices_cover_every_offset_and_size_once():
 
 def test_splats_are_placed_by_their_result():
     points = list(space("splat").cases())
-    cells = {(point.target, point.shape, point.element) for point in points}
+    cells = {(point.environment, point.shape, point.element) for point in points}
     assert {("kernel", "16", "i8"), ("shader", "tensor 4", "vector<4xf32>")} <= cells
     assert len({point.text for point in points}) == len(points)
     assert not any("constant" in point.text for point in points)

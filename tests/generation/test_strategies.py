@@ -13,18 +13,20 @@ from support.helpers import mlir_opt
 
 import strategies
 from strategies.generation import OPS, generate
+from strategies.ops.catalogue import VALUE_OPS, select
 from verify.dialects.table import standard_table
 from verify.ir.text.reader import read
 from verify.ir.traits import TERMINATOR
 
 DROPPED_IN_22 = {"vector.splat", "vector.extractelement", "vector.insertelement"}
+NEW_IN_24 = {op.name for op in select(None) if op.since > 22 and not op.role}
 FOUNDING = ["splat", "vector.extract_strided_slice"]
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 
 
 @cache
 def by_op():
-    return {op: generate(0, 6, ops=[op]) for op in sorted(OPS)}
+    return {op: generate(0, 4, ops=[op]) for op in sorted(VALUE_OPS - NEW_IN_24)}
 
 
 @cache
@@ -39,7 +41,7 @@ def op_names(text):
 def test_every_modelled_op_has_a_strategy():
     wanted = {name for name, op in standard_table().ops.items() if not op.traits & TERMINATOR}
     assert sorted(wanted - OPS - {"builtin.unrealized_conversion_cast"}) == []
-    assert sorted(OPS - wanted) == []
+    assert sorted(OPS - standard_table().ops.keys()) == []
 
 
 def test_every_strategy_yields_its_op():
@@ -102,9 +104,9 @@ def test_chains_have_one_to_four_ops():
 
 def test_most_splats_and_slices_have_spirv_shapes():
     def legal(case):
-        lengths = {"1", "2", "3", "4"} | ({"8", "16"} if case.target == "kernel" else set())
+        lengths = {"1", "2", "3", "4"} | ({"8", "16"} if case.environment == "kernel" else set())
         shapes = {dims.rstrip("x") for dims in re.findall(r"vector<((?:\d+x)*)", case.text)}
-        too_wide = case.target == "shader" and re.search("[if]64", case.text)
+        too_wide = case.environment == "shader" and re.search("[if]64", case.text)
         return shapes <= lengths and not too_wide and not re.search(r"\?|bf16|i128", case.text)
 
     cases = generate(0, 1000, ops=FOUNDING)

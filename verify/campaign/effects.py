@@ -29,13 +29,14 @@ def effect(case: Case, result: Result, table: OpTable[OpDef]) -> dict[str, bool]
         changed = {op for op in source if source[op] != target[op]}
         # Nearly every pass folds, so only other ops show that its own patterns ran.
         rewritten = (changed or set(source)) if target - source else set()
+        rewritten |= set(source) if result.changed and not changed else set()  # They moved.
         rewritten |= changed if result.passes == pipelines.CANONICALIZE else set()
     whole = dict.fromkeys((ANY, *case.elements), bool(rewritten))
     return whole | {op: written(op) in rewritten for op in case.ops}
 
 
 def _kind(passes: str) -> str:
-    """Conversions that differ only in `--canonicalize` lower the same ops."""
+    """Conversions that differ only in what comes before or after lower the same ops."""
     return "conversion" if pipelines.converted_dialects(passes) and " " in passes else passes
 
 

@@ -48,9 +48,12 @@ class Campaign:
     def __post_init__(self) -> None:
         self.table, self.version = self.settings.table, self.rewriter.version
         self.started = self._saved = time.time()
-        lacks = self.rewriter.lacks
-        self.ops = op_names.resolve(self.ops, self.table, self.version, lacks) if self.ops else None
+        lacks, expects = self.rewriter.lacks, self.rewriter.expects
         self._available = op_names.available(self.table, self.version, lacks)
+        if self.ops:
+            self._drawn = op_names.resolve(self.ops, self.table, self.version, lacks, expects)
+        else:
+            self._drawn = tuple(sorted(op_names.unasked(self._available, expects)))
         self.rewriter.check_passes()
         stored = self.folder.load() if self.folder and self.folder.has_results else {}
         self._identity = identity(self.rewriter, self.settings)
@@ -72,9 +75,9 @@ class Campaign:
         before = tally.counts.total()
         limit = before + (math.inf if examples is None else examples)
         deadline = self.started + (math.inf if seconds is None else seconds)
-        ops, targets = (tuple(given) if given else None for given in (self.ops, self.targets))
+        rewriter, targets = self.rewriter.until(deadline), tuple(self.targets or ()) or None
         template = Round(
-            self.rewriter.until(deadline), self.settings, ops, targets, self.seed, deadline
+            rewriter, self.settings, self._drawn, targets, self.seed, deadline, not self.ops
         )
         pending: deque[tuple[Round, Callable[[], Any]]] = deque()
         barren, interrupted, outage = 0, False, ""
@@ -190,10 +193,9 @@ class Campaign:
         return document
 
     def _document(self) -> dict[str, Any]:
-        ops = OPS & set(self.ops) if self.ops else self._available
-        dialects = {op.partition(".")[0] for op in ops} | {"vector"}
+        ops = OPS & set(self._drawn)
         spirv = [] if self.ops else [op for op in self.table.ops if op.startswith("spirv.")]
-        reach = ops, spirv, standard_pipelines(self.rewriter, dialects)
+        reach = ops, spirv, standard_pipelines(self.rewriter, {*ops, "vector.broadcast"})
         head = {"format": FORMAT, "command": "fuzz", "tool": self.rewriter.name}
         tail = {"seed": self.seed, "settings": self._identity}
         return head | self.tally.document(self.seconds, *reach) | tail

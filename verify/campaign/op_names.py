@@ -1,9 +1,9 @@
 """From what a user calls an op to the names that the strategies know."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 
-from strategies.ops.catalogue import OPS
+from strategies.ops.catalogue import OPS, VALUE_OPS, asks_beyond_values
 from verify.ir.text.syntax import OpTable
 from verify.notices import warn
 from verify.semantics.definition import OpDef
@@ -19,10 +19,21 @@ def available(table: OpTable[OpDef], version: int, lacks: Collection[str] = ()) 
     }
 
 
+def unasked(ops: Iterable[str], expects: Callable[[str], bool]) -> set[str]:
+    """Those that a campaign draws where no name asks for more than values."""
+    return {op for op in ops if op in VALUE_OPS or (expects(op) and not op.startswith("gpu."))}
+
+
 def resolve(
-    names: Iterable[str], table: OpTable[OpDef], version: int, lacks: Collection[str] = ()
+    names: Iterable[str],
+    table: OpTable[OpDef],
+    version: int,
+    lacks: Collection[str] = (),
+    expects: Callable[[str], bool] = VALUE_OPS.__contains__,
 ) -> tuple[str, ...]:
     """Each name is an op in any version's spelling, a dialect, or `splat`."""
+    names = list(names)
+    implied = OPS if asks_beyond_values(names) else unasked(OPS, expects)
     spelled, usable = table.spelled, available(table, version, lacks)
     resolved: list[str] = []
     for name in names:
@@ -30,7 +41,7 @@ def resolve(
             resolved.append(name)
             continue
         ops = {entry.name for entry, _ in spelled.get(name.removeprefix("std."), ())}
-        ops = ops or {op for op in OPS if op.partition(".")[0] == name.replace("spv", "spirv")}
+        ops = ops or {op for op in implied if op.partition(".")[0] == name.replace("spv", "spirv")}
         if not ops:
             known = [*spelled, *{op.partition(".")[0] for op in OPS}]
             close = sorted(op for op in OPS if op.endswith(f".{name}")) or get_close_matches(

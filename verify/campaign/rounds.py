@@ -12,7 +12,7 @@ from typing import NamedTuple
 from strategies.generation import Case, generate
 from verify.campaign.effects import Effects, effect
 from verify.campaign.health import require_working
-from verify.campaign.routing import focus, route
+from verify.campaign.routing import Route, after, conversion_of, focus, route
 from verify.campaign.seen import digest, probably_in
 from verify.campaign.triage.causes import Cause, discounted
 from verify.campaign.triage.triaging import Triage
@@ -24,6 +24,7 @@ from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.semantics.definition import OpDef
+from verify.tools.mlir_opt import pipelines
 
 _ONE_REPEAT_IN, _LEAST_REPEATS = 20, 20
 _ONE_FOCUSED_IN = 7
@@ -40,7 +41,7 @@ class Decided(NamedTuple):
     ops: tuple[str, ...]
     target_ops: tuple[str, ...]
     unsupported: tuple[str, ...]
-    effect: Mapping[str, bool]
+    effects: list[tuple[str, Mapping[str, bool]]]  # Of each of the passes that it met.
     cause: Cause | None = None
     rejection: str = ""  # What the tool said, if it would not read the program.
     changed: bool = False
@@ -56,6 +57,8 @@ class Round:
     targets: tuple[str, ...] | None
     seed: int
     deadline: float
+    focuses: bool = False
+    """A part of it is drawn for one pass."""
     number: int = 0
     size: int = 0
     known: tuple[Cause, ...] = ()
@@ -72,52 +75,65 @@ class Round:
             gc.collect()  # The command collects seldom, and old garbage would pile up.
         routed = self._routed(random.Random(f"{self.seed}:{self.number}"))
         cases, table = list(routed), self.settings.table
-        batches = defaultdict(list)
-        for number, passes in enumerate(routed.values()):
-            if self.part is None or number in self.part:
-                batches[passes].append(number)
-        results: dict[int, Result] = {}
-        for passes, numbers in batches.items():
-            if results and time.time() > self.deadline:
-                break
-            programs = [Program.read(cases[number].text, table) for number in numbers]
-            decided = decide_all(programs, self.rewriter.with_passes(passes), self.settings)
-            for number, result in zip(numbers, decided, strict=True):
-                results[number] = discounted(result, table)
-                if time.time() > self.deadline + _GRACE_SECONDS:
-                    break
+        numbers = range(len(cases)) if self.part is None else self.part
+        routes = {n: route for n, route in enumerate(routed.values()) if n in numbers}
+        results, idle = self._follow(cases, routes)
         failures = {n: (cases[n], result) for n, result in results.items() if result.is_finding}
         if any(result.verdict == Verdict.CRASH for result in results.values()):
             require_working(self.rewriter)
         triage = Triage(self.rewriter, self.settings, list(self.known), self.deadline)
         causes = dict(triage.causes(failures))
         return [
-            _kept(cases[number], results[number], causes.get(number), table)
+            _kept(cases[number], results[number], causes.get(number), idle[number], table)
             for number in sorted(results)
             if results[number].obstacle not in ("unspellable", "late")
             and (number in causes or number not in failures)
         ]
+
+    def _follow(
+        self, cases: list[Case], routes: dict[int, Route]
+    ) -> tuple[dict[int, Result], dict[int, list[Result]]]:
+        """The last result of each program, and those before it, in which it was left unchanged."""
+        table = self.settings.table
+        programs = {number: Program.read(cases[number].text, table) for number in routes}
+        waiting: dict[str, list[int]] = defaultdict(list)
+        idle: dict[int, list[Result]] = defaultdict(list)
+        for number, (first, *_) in routes.items():
+            waiting[first].append(number)
+        results: dict[int, Result] = {}
+        while waiting and not (results and time.time() > self.deadline):
+            passes = min(waiting, key=_lateness)
+            numbers = waiting.pop(passes)
+            batch = [programs[number] for number in numbers]
+            decided = decide_all(batch, self.rewriter.with_passes(passes), self.settings)
+            for number, result in zip(numbers, decided, strict=True):
+                idle[number] += [results[number]] if number in results else []
+                results[number] = discounted(result, table)
+                rest = routes[number][routes[number].index(passes) + 1 :]
+                if rest and _is_idle(results[number]):
+                    waiting[rest[0]].append(number)
+                if time.time() > self.deadline + _GRACE_SECONDS:
+                    break
+        return results, idle
 
     def halves(self) -> list["Round"]:
         part = range(self.size) if self.part is None else self.part
         middle = len(part) // 2
         return [replace(self, part=half) for half in (part[:middle], part[middle:])] * (middle > 0)
 
-    def _routed(self, draw: random.Random) -> dict[Case, str]:
-        """The programs, with the passes for each."""
+    def _routed(self, draw: random.Random) -> dict[Case, Route]:
         tool = self.rewriter
         if not tool.awaits_passes:
-            return dict.fromkeys(self._cases(self.size, self.weights, draw), tool.pipeline)
-        focused: dict[Case, str] = {}
-        if not self.ops and (chosen := focus(tool, self.effects, draw)):
+            return dict.fromkeys(self._cases(self.size, self.weights, draw), (tool.pipeline,))
+        focused: dict[Case, Route] = {}
+        if self.focuses and (chosen := focus(tool, self.effects, draw)):
             flag, favoured = chosen
             weights = {op: weight * self.weights.get(op, 1) for op, weight in favoured.items()}
-            focused = dict.fromkeys(self._cases(self.size // _ONE_FOCUSED_IN, weights, draw), flag)
+            for case in self._cases(self.size // _ONE_FOCUSED_IN, weights, draw):
+                focused[case] = after(flag, case, conversion_of(case, tool, self.number))
         cases = self._cases(self.size - len(focused), self.weights, draw)
-        return (
-            dict(zip(cases, route(cases, tool, self.number, self.effects, draw), strict=True))
-            | focused
-        )
+        routes = route(cases, tool, self.number, self.effects, draw)
+        return dict(zip(cases, routes, strict=True)) | focused
 
     def _cases(self, size: int, weights: Mapping[str, float], draw: random.Random) -> list[Case]:
         """New programs, and a few that were seen before, which mostly meet other passes now."""
@@ -133,7 +149,19 @@ class Round:
         return [c for c in drawn if not probably_in(self.seen, digest(c.text)) or next(repeats) < 0]
 
 
-def _kept(case: Case, result: Result, cause: Cause | None, table: OpTable[OpDef]) -> Decided:
+def _lateness(passes: str) -> int:
+    """Routes mostly go in this order, so that the tool is started once for each of the passes."""
+    return 2 if "to-spirv" in passes else int(passes == pipelines.CANONICALIZE)
+
+
+def _is_idle(result: Result) -> bool:
+    unchanged = result.verdict in (Verdict.PROVED, Verdict.TESTED) and not result.changed
+    return unchanged or result.verdict == Verdict.DECLINED
+
+
+def _kept(
+    case: Case, result: Result, cause: Cause | None, idle: list[Result], table: OpTable[OpDef]
+) -> Decided:
     ops = tuple(case.ops)
     return Decided(
         digest(case.text),
@@ -142,7 +170,7 @@ def _kept(case: Case, result: Result, cause: Cause | None, table: OpTable[OpDef]
         ops,
         result.target_ops,
         result.unsupported,
-        effect(case, result, table),
+        [(each.passes, effect(case, each, table)) for each in (*idle, result)],
         cause,
         result.reason.split(": ", 1)[-1] if result.obstacle == "rejected" else "",
         result.changed and result.verdict.is_decided,

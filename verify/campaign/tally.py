@@ -46,7 +46,8 @@ class Tally:
         for each, repeat in zip(decided, repeated, strict=True):
             if self.counts.total() >= limit:
                 break
-            self.effects.add(each.passes, each.effect)
+            for passes, effect in each.effects:
+                self.effects.add(passes, effect)
             if not repeat:
                 new.append(each.hash)
                 self._count(each)

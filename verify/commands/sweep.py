@@ -61,7 +61,7 @@ def sweep(
         names = op_names.resolve([op], settings.table, rewriter.version)
         spaces = [space(name, targets) for name in names]
     points = list({point.text: point for each in spaces for point in each.cases()}.values())
-    points.sort(key=lambda point: point.target)  # A batch of one target shares a module.
+    points.sort(key=lambda point: point.environment)  # A batch in one shares a module.
     batches = [points[start : start + _BATCH] for start in range(0, len(points), _BATCH)]
     jobs = [partial(_decide, [p.text for p in batch], rewriter, settings) for batch in batches]
     waits: deque[Callable[[], Any]] = deque(map(submit, jobs))
@@ -101,7 +101,7 @@ def sweep(
 
 
 def _cell(point: Point) -> tuple[str, str, str]:
-    return point.target, point.shape, point.element
+    return point.environment, point.shape, point.element
 
 
 def _findings(causes: Counter[Cause], rewriter: Rewriter, settings: Settings) -> list[Any]:

@@ -41,6 +41,11 @@ class BuiltIn(Rewriter):
                 outputs.append(print_module(target.modules[0], table))
         return "// -----\n".join(outputs)
 
+    def expects(self, op: str) -> bool:
+        from verify.lowering.patterns import standard_patterns  # Late, for a quick start.
+
+        return op in self._patterns or op in standard_patterns()
+
     def _lower(self, programs: Sequence[Program]) -> list[Lowering]:
         return list(map(self._checked, programs))
 

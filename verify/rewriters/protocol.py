@@ -75,6 +75,10 @@ class Rewriter(ABC):
         """The dialects that it cannot read."""
         return frozenset()
 
+    def expects(self, op: str) -> bool:
+        """Whether a campaign may give it this op of loops, branches or buffers unasked."""
+        return False
+
     @property
     def converts(self) -> bool:
         """Whether it is known to aim at SPIR-V, and so to need a target environment."""

@@ -79,6 +79,9 @@ class Tool(TextualRewriter):
     def lacks(self) -> frozenset[str]:
         return family_of(self.pass_names).lacks
 
+    def expects(self, op: str) -> bool:
+        return True
+
     @property
     def awaits_passes(self) -> bool:
         return self.passes is None

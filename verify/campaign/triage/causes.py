@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from strategies.ops.bodies import SCAFFOLDING
+from strategies.ops.catalogue import OPS, VALUE_OPS
 from verify.campaign.ids import stable_id
 from verify.campaign.triage.traits import emulates, is_filler, traits
 from verify.decide.result import Result
@@ -13,6 +15,8 @@ from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import pipelines
+
+_ACCESSES = ("memref.load", "memref.store")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ class Cause:
         if self.needs:
             blame = "" if emulates(self.needs) else self.blame
             return replace(self, blame=blame, ops=(), rule="", needs=self.needs[:1])
+        if (ops := _without_scaffolding(self.ops)) != self.ops:
+            return replace(self, ops=ops, example_ops=ops).essence()
         converts = not self.blame or "to-spirv" in self.blame
         # Where another pass needs several ops, it mostly hands them all to one faulty folder.
         by_ops = len(self.ops) == 1 or self.blame == pipelines.pass_name(pipelines.CANONICALIZE)
@@ -97,6 +103,15 @@ class Cause:
         if self.needs:
             return self.needs[0]
         return " + ".join(self.example_ops).replace("<max", "<min/max")
+
+
+def _without_scaffolding(labels: tuple[str, ...]) -> tuple[str, ...]:
+    """A fault in a loop or a view shows only through some arithmetic or access, and any will do."""
+    names = {label.partition("<")[0]: label for label in labels}
+    if not names.keys() & (OPS - VALUE_OPS):
+        return labels
+    kept = [label for name, label in names.items() if name not in SCAFFOLDING]
+    return tuple([label for label in kept if label not in _ACCESSES] or kept)
 
 
 def _short(label: str) -> str:

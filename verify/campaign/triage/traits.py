@@ -9,11 +9,14 @@ from verify.ir.program import Operation
 from verify.ir.types import (
     BF16,
     F16,
+    I1,
     FloatType,
     IntType,
+    MemRefType,
     TensorType,
     Type,
     VectorType,
+    element_of,
     nested_types,
 )
 from verify.refinement.verdict import Verdict
@@ -22,7 +25,10 @@ from verify.tools.mlir_opt import pipelines
 _LACKING = "types that the target lacks"
 _UNCONVERTED = "unconverted ops on converted types"
 
-_FILLER = ("constant", "Constant", "return", "Return", "ReturnValue")
+_FILLER = (
+    *("constant", "Constant", "return", "Return", "ReturnValue"),
+    *("yield", "atomic_yield", "condition", "reduce", "in_parallel", "merge"),
+)
 _SOURCE_OP = re.compile(r"'(?!spv\.|spirv\.|\w+\.(?:return|call)')[\w.]+' op ")
 
 
@@ -68,8 +74,21 @@ def _odd_shapes(op: Operation) -> Iterator[str]:
 
 def _emulations(op: Operation, env: str) -> set[str]:
     types = {part for value in op.operands + op.results for part in nested_types(value.type)}
+    if buffers := [value.type for value in op.operands if isinstance(value.type, MemRefType)]:
+        is_view = any(isinstance(value.type, MemRefType) for value in op.results)
+        return set() if is_view else _packings(op, buffers[0], env)
     place = "in arith" if op.dialect == "arith" else "outside arith"
     return {f"emulated {kind} {place}" for type in types if (kind := _emulation(type, env))}
+
+
+def _packings(op: Operation, buffer: MemRefType, env: str) -> set[str]:
+    """Each access has code of its own for the elements that share a word."""
+    scalar = element_of(buffer.element)
+    kind = _emulation(scalar, env if "Kernel" in env or "BitAccess" in env else "shader")
+    if scalar == I1:
+        kind = "booleans"
+    is_wide = kind.startswith("wide") and not _emulation(scalar, env)
+    return {f"emulated {kind} in {op.name}"} if kind and not is_wide else set()
 
 
 def _emulation(type: Type, env: str) -> str:
