@@ -1,6 +1,6 @@
 """Chains of ops on one value, and the steps from which they can be rebuilt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -62,13 +62,14 @@ class Chain:
         self.steps: list[Step] = []
         self.choices: list[list[Choice]] = []
         self.results: list[Operand] = []
+        self._inner: list[list[tuple[str, tuple[str, str], Type]]] = []
 
     def add(self, op: Description, type: Type, chooser: Chooser, *, chained: bool) -> None:
         """Append the op, or raise `Unfit` and leave the chain as it was."""
         b = self.draft
         if not op.takes(b, type) or (chained and op.starts):
             raise Unfit
-        b.chooser, chooser.made, mark = chooser, [], b.mark()
+        b.chooser, chooser.made, b.inner, mark = chooser, [], [], b.mark()
         b.begin(op.name)
         try:
             before = self.results[-1] if chained else None
@@ -81,8 +82,16 @@ class Chain:
             raise
         b.before = op, x
         self.results.append(result)
+        self._inner.append(b.inner)
         self.choices.append(chooser.made)
         self.steps.append(Step(op.key, type, chained, tuple(c[:2] for c in chooser.made)))
+
+    def within(self, number: int) -> Iterator[Step]:
+        """The ops in a step's regions and operands, each as a step of its own."""
+        for place, key, type in self._inner[number]:
+            own = (answer for answer in self.steps[number].answers if answer[0].startswith(place))
+            answers = tuple((label.removeprefix(place), value) for label, value in own)
+            yield Step(key, type, False, answers)
 
     def replay(self, step: Step) -> None:
         chained = step.chained and bool(self.results)

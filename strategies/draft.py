@@ -45,6 +45,8 @@ class Draft(Sheet):
         self.scope, self.ops, self.max_ops = scope, ops, max_ops
         self.before: tuple[Buildable, Operand] | None = None
         """The op before this one, and the operand that the chain entered it through."""
+        self.inner: list[tuple[str, tuple[str, str], Type]] = []
+        """Of each op that was built within another: its place, its key and its operand's type."""
         self._wanted: Type | None = None
         self.begin("")
 
@@ -136,7 +138,7 @@ class Draft(Sheet):
 
         The choice is made even in a chain, so that cutting the chain moves no later choice.
         """
-        sources = ["argument"] if chained else ["argument"] * 8 + self._sources(type)
+        sources = ["argument"] * 8 + (["argument"] * 16 if chained else self._sources(type))
         if self.pick("first operand", sources, swept=False) == "constant":
             return self.constant(type)
         return chained or self.argument(type)

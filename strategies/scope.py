@@ -31,7 +31,7 @@ def has_type(environment: str, type: Type) -> bool:
             type.kind == "pointer" or has_type(environment, type.member)
         )
     if (
-        type.kind in ("tensor", "memref")
+        type.kind in ("tensor", "memref", "scalable")
         or type.dims == (1,)
         or not has_shape(environment, type.shape)
     ):
@@ -54,7 +54,9 @@ def _exists(type: Type) -> bool:
         return is_storable(type.element)
     if is_plain(type.element) or type.kind == "tensor":
         return True
-    return type.kind != "vector" and (type.kind == "scalar") != (type.member.kind == "vector")
+    return type.kind not in ("vector", "scalable") and (type.kind == "scalar") != (
+        type.member.kind == "vector"
+    )
 
 
 def environment_list(environments: Sequence[str] | str | None) -> tuple[str, ...]:

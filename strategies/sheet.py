@@ -27,7 +27,7 @@ class Index(NamedTuple):
 
 
 @dataclass
-class Region:
+class Section:
     lines: list[Line] = field(default_factory=list)
     branches: bool = False
     """It may hold more than one block."""
@@ -55,7 +55,7 @@ class Mark(NamedTuple):
 class Sheet:
     def __init__(self, environment: str, workgroup: Dims | None) -> None:
         self.environment, self.workgroup = environment, workgroup
-        self.regions = [Region(branches=workgroup is None)]
+        self.regions = [Section(branches=workgroup is None)]
         self.values: list[Operand] = []
         self.visible: list[Operand] = []
         self.indices: list[Index] = []
@@ -99,12 +99,12 @@ class Sheet:
     @contextmanager
     def region(
         self, *, loops: bool = False, pure: bool = False, branches: bool = False
-    ) -> Iterator[Region]:
+    ) -> Iterator[Section]:
         """What is defined within goes out of reach at the end."""
         if len(self.regions) > _MAX_DEPTH:
             raise Unfit
         outer, mark = self.regions[-1], self.mark()
-        self.regions.append(Region([], branches, pure or outer.pure, outer.loops + loops))
+        self.regions.append(Section([], branches, pure or outer.pure, outer.loops + loops))
         try:
             yield self.regions[-1]
         finally:

@@ -12,13 +12,23 @@ from typing import Any, NamedTuple
 from strategies.chains import Case, Chain, Recipe, Step
 from strategies.choices import Unfit
 from strategies.scope import Scope, has_type
-from strategies.types import BUFFERS, ELEMENTS, SHAPES, Shape, Type, is_plain, parse
+from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain, parse
 
 Failing = Callable[[list[Case]], list[bool]]
 Edit = Callable[[Recipe], Recipe]
 
 _MAX_PAIRS = 1500
-_KINDS = ("scalar", "vector", "tensor", "array", "struct", "pointer", "storage", "memref")
+_KINDS = (
+    "scalar",
+    "vector",
+    "tensor",
+    "array",
+    "struct",
+    "pointer",
+    "storage",
+    "scalable",
+    "memref",
+)
 
 
 class Candidate(NamedTuple):
@@ -75,9 +85,16 @@ def _rank(value: Any, options: Iterable[Any]) -> int:
     return list(dict.fromkeys(options)).index(value)
 
 
-def _shortened(recipe: Recipe) -> Iterator[Recipe]:
+def _shortened(best: Candidate) -> Iterator[Recipe]:
     """Every subsequence of the steps. After a gap, an op takes an argument or an earlier result."""
+    recipe = best.case.recipe
     steps = recipe.steps
+    for number in range(len(steps)):
+        for inner in best.chain.within(number):
+            outer = steps[number]._replace(chained=True)
+            yield recipe._replace(steps=(inner,))
+            yield recipe._replace(steps=(inner, outer, *steps[number + 1 :]))
+            yield recipe._replace(steps=(*steps[:number], inner._replace(chained=True)))
     for kept in range(1, 2 ** len(steps) - 1):
         numbers = [n for n in range(len(steps)) if kept >> n & 1]
         yield recipe._replace(steps=tuple(steps[n] for n in numbers))
@@ -125,8 +142,8 @@ def _moved_to(environment: str) -> Edit:
 
 def _smaller_shapes(shape: Shape) -> Iterator[Shape]:
     dims = shape.dims
-    if shape.kind == "memref":
-        yield from BUFFERS
+    if shape.kind in ("memref", "scalable"):
+        yield from (other for other in SHAPES if other.kind == shape.kind)
         return
     for axis, size in enumerate(dims):
         yield shape._replace(dims=dims[:axis] + dims[axis + 1 :])
@@ -191,7 +208,7 @@ class _Search:
         promising: list[Edit] = []
         while True:
             recipe = merged = self.best.case.recipe
-            candidates = [self.smaller(shorter) for shorter in _shortened(recipe)]
+            candidates = [self.smaller(shorter) for shorter in _shortened(self.best)]
             # Edits that each kept the failure alone will mostly keep it together.
             for edit in promising:
                 if candidate := self.smaller(edit(merged)):
@@ -219,7 +236,7 @@ def shrink(case: Case, failing: Failing, calls: int = 15, batch: int = 120) -> C
     if start is None or start.case.text != case.text:
         return case
     search = _Search(start, failing, calls, batch)
-    search.ask(map(search.smaller, _shortened(case.recipe)))
+    search.ask(map(search.smaller, _shortened(start)))
     search.simplify()
     while search.calls_left:
         stuck = search.best

@@ -22,6 +22,7 @@ from strategies.types import (
     ODD_TENSORS,
     RARE_ELEMENTS,
     ROWS,
+    SCALABLE,
     SCALAR,
     STATIC_TENSORS,
     Shape,
@@ -57,6 +58,7 @@ _FAMILIES = {
     "access": (9, ("view", "view", "integer", "cast", "structure", "transfer")),
     "view": (6, ("access", "access", "transfer")),
     "transfer": (11, ("view", "access", "lanes", "lanes", "structure", "tensor")),
+    "scalable": (2, ("integer", "access")),
     "reshaping": (4, ("tensor", "tensor", "transfer", "integer")),
     "affine": (8, ("integer", "access", "view", "structure")),
     "spirv flow": (2, ("spirv integer", "spirv logic", "spirv composite")),
@@ -92,12 +94,14 @@ _SMALL_GRIDS = tuple(shape for shape in (*_rows(1, 2, 3), *GRIDS) if prod(shape.
 @cache
 def stock(version: int, constants: int, *, poison: bool, lowerable: bool) -> Scope:
     """Every type, weighted; or just those that SPIR-V has a counterpart for."""
-    elements = _ELEMENTS + COMPOUND_ELEMENTS + (() if lowerable else RARE_ELEMENTS)
+    elements = (
+        _ELEMENTS + COMPOUND_ELEMENTS + (() if lowerable else (*RARE_ELEMENTS, "bf16", "bf16"))
+    )
     vectors = _NATIVE if lowerable else (*_NATIVE, *_AWKWARD, *GRIDS)
     tensors = STATIC_TENSORS[1:12:2] if lowerable else STATIC_TENSORS[::2] + ODD_TENSORS[:2]
     buffers = BUFFERS if lowerable else BUFFERS + ODD_BUFFERS
     shared = Scope(lowerable=lowerable, version=version, constants=constants, poison=poison)
-    shapes = (*vectors, *tensors, *AGGREGATES, *buffers)
+    shapes = (*vectors, *tensors, *AGGREGATES, *buffers, *SCALABLE)
     return replace(shared, elements=elements, shapes=shapes, wider=shared)
 
 
@@ -183,7 +187,8 @@ class Pool:
             buffers = [shape for shape in wider.shapes if shape.kind == "memref"]
             shapes = [*[SCALAR] * 4, *_some(drawing, vectors, 2), *_some(drawing, buffers, 3)]
         else:
-            shapes = _some(drawing, [s for s in wider.shapes if s.kind != "memref"], 4)
+            plain = [shape for shape in wider.shapes if shape.kind not in ("memref", "scalable")]
+            shapes = _some(drawing, plain, 4)
             shapes += _some(drawing, GRIDS, 3 if shaping and awkward else 0)
         return replace(
             wider,

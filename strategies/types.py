@@ -49,7 +49,7 @@ def is_storable(element: str) -> bool:
     return is_plain(scalar) and width(scalar) in (1, 2, 4, 8, 16, 32, 64)
 
 
-class Layout(NamedTuple):
+class Placement(NamedTuple):
     """Where a buffer's elements lie. Without strides, they are in row-major order from 0."""
 
     strides: Dims | None = None
@@ -71,7 +71,7 @@ def _number(size: int) -> str:
 class Shape(NamedTuple):
     kind: str
     dims: Dims = ()
-    layout: Layout = Layout()
+    layout: Placement = Placement()
 
     def __str__(self) -> str:
         if self.kind == "scalar":
@@ -83,7 +83,7 @@ class Shape(NamedTuple):
 
 
 class Type(NamedTuple):
-    """`kind` is scalar, vector, tensor or memref, or SPIR-V's pointer, array or struct.
+    """`kind` is scalar, vector, scalable, tensor or memref, or SPIR-V's pointer, array or struct.
 
     A struct has like members. `storage` is a pointer whose `element` ends in its storage class.
     """
@@ -91,7 +91,7 @@ class Type(NamedTuple):
     kind: str
     dims: Dims
     element: str
-    layout: Layout = Layout()
+    layout: Placement = Placement()
 
     def __str__(self) -> str:
         return _spelling(self)
@@ -129,6 +129,8 @@ def _spelling(type: Type) -> str:
         return type.element
     if type.kind == "pointer":
         return f"!spirv.ptr<{type.element}, Function>"
+    if type.kind == "scalable":
+        return f"vector<[{type.dims[0]}]x{type.element}>"
     if type.kind == "storage":
         return f"!spirv.ptr<{type.element}>"
     if type.kind == "array":
@@ -156,7 +158,7 @@ def tensor(*dims: int) -> Shape:
 
 
 def memref(*dims: int, strides: Dims | None = None, offset: int = 0) -> Shape:
-    return Shape("memref", dims, Layout(strides, offset))
+    return Shape("memref", dims, Placement(strides, offset))
 
 
 def _shapes(kind: str, dims: str) -> tuple[Shape, ...]:
@@ -197,7 +199,8 @@ ODD_BUFFERS = (
     memref(3, 4, strides=(DYNAMIC, 1), offset=DYNAMIC),
     memref(strides=(), offset=2),
 )
+SCALABLE = tuple(Shape("scalable", (size,)) for size in (2, 4, 1))
 SHAPES = (
     *(SCALAR, *ROWS, vector(), *GRIDS, *STATIC_TENSORS, *ODD_TENSORS, *AGGREGATES),
-    *(*BUFFERS, *ODD_BUFFERS),
+    *(*BUFFERS, *ODD_BUFFERS, *SCALABLE),
 )

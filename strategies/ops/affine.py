@@ -74,6 +74,12 @@ op("store", is_buffer)(lambda b, x: _store(b, b.operand(x.type.member), x))
 op("store", is_cell, "value", swept=False)(lambda b, x: _store(b, x, some_buffer(b, str(x.type))))
 
 
+@op("prefetch", is_buffer)
+def prefetch(b: Draft, x: Operand) -> Operand:
+    b.results(f"{affine_address(b, x)}, read, locality<1>, data : {x.type}", acts=True)
+    return x
+
+
 @op("vector_load", has_rows)
 def vector_load(b: Draft, x: Operand) -> Operand:
     type = run_in(b, x.type)

@@ -14,6 +14,7 @@ from strategies.ops import (
     parallel,
     reductions,
     reshaping,
+    scalable,
     scf,
     spirv,
     spirv_buffers,
@@ -27,7 +28,8 @@ from strategies.ops.description import Description
 
 _MODULES = (
     *(vector, arith, reductions, tensor, builtin, spirv, spirv_composites),
-    *(scf, parallel, cf, memref, views, transfers, masked, reshaping, affine, spirv_buffers, gpu),
+    *(scf, parallel, cf, memref, views, transfers, masked, scalable, reshaping, affine),
+    *(spirv_buffers, gpu),
 )
 DESCRIPTIONS = {
     description.key: description

@@ -113,14 +113,15 @@ def loop(b: Draft, x: Operand) -> Operand:
 
 
 @family.op("switch", lanes())
+@spirv_flow.op("Switch", lanes(), since=22)
 def switch(b: Draft, x: Operand) -> Operand:
-    type = SCALAR.of(b.pick("selector", ("i32", "i8", "i64")))
+    type = SCALAR.of(b.pick("selector", ("i32",) if b.spirv else ("i32", "i8", "i64")))
     selector, [end] = b.operand(type, ("0", "1", "2", "-1")), _labels(b, 1)
     cases = ("default", *b.pick("cases", ((0,), (1, 2), (), (-1, 0, 100))))
     edges = [_edge(b, x, end, f"case {n}") for n in range(len(cases))]
     table = listed(f"{case}: {edge[0]}" for case, edge in zip(cases, edges, strict=True))
     blocks = "".join(block for _, block in edges)
-    return _graph(b, f"cf.switch {selector} : {type}, [{table}]{blocks}", end, x.type)
+    return _graph(b, f"{b.op} {selector} : {type}, [{table}]{blocks}", end, x.type)
 
 
 @family.op("assert", lanes())

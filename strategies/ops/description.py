@@ -57,6 +57,8 @@ class Description:
 
     def on(self, b: Draft, x: Operand) -> Operand:
         b.begin(self.name)
+        if b.chooser.place:
+            b.inner.append((b.chooser.place, self.key, x.type))
         return self.build(b, x)
 
 

@@ -19,7 +19,7 @@ from strategies.ops.buffers import (
 )
 from strategies.ops.description import Family
 from strategies.sheet import Index
-from strategies.types import DYNAMIC, INDEX, Layout, Type, is_float, is_sized, tensor
+from strategies.types import DYNAMIC, INDEX, Placement, Type, is_float, is_sized, memref, tensor
 
 family = Family("access", "memref.", on_request=True)
 FAMILIES = (family,)
@@ -104,7 +104,7 @@ def _fresh(b: Draft, x: Operand, name: str) -> Operand:
     """A new buffer with `x` in it. Other elements may stay unwritten."""
     dims = b.pick("dims", _FRESH_DIMS)
     space = _SPACES[name] if b.chance("space") and DYNAMIC not in dims else 0
-    type = Type("memref", dims, str(x.type), Layout(space=space))
+    type = Type("memref", dims, str(x.type), Placement(space=space))
     sizes = [number(b, bound(size)) for size in dims if size == DYNAMIC]
     buffer = b.emit(f"({listed(sizes)}) : {type}", type, op=name)
     b.local.add(buffer.name)
@@ -169,6 +169,22 @@ def copy(b: Draft, x: Operand) -> Operand:
 def dim(b: Draft, x: Operand) -> Operand:
     axis = b.operand(INDEX, tuple(map(str, range(x.type.rank))))
     return b.emit(f"{x}, {axis} : {x.type}", INDEX)
+
+
+@op("prefetch", is_buffer)
+def prefetch(b: Draft, x: Operand) -> Operand:
+    b.results(f"{address(b, x)}, read, locality<1>, data : {x.type}", acts=True)
+    return x
+
+
+@op("realloc", is_cell, since=16)
+def reallocate(b: Draft, x: Operand) -> Operand:
+    old, new = (memref(b.pick("size", sizes)).of(str(x.type)) for sizes in ((1, 2), (4, 1, 2)))
+    buffer = store(b, x, b.emit(f"() : {old}", old, op="memref.alloc"))
+    b.visible.remove(buffer)
+    (grown,) = b.results(f"{buffer} : {old} to {new}", new, acts=True)
+    b.local.add(grown.name)
+    return grown
 
 
 op("rank", is_buffer)(lambda b, x: b.emit(f"{x} : {x.type}", INDEX))

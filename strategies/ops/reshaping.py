@@ -7,9 +7,9 @@ from strategies.draft import Draft
 from strategies.listing import Operand, declared, listed
 from strategies.ops.bodies import body, join
 from strategies.ops.buffers import bound, index_below, number, plus, times
-from strategies.ops.description import Family, scalars
+from strategies.ops.description import Family, cast, scalars
 from strategies.sheet import Index
-from strategies.types import DYNAMIC, INDEX, Dims, Type, is_plain, tensor
+from strategies.types import DYNAMIC, INDEX, Dims, Type, is_plain, is_sized, tensor, width
 
 family = Family("reshaping", "tensor.", on_request=True)
 FAMILIES = (family,)
@@ -67,6 +67,13 @@ def expanded(b: Draft, x: Operand) -> tuple[str, Dims]:
     return f"{groups} output_shape [{listed(sizes)}]", (*dims[:axis], *parts, *dims[axis + 1 :])
 
 
+def regrouped(b: Draft, dims: Dims) -> Dims:
+    """As many elements, in one or two dimensions."""
+    count = prod(dims)
+    rows = b.pick("dim", [n for n in range(count + 1) if not n or count % n == 0])
+    return (rows, count // rows) if rows else (count,)
+
+
 def _size(b: Draft, x: Operand, axis: int) -> Operand:
     return b.emit(f"{x}, {number(b, axis)} : {x.type}", INDEX, op=f"{x.type.kind}.dim")
 
@@ -85,9 +92,7 @@ def expand_shape(b: Draft, x: Operand) -> Operand:
 
 @op("reshape", lambda type: _has_dims(type) and DYNAMIC not in type.dims)
 def reshape(b: Draft, x: Operand) -> Operand:
-    count = prod(x.type.dims)
-    rows = b.pick("dim", [n for n in range(count + 1) if not n or count % n == 0])
-    dims = (rows, count // rows) if rows else (count,)
+    dims = regrouped(b, x.type.dims)
     sizes = tensor(len(dims)).of("index")
     if b.chance("from elements"):
         text = f"{listed(number(b, size) for size in dims)} : {sizes}"
@@ -140,3 +145,36 @@ def pad(b: Draft, x: Operand) -> Operand:
 def generate(b: Draft, x: Operand) -> Operand:
     type, sizes = _new_tensor(b, x)
     return b.emit(f"{sizes} {_elements(b, x, type.dims, varying=True)} : {type}".lstrip(), type)
+
+
+op("rank", _has_dims)(lambda b, x: b.emit(f"{x} : {x.type}", INDEX))
+op("bitcast", lambda type: _has_dims(type) and is_sized(type.element), since=17)(
+    cast(lambda source, result: is_sized(result) and width(source) == width(result))
+)
+
+
+def _is_row(type: Type) -> bool:
+    return type.kind == "tensor" and type.rank == 1
+
+
+def _distinct_positions(b: Draft, row: Type) -> tuple[Operand, Type]:
+    """With the type of the elements there."""
+    size = bound(row.dims[0])
+    start, count = b.pick("at", range(size)), b.pick("size", range(1, size + 1))
+    type = tensor(count, 1).of("index")
+    positions = [[(start - n) % size] for n in range(count)]
+    return b.emit(f"dense<{positions}> : {type}", type, op="arith.constant"), row.sized(count)
+
+
+@op("gather", _is_row, since=16)
+def gather(b: Draft, x: Operand) -> Operand:
+    positions, type = _distinct_positions(b, x.type)
+    types = f"({x.type}, {positions.type}) -> {type}"
+    return b.emit(f"{x}[{positions}] gather_dims([0]) : {types}", type)
+
+
+@op("scatter", _is_row, since=16)
+def scatter(b: Draft, x: Operand) -> Operand:
+    positions, type = _distinct_positions(b, x.type)
+    where = f"{b.operand(type)} into {x}[{positions}] scatter_dims([0]) unique"
+    return b.emit(f"{where} : ({type}, {x.type}, {positions.type}) -> {x.type}", x.type)

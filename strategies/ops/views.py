@@ -7,8 +7,8 @@ from strategies.draft import Draft
 from strategies.listing import Operand, listed
 from strategies.ops.buffers import bound, is_buffer, number, plus, strides_of, times
 from strategies.ops.description import Family
-from strategies.ops.reshaping import collapsed, expanded
-from strategies.types import DYNAMIC, INDEX, Dims, Layout, Type, is_sized, vector, width
+from strategies.ops.reshaping import collapsed, expanded, regrouped
+from strategies.types import DYNAMIC, INDEX, Dims, Placement, Type, is_sized, memref, vector, width
 
 family = Family("view", "memref.", on_request=True)
 vector_views = Family("view", "vector.", on_request=True)
@@ -32,7 +32,7 @@ def view_of(b: Draft, x: Operand, text: str, type: Type, *, op: str = "") -> Ope
 
 
 def _strided(x: Operand, dims: Dims, strides: Dims, offset: int) -> Type:
-    return Type("memref", dims, x.type.element, Layout(strides, offset, x.type.layout.space))
+    return Type("memref", dims, x.type.element, Placement(strides, offset, x.type.layout.space))
 
 
 def _with_an_operand(b: Draft, lists: dict[str, list[int]]) -> dict[str, str]:
@@ -146,7 +146,7 @@ def view(b: Draft, x: Operand) -> Operand:
 def metadata(b: Draft, x: Operand) -> Operand:
     """The chain follows one number, or the view that all of them make again."""
     rank = x.type.rank
-    types = [x.type._replace(dims=(), layout=Layout(space=x.type.layout.space))]
+    types = [x.type._replace(dims=(), layout=Placement(space=x.type.layout.space))]
     types += [INDEX] * (1 + 2 * rank)
     base, *numbers = b.results(f"{x} : {x.type} -> {listed(types)}", *types)
     b.visible.remove(base)
@@ -156,6 +156,22 @@ def metadata(b: Draft, x: Operand) -> Operand:
     sizes, strides = listed(numbers[1 : 1 + rank]), listed(numbers[1 + rank :])
     text = f"{base} to offset: [{numbers[0]}], sizes: [{sizes}], strides: [{strides}]"
     return view_of(b, x, f"{text} : {base.type} to {type}", type, op="memref.reinterpret_cast")
+
+
+@op("reshape", lambda type: _is_dense(type) and DYNAMIC not in type.dims)
+def reshape(b: Draft, x: Operand) -> Operand:
+    dims = regrouped(b, x.type.dims)
+    sizes, name = memref(len(dims)).of("index"), f"@g{len(b.symbols)}"
+    b.symbols[name] = f'memref.global "private" constant {name} : {sizes} = dense<{list(dims)}>'
+    shape = b.emit(f"{name} : {sizes}", sizes, op="memref.get_global")
+    b.visible.remove(shape)
+    type = x.type._replace(dims=dims)
+    return view_of(b, x, f"{x}({shape}) : ({x.type}, {sizes}) -> {type}", type)
+
+
+@op("distinct_objects", is_buffer, since=22)
+def distinct_objects(b: Draft, x: Operand) -> Operand:
+    return view_of(b, x, f"{x} : {x.type}", x.type)
 
 
 @op("memory_space_cast", is_buffer)

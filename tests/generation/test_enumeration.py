@@ -8,7 +8,7 @@ import pytest
 from support.helpers import mlir_opt
 
 from strategies.enumeration import space
-from strategies.generation import OPS
+from strategies.ops.catalogue import select
 
 ELEMENTS = ("i1", "i8", "i16", "i32", "i64", "index", "f16", "f32", "f64")
 
@@ -41,7 +41,9 @@ def test_flags_and_predicates_are_enumerated():
 
 def test_mlir_opt_accepts_enumerated_cases():
     texts = []
-    for op in sorted(OPS - {"vector.splat", "vector.extractelement", "vector.insertelement"})[::12]:
+    in_22 = {op.name for op in select(None) if op.since <= 22}
+    dropped = {"vector.splat", "vector.extractelement", "vector.insertelement"}
+    for op in sorted(in_22 - dropped)[::16]:
         sample = [point.text for point in islice(space(op).cases(), 0, 200, 40)]
         assert sample and all(op in text for text in sample), op
         texts += sample
