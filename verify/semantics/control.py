@@ -109,6 +109,9 @@ def join(m: Machine, flows: Sequence[Flow]) -> Values:
         values = [merge(m, condition, *pair) for pair in zip(a.values, b.values, strict=True)]
         return Flow(a.state.joined(condition, b.state), values)
 
+    if len(flows) == 1 and flows[0].values is not None:
+        m.state = flows[0].state
+        return flows[0].values
     if all(flow.values is None for flow in flows):
         raise PathEnded
     route, (m.state, values) = meet(((flow.state.route, flow) for flow in flows), choose)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Block, Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpTable
-from verify.ir.traits import Trait
 from verify.ir.types import DYNAMIC, TensorType, Type
 from verify.semantics.allocations import stack_frame
 from verify.semantics.bound import Guide
@@ -163,16 +162,18 @@ class _Interpreter:
         if len(steps) + len(block.ops) > MAX_STEPS:
             raise Unsupported(f"over {MAX_STEPS:,} ops")
         values.update(zip(block.arguments, arguments, strict=True))
+        last = block.ops[-1] if block.ops else None
         for op in block.ops:
-            m.op, definition, reached = op, self.ops[op.name], m.reached
+            m.op, reached = op, m.reached
             for value in op.results:
-                check_size(value.type, m)
+                if isinstance(value.type, TensorType):
+                    check_size(value.type, m)
             operands = [values[x] for x in op.operands]
             try:
-                result = definition.meaning(m, *operands)
+                result = self.ops[op.name].meaning(m, *operands)
             except IllTyped as broken:
                 raise Unsupported(f"{op.name} that {broken}") from None
-            if Trait.TERMINATOR in definition.traits:
+            if op is last and op.is_terminator:
                 steps.append(Executed(op, m.trips, reached, operands, ()))
                 return self._leave(operands, result)
             results = result if isinstance(result, list) else [result]

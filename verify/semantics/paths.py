@@ -59,6 +59,11 @@ class _Arrival(Generic[T]):
         return _Arrival(self.load, condition, route.share * self.share, route.condition)
 
 
+def _precedence(arrival: _Arrival[T]) -> tuple[bool, int]:
+    """An order that does not depend on which arm was written or run first."""
+    return arrival.last.op == "not", arrival.condition.key
+
+
 def meet(loads: Iterable[tuple[Route, T]], choose: Callable[[Term, T, T], T]) -> tuple[Route, T]:
     """Join routes that share no input, those that parted last first."""
     waiting = sorted(loads, key=lambda each: each[0].depth)
@@ -66,10 +71,10 @@ def meet(loads: Iterable[tuple[Route, T]], choose: Callable[[Term, T, T], T]) ->
 
     def arrive(route: Route, new: _Arrival[T]) -> None:
         if old := level.get(route):
-            selector = old.last if old.last is ~new.last else old.condition
-            load = choose(selector, old.load, new.load)
-            either = old.condition | new.condition
-            new = _Arrival(load, either, old.share + new.share, either)
+            a, b = sorted((old, new), key=_precedence)
+            load = choose(a.last if a.last is ~b.last else a.condition, a.load, b.load)
+            either = a.condition | b.condition
+            new = _Arrival(load, either, a.share + b.share, either)
         level[route] = new
 
     depth = waiting[-1][0].depth

@@ -139,6 +139,7 @@ _WHILE: Form = Form(
     _while_typing,
     ANY_COUNT,
     ANY_COUNT,
+    (_UNSIGNED,),  # `--scf-for-to-while` leaves it behind, and it means nothing here.
     regions=2,
     ends_with=("scf.condition", "scf.yield"),
 )
