@@ -90,6 +90,24 @@ def test_a_transfer_may_not_become_a_load():
     assert compare(READ, LOAD).witness["kind"] == "undefined behaviour"
 
 
+def test_a_transfer_may_be_split_although_its_end_could_overflow():
+    half = "vector.transfer_read %m[{}], %f : memref<?xf32>, vector<2xf32>"
+    halves = (
+        f"%low = {half.format('%i')}; %next = arith.addi %i, %c2 overflow<nsw> : index;"
+        f"%high = {half.format('%next')};"
+        "vector.shuffle %low, %high [0, 1, 2, 3] : vector<2xf32>, vector<2xf32>"
+    )
+    assert compare(READ, halves).verdict == "proved"
+
+
+def test_a_mask_does_not_reach_into_the_tensor_that_is_read():
+    sums = """%sums = tensor.generate { ^bb0(%x: index):
+      %sum = vector.reduction <add>, %A : vector<4xi32> into i32
+      tensor.yield %sum : i32 } : tensor<4xi32>"""
+    reads = "vector.transfer_read %sums[%c0], %nine : tensor<4xi32>, vector<4xi32>"
+    assert gives(f"{SOME}; {sums}; {under_mask(reads, 'vector<4xi32>', '%some')}", "[10, 9, 10, 9]")
+
+
 def test_a_lane_that_is_off_does_not_poison_a_reduction():
     maximum = "vector.reduction <maxnumf>, %v, %f {} : vector<4xf32> into f32"
     plain, flagged = (under_mask(maximum.format(x), "f32") for x in ("", "fastmath<nnan>"))

@@ -106,26 +106,37 @@ def _at_each_vscale(
     source: Placed, target: Placed, table: OpTable[OpDef], options: Options
 ) -> Outcome:
     """Both sides share it. What is proved for a few is only `tested`."""
-    outcomes, ends = [], monotonic() + options.timeout
+    outcomes: list[Outcome] = []
+    ends = monotonic() + options.timeout
     for number, scale in enumerate(VSCALES):
-        share = max(ends - monotonic(), 0) / (len(VSCALES) - number)
+        share = max(ends - monotonic(), options.timeout / 10) / (len(VSCALES) - number)
         sides = at_vscale(source, scale, table), at_vscale(target, scale, table)
-        outcome = refines(*sides, table, replace(options, timeout=round(share, 1)))
+        outcome = refines(*sides, table, replace(options, timeout=float(f"{share:.2g}")))
         if outcome.verdict in (Verdict.REFUTED, Verdict.INVALID):
             reason = f"at vscale {scale}, {outcome.reason}"
             witness = outcome.witness and outcome.witness | {"vscale": scale, "summary": reason}
             return replace(outcome, reason=reason, witness=witness)
+        if outcome.verdict == Verdict.UNSUPPORTED:
+            if all(each.verdict == Verdict.VACUOUS for each in outcomes):
+                return outcome
+            outcomes.append(Outcome(Verdict.TESTED, f"at vscale {scale}, {outcome.reason}"))
+            break
         outcomes.append(outcome)
+    return _weakest(outcomes)
+
+
+def _weakest(outcomes: list[Outcome]) -> Outcome:
+    """What holds at every vscale."""
     used = tuple(name for name in ASSUMPTIONS if any(name in x.assumptions for x in outcomes))
     compared = [x for x in outcomes if x.verdict != Verdict.VACUOUS]
+    if not compared:
+        return outcomes[0]
     for outcome in compared:
         if outcome.verdict != Verdict.PROVED and not outcome.bound:
             return replace(outcome, assumptions=used)
-    if not compared:
-        return outcomes[0]
-    weakest = min(compared, key=lambda x: x.bound.get("trips", inf))
-    reason = "; ".join(filter(None, ("proved for vscale 1, 2 and 4", weakest.reason)))
-    return Outcome(Verdict.TESTED, reason, used, bound=weakest.bound | {"vscale": list(VSCALES)})
+    least = min(compared, key=lambda x: x.bound.get("trips", inf))
+    reason = "; ".join(filter(None, ("proved for vscale 1, 2 and 4", least.reason)))
+    return Outcome(Verdict.TESTED, reason, used, bound=least.bound | {"vscale": list(VSCALES)})
 
 
 def _decide(pair: Pair, options: Options) -> Outcome:

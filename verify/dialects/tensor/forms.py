@@ -52,9 +52,9 @@ def overlaid(
 
 
 def countable_if(m: Machine, fits: Term) -> None:
-    """No real tensor outgrows an index. Arguments may here, so a target is not blamed for it."""
+    """No real size or slice outgrows an index. Arguments may here, so a target is not blamed."""
     if m.is_source:
-        m.undefined_if(~fits, "a tensor with more elements than an index can count")
+        m.undefined_if(~fits, "more elements than an index can count")
 
 
 def distinct(m: Machine, places: Sequence[tuple[Term, Index]]) -> None:

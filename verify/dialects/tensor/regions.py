@@ -60,7 +60,9 @@ def _computed(m: Machine, sizes: Index, skips: Callable[[Index], Term]) -> Tenso
 
     def run(index: Index) -> tuple[Lanes, list[Event]]:
         before = len(events)
+        masking, m.masking = m.masking, None  # It is the mask of the op that reads the element.
         [element] = body(*((Lane(coordinate),) for coordinate in index))
+        m.masking = masking
         faults, events[before:] = events[before:], []
         return element, faults
 

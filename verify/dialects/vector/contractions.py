@@ -26,7 +26,7 @@ from verify.dialects.vector.trait import TRAIT
 from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.text.syntax import Form
+from verify.ir.text.syntax import Form, Spelling
 from verify.ir.traits import PURE
 from verify.ir.types import FloatType, IndexType, IntType, Type, VectorType, element_of, shape_of
 from verify.semantics.lanes import Lane, Lanes, gather, grid, parts
@@ -147,14 +147,14 @@ def _fusing_matters(factors: Lanes, format: FloatType) -> Term:
     return ~all_of(abs(x).le(limit) & x.round("RTZ").eq(x) for x in values)
 
 
+_CONTRACT = "$maps$iterators$fastmath$kind $0, $1, $2 $attrs : $T0, $T1 into $R"
+_WITH_THIRD_TYPE = _CONTRACT.replace("$T1", "$T1, $T2")  # MLIR reads it, and never prints it.
+
+
 @op(
     "vector.contract",
-    Form(
-        "$maps$iterators$fastmath$kind $0, $1, $2 $attrs : $T0, $T1 into $R",
-        _contract_typing,
-        3,
-        attributes=TRAIT,
-    ),
+    Form(_CONTRACT, _contract_typing, 3, attributes=TRAIT),
+    also=[Spelling("vector.contract", _WITH_THIRD_TYPE, when=lambda op: False)],
 )
 def contract(m: Machine, left: Lanes, right: Lanes, accumulator: Lanes) -> Lanes:
     type, kept = element_of(m.op.type), m["maps"][2]

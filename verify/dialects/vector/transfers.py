@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from verify.dialects.tensor.forms import countable_if
 from verify.dialects.vector.forms import (
     ChangingDialect,
 )
@@ -50,7 +51,12 @@ def _places(m: Machine, base: Base, index: Sequence[Lanes], on: list[Term]) -> l
     )
     open_ended = [dim for dim, flag in flags if dim is not None and not flag]
     m.undefined_if(accesses & any_of(start[x].is_negative for x in open_ended), "a negative index")
-    ranges = (range(transfer.vector.shape[axis]) for axis in transfer.order)
+    lengths = {
+        dim: transfer.vector.shape[axis] for dim, axis in zip(dims, transfer.order, strict=True)
+    }
+    ends = (start[dim] + lengths[dim] for dim in open_ended)
+    countable_if(m, ~(accesses & any_of(end.is_negative for end in ends)))
+    ranges = map(range, lengths.values())
     places = []
     broken: list[Term] = []
     for guard, steps in zip(on, product(*ranges), strict=True):

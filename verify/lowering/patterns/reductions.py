@@ -34,6 +34,8 @@ _ON_FLOATS = {
     "maxnumf": floats.maxnum,
     "minimumf": floats.minimum,
     "maximumf": floats.maximum,
+    "minimumnumf": floats.minimumnum,
+    "maximumnumf": floats.maximumnum,
 }
 
 
