@@ -96,7 +96,7 @@ def test_an_op_that_is_always_rejected_is_named(tmp_path):
     with pytest.warns(UserWarning, match="arith.muli was hardly checked"):
         report = run(tool)
     assert report.document["rejected_ops"] == ["arith.muli"]
-    assert re.search("ops whose programs.*arith.muli", report.render())
+    assert re.search("(?s)kept rejecting.*arith.muli", report.render())
 
 
 def test_a_campaign_resumes_with_versions_and_assumptions_that_it_did_not_know():
