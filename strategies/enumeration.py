@@ -50,7 +50,6 @@ _BOUNDS_ON_REQUEST = (
     (_FEW[:3], (SCALAR, vector(2), tensor(4), *_FEW_BUFFERS)),
     (_FEW[:3], (SCALAR, tensor(2), memref(4))),
     (_FEW[:1], (SCALAR, memref(4))),
-    (("index",), (SCALAR,)),
 )
 _CASES_ON_REQUEST = 800
 _CASES_PER_ENVIRONMENT = 2700
@@ -58,7 +57,9 @@ _SLICE_CASES_PER_ENVIRONMENT = 10_000
 
 _SHUFFLES = "masks of consecutive lanes from each start, with and without a poison first lane"
 _BODIES = "bodies that are empty or one addition"
-_LOOPS = f"ten constant ranges of up to 4 trips or an unknown end, up to two values, {_BODIES}"
+_LOOPS = (
+    f"ten constant ranges of up to 4 trips or an unknown end, one value or two that swap, {_BODIES}"
+)
 _FURTHER_BOUNDS = {
     **dict.fromkeys(("scf.for", "scf.while", "affine.for", "spirv.mlir.loop"), _LOOPS),
     **dict.fromkeys(("scf.if", "cf.br", "cf.cond_br", "cf.switch", "affine.if"), _BODIES),

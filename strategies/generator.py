@@ -36,7 +36,10 @@ def _first_type(drawing: Drawing, chain: Chain, op: Description) -> Type | None:
 
 
 def _start(drawing: Drawing, chain: Chain, ops: Sequence[Description]) -> bool:
+    """A kernel starts from one of its ids."""
     attempts = 0
+    if chain.draft.workgroup:
+        ops = [op for op in ops if op.family == "kernel"]
     for op in _in_turn(drawing, ops) * _ATTEMPTS:
         if type := _first_type(drawing, chain, op):
             with suppress(Unfit):

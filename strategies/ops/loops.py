@@ -93,7 +93,7 @@ def next_values(b: Draft, values: Sequence[Operand], first: Sequence[Operand]) -
         "restarts": [result, first[1]],
         "repeats": [result, result],
     }
-    return ways[b.pick("second", tuple(ways))]
+    return ways[b.pick("second", tuple(ways), swept=False)]
 
 
 def bindings(values: Sequence[Operand], first: Sequence[Operand]) -> str:

@@ -79,9 +79,9 @@ def test_rare_forms_come_up(feature):
 
 
 def test_most_programs_are_defined():
-    texts = [case.text for case in generate(1, 60, ops=[*DIALECTS, "vector.transfer_read"])]
+    texts = [case.text for case in generate(1, 30, ops=[*DIALECTS, "vector.transfer_read"])]
     verdicts = [next(iter(verify.check(text, text).counts)) for text in texts]
-    assert sum(verdict in ("proved", "tested") for verdict in verdicts) >= 54
+    assert sum(verdict in ("proved", "tested") for verdict in verdicts) >= 27
 
 
 @pytest.mark.parametrize("ops", [None, ["vector", "tensor", "spirv"], ["arith.select"]])

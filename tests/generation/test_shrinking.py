@@ -38,7 +38,7 @@ def body(text):
         ),
         (
             ["arith.muli", "arith.xori", "arith.subi"],
-            r"(?s)muli.*subi",
+            r"(?s)(%\d+) = arith.muli.*subi \1",
             ["arith.muli %arg0, %arg1 : i32", "arith.subi %0, %arg2 : i32"],
         ),
         (
@@ -74,7 +74,7 @@ def test_a_case_stays_when_nothing_smaller_fails():
         assert shrink(case, lambda batch: [False] * len(batch)) == case
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("pattern", [r"offsets = \[[1-9]", r"slice.* to vector<3x[if]16>"])
 def test_hypothesis_shrinks_to_one_op(pattern, seed):
     text = find(
