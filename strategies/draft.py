@@ -151,7 +151,7 @@ class Draft(Sheet):
         sources = self._sources(type, eager=names is not None)
         sources += [f"earlier {age}" for age in range(len(earlier)) for _ in range(2)]
         if self.ops and self.has_room and not (names or self._wanted):
-            sources += ["produced"] * (6 if self.before else 2)
+            sources += ["produced"] * (self.scope.producers if self.before else 2)
         if self.scope.poison and not names and type.kind == "vector" and self.scope.version >= 17:
             sources.append("poison")
         source = self.pick(label, sources, swept=False)

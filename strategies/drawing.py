@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 _BYTE = 256
 _BOLD = 3
+_MANNERS = (*[(False, False)] * 4, *[(True, False)] * 4, (False, True), (True, True))
 
 
 @cache
@@ -27,21 +28,22 @@ class Drawing(Chooser):
     `fuzz_one_input` ignores Hypothesis's own weights, so a weight is a share of the range.
     """
 
-    def __init__(self, draw: st.DrawFn) -> None:
+    def __init__(self, draw: st.DrawFn, *, shrinks: bool = True) -> None:
+        """If Hypothesis never `shrinks` these draws, it need not know which belong together."""
         super().__init__()
-        self._draw = draw
+        self._draw, self._shrinks = draw, shrinks
         self._task: Callable[[], Any] = bool
         self._span = st.builds(lambda: self._task())
         self._last: dict[str, Any] = {}
         self._echoes = self._bold = False
 
-    def restart(self, *, echoes: bool, bold: bool) -> None:
-        """Begin a program.
+    def restart(self) -> None:
+        """Begin a program, and draw its manner.
 
-        One that `echoes` often answers a question as it did before, since folders look for the
-        same position, constant or flag on two ops. In a `bold` one, no choice is very rare.
+        One that echoes often answers a question as it did before, since folders look for the
+        same position, constant or flag on two ops. In a bold one, no choice is very rare.
         """
-        self._echoes, self._bold = echoes, bold
+        self._echoes, self._bold = self.among(_MANNERS)
         self._last.clear()
 
     def below(self, count: int) -> int:
@@ -66,6 +68,8 @@ class Drawing(Chooser):
 
     def together(self, task: Callable[[], T]) -> T:
         """Run it as one draw, which Hypothesis's shrinker can then delete or move whole."""
+        if not self._shrinks:
+            return task()
         self._task = task
         return self._draw(self._span)
 

@@ -18,7 +18,7 @@ from strategies.swarms import Pool
 __all__ = ["OPS", "Case", "generate", "shrink"]
 
 _MAX_STEPS, _MAX_OPS, _MAX_OPS_ON_REQUEST = 4, 5, 10
-_PROGRAMS_PER_SWARM, _BYTES_PER_SWARM = 10, 4096
+_PROGRAMS_PER_SWARM, _BYTES_PER_SWARM = 6, 4096
 _PATIENCE = 20
 """So many swarms in a row without a new program mean that there are hardly any left."""
 
@@ -51,7 +51,7 @@ def generate(
 
     @st.composite
     def swarms(draw: st.DrawFn) -> None:
-        drawing = Drawing(draw)
+        drawing = Drawing(draw, shrinks=False)
         swarm = pool.swarm(drawing)
         max_ops = _MAX_OPS_ON_REQUEST if any(op.on_request for op in swarm.ops) else _MAX_OPS
         for _ in range(min(_PROGRAMS_PER_SWARM, count - len(cases))):

@@ -12,9 +12,8 @@ from strategies.swarms import Swarm
 from strategies.types import Type
 
 _ATTEMPTS = 4
-_GOES_ON = (16, 14, 9, 8)
-"""How many chains in 16 get a first step, a second after that, and so on."""
-_ONE_UNLINKED_IN = 64
+_ENDS = (6, 26, 32)
+"""How many chains in 64 end after their first step, their second, and each later one."""
 _WORKGROUPS = ((4, 1, 1), (1, 1, 1), (4, 2, 1), (2, 3, 4), (32, 1, 1))
 
 
@@ -54,10 +53,12 @@ def _start(drawing: Drawing, chain: Chain, ops: Sequence[Description]) -> bool:
 def _extend(drawing: Drawing, chain: Chain, ops: Sequence[Description]) -> bool:
     """Says whether the chain may go on."""
     b, type = chain.draft, chain.results[-1].type
-    if drawing.below(16) < 16 - _GOES_ON[min(len(chain.steps), len(_GOES_ON) - 1)]:
+    ends = _ENDS[min(len(chain.steps), len(_ENDS)) - 1]
+    link = drawing.below(64)
+    if link < ends:
         return False
     # The simplest step is not chained: it keeps the type, and the ops before it die.
-    chained = drawing.below(_ONE_UNLINKED_IN) > 0
+    chained = link > ends
     takers = [op for op in _in_turn(drawing, ops) if not op.starts and op.takes(b, type)]
     for op in (takers * _ATTEMPTS)[:_ATTEMPTS]:
         with suppress(Unfit):
@@ -73,7 +74,7 @@ def draw_case(
     scopes = dict.fromkeys((drawing.among(swarm.scopes), *swarm.scopes))
     places = dict.fromkeys((drawing.among(environments), *environments))
     workgroup = drawing.among(_WORKGROUPS) if swarm.kernels else None
-    drawing.restart(echoes=drawing.one_in(2), bold=drawing.one_in(5))
+    drawing.restart()
     for scope in scopes:
         for environment in places:
             chain = Chain(scope, environment, swarm.ops, max_ops, workgroup)

@@ -78,6 +78,8 @@ class Scope:
     version: int = DEFAULT_VERSION
     constants: int = 4
     """How many operands in 16 are constants."""
+    producers: int = 6
+    """How often, against those 16, a further operand is a further op's result."""
     identities: bool = False
     """Constants are 0, 1 and -1, which folders look for."""
     poison: bool = True

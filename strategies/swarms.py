@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from math import prod
+from statistics import mean
 from typing import NamedTuple, TypeVar
 
 from strategies.draft import is_constant
 from strategies.drawing import Drawing
+from strategies.kin import KIN, SMALL_GRIDS
 from strategies.ops.catalogue import DESCRIPTIONS
 from strategies.ops.description import Description
 from strategies.scope import Scope
@@ -37,10 +38,10 @@ _FEW_OPS = 8
 
 # Each family's share of the swarms, and the families whose ops it mixes with.
 _FAMILIES = {
-    "lanes": (20, ("integer", "cast", "float", "reduction", "other")),
+    "lanes": (14, ("integer", "cast", "float", "reduction", "other")),
     "reduction": (8, ("lanes", "cast", "integer", "float")),
-    "integer": (15, ("cast", "lanes", "index", "other")),
-    "cast": (10, ("integer", "float", "lanes", "index")),
+    "integer": (10, ("cast", "lanes", "index", "other")),
+    "cast": (8, ("integer", "float", "lanes", "index")),
     "float": (5, ("cast", "math", "integer", "lanes")),
     "math": (7, ("float", "cast", "lanes")),
     "index": (6, ("cast", "integer")),
@@ -66,18 +67,7 @@ _FAMILIES = {
 }
 _IN_A_KERNEL = ("memref.load", "memref.store", "arith.addi", "arith.muli", "scf.if")
 
-_FOLDING = {
-    f"vector.{name}"
-    for name in (
-        "broadcast",
-        "shape_cast",
-        "transpose",
-        "extract",
-        "insert",
-        "extract_strided_slice",
-    )
-}
-_ONE_FOLDING_IN, _FOLDING_OPS = 2, 4
+_KIN_IN_16 = 8
 
 
 def _rows(*lengths: int) -> tuple[Shape, ...]:
@@ -88,7 +78,6 @@ _ELEMENTS = tuple(e for e in COMMON_ELEMENTS for _ in range(10 if e in ("i32", "
 _STORED = (*_ELEMENTS, *("i8", "i4") * 5, "i2", "i2", "vector<4xf32>", "vector<2xi32>")
 _NATIVE = (*[SCALAR] * 12, *_rows(1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 8, 8, 16))
 _AWKWARD = (*_rows(5, 6, 6, 8), vector(), vector(), *ROWS[6:])
-_SMALL_GRIDS = tuple(shape for shape in (*_rows(1, 2, 3), *GRIDS) if prod(shape.dims) <= 6)
 
 
 @cache
@@ -128,14 +117,21 @@ class Pool:
         self._weights = {
             op: (given[op] or 1.0) * (0.2 if is_constant(op.name) else 1.0) for op in self.ops
         }
-        self._folding = [op for op in self.ops if op.name in _FOLDING and not op.role]
+        self._named: dict[str, list[Description]] = defaultdict(list)
         self._members: dict[str, list[Description]] = defaultdict(list)
         for op in self.ops:
             self._members[op.family].append(op)
+            self._named[op.name].append(op)
+        present = (kin._replace(ops=tuple(filter(self._named.get, kin.ops))) for kin in KIN)
+        self._kin = [kin for kin in present if len(kin.ops) > 1]
         self._shares = [
             _FAMILIES[family][0] * sum(map(self._weights.__getitem__, members)) / len(members)
             for family, members in self._members.items()
         ]
+        self._kin_shares = [kin.share * mean(map(self._weight, kin.ops)) for kin in self._kin]
+        # Few kin among many other ops would take too much.
+        share = sum(self._kin_shares) / sum(self._shares)
+        self._kin_in_16 = 0 if "kernel" in self._members else min(round(32 * share), _KIN_IN_16)
         dialects = {op.name.partition(".")[0] for op in ops}
         if dialects & {"arith", "spirv"}:
             constants = 5
@@ -149,6 +145,9 @@ class Pool:
         self.any_types = [self.lowerable] * 7 + [self.awkward]
         self._is_one_swarm = len(self.ops) <= _FEW_OPS and len({op.spirv for op in self.ops}) == 1
         self._is_one_swarm &= "kernel" not in self._members
+
+    def _weight(self, name: str) -> float:
+        return self._weights[self._named[name][0]]
 
     def _of(self, drawing: Drawing, family: str, count: int) -> list[Description]:
         members = self._members.get(family, [])
@@ -166,13 +165,27 @@ class Pool:
             ops += [op for op in DESCRIPTIONS.values() if op.name in _IN_A_KERNEL]
         return ops
 
-    def _folding_swarm(self, drawing: Drawing) -> Swarm:
-        """A few such ops on small n-D vectors: folders look through each pair of them."""
-        ops = list(self._folding)
-        chosen = [ops.pop(drawing.below(len(ops))) for _ in range(_FOLDING_OPS)]
-        elements, shapes = _some(drawing, _ELEMENTS, 1), _some(drawing, _SMALL_GRIDS, 6)
-        scope = replace(self.awkward, elements=elements, shapes=shapes, wider=self.awkward)
-        return Swarm(chosen, [replace(scope, constants=0, poison=False)])
+    def _kin_swarm(self, drawing: Drawing) -> Swarm:
+        """Their operands are often constants, or results of each other."""
+        kin = drawing.weighted(self._kin, self._kin_shares)
+        names, leads = list(kin.ops), [name for name in kin.ops if name in kin.leads]
+        ops: list[Description] = []
+        for _ in range(min(drawing.among((2, 2, 3, 4)), len(names))):
+            options = names if ops else leads or names
+            names.remove(name := drawing.weighted(options, list(map(self._weight, options))))
+            ops += self._named[name]
+        constants, producers = drawing.among(((0, 16), (4, 8), (10, 2), (12, 0)))
+        scope = replace(
+            self.awkward,
+            elements=_some(drawing, kin.elements, 3),
+            shapes=_some(drawing, kin.shapes, 5),
+            wider=replace(self.awkward, elements=kin.elements, shapes=kin.shapes),
+            constants=constants if self.awkward.constants else 0,
+            producers=producers,
+            identities=drawing.one_in(3),
+            poison=False,
+        )
+        return Swarm(ops, [scope])
 
     def _types(self, drawing: Drawing, lead: Description) -> Scope:
         shaping = lead.family in ("lanes", "reduction", "tensor", "reshaping", "transfer", "view")
@@ -183,7 +196,7 @@ class Pool:
             shapes = [SCALAR, tensor(4), *_some(drawing, STATIC_TENSORS * 2 + ODD_TENSORS, 3)]
         elif lead.on_request and not lead.spirv:
             elements = _STORED if lead.family in ("access", "view", "transfer") else _ELEMENTS
-            vectors = _SMALL_GRIDS if awkward else _rows(1, 2, 3, 4, 4)
+            vectors = SMALL_GRIDS if awkward else _rows(1, 2, 3, 4, 4)
             buffers = [shape for shape in wider.shapes if shape.kind == "memref"]
             shapes = [*[SCALAR] * 4, *_some(drawing, vectors, 2), *_some(drawing, buffers, 3)]
         else:
@@ -206,8 +219,7 @@ class Pool:
             rounds = (n / 8 * most for n in range(8 if len(set(self._weights.values())) > 1 else 1))
             ops = [op for least in rounds for op in self.ops if self._weights[op] > least]
             return Swarm(ops, self.any_types)
+        if self._kin_in_16 and drawing.below(16) < self._kin_in_16:
+            return self._kin_swarm(drawing)
         ops = self._related_ops(drawing)
-        folds = ops[0].family == "lanes" and len(self._folding) >= _FOLDING_OPS
-        if folds and drawing.one_in(_ONE_FOLDING_IN):
-            return self._folding_swarm(drawing)
         return Swarm(ops, [self._types(drawing, ops[0])], kernels=ops[0].family == "kernel")

@@ -110,11 +110,13 @@ def while_(b: Draft, x: Operand) -> Operand:
         passed = list(tested)
         if b.chance("works first", 3):
             passed[1] = body(b, tested[1], "before")
-        forwarded = b.pick("also passed", ("", "again", "outer"), rare=3, swept=False)
-        passed += {"": [], "again": passed[1:2], "outer": [x]}[forwarded]
         predicate = b.pick("predicate", ("slt", "sle", "ult"), rare=3, swept=False)
         text = f"{predicate}, {tested[0]}, {span.upper} : {type}"
-        test = f"scf.condition({b.emit(text, BOOL, op='arith.cmpi')}) {with_types(passed)}"
+        goes_on = b.emit(text, BOOL, op="arith.cmpi")
+        extras = {"": [], "again": passed[1:2], "outer": [x], "condition": [goes_on]}
+        forwarded = b.pick("also passed", tuple(extras), rare=3, swept=False)
+        passed += extras[forwarded]
+        test = f"scf.condition({goes_on}) {with_types(passed)}"
     with b.region(loops=True) as after:
         limit = span.limit if predicate == "slt" else None
         values = [counter_below(b, type, limit), *(b.parameter(x.type) for _ in passed[1:])]
