@@ -66,6 +66,8 @@ class Sheet:
         self.local: set[str] = set()
         """The buffers whose contents the caller cannot see."""
         self.written: set[str] = set()
+        self.sizes: dict[str, Dims] = {}
+        """Of the views whose types hide a size that is known."""
         self._arguments: set[str] = set()
         self._outermost: set[str] = set()
 

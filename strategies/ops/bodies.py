@@ -97,6 +97,8 @@ def converted(b: Draft, x: Operand, type: Type) -> Operand:
 
 
 def _next(b: Draft, x: Operand, type: Type, *, last: bool) -> Operand:
+    if b.size >= b.max_ops:
+        raise Unfit
     result = b.one_of([op for op in b.ops if op.takes(b, x.type)]).on(b, x)
     if b.is_spent(result) and result.type != type:
         result = x

@@ -51,6 +51,8 @@ def load_and_join(b: Draft, x: Operand) -> Operand:
 def load_at(b: Draft, x: Operand) -> Operand:
     element = b.element(lambda element: True, x.type).element
     buffer = some_buffer(b, element, lambda shape: len(shape.dims) > 0)
+    if b.chance("wrapped"):
+        x = b.emit(f"{x}, {number(b, bound(buffer.type.dims[0]))} : index", INDEX, op="arith.remui")
     rest = [index_below(b, bound(size)) for size in buffer.type.dims[1:]]
     return load(b, buffer, f"{buffer}[{listed([x, *rest])}]")
 

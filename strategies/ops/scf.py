@@ -119,7 +119,7 @@ def while_(b: Draft, x: Operand) -> Operand:
         test = f"scf.condition({goes_on}) {with_types(passed)}"
     with b.region(loops=True) as after:
         limit = span.limit if predicate == "slt" else None
-        values = [counter_below(b, type, limit), *(b.parameter(x.type) for _ in passed[1:])]
+        values = [counter_below(b, type, limit), *(b.parameter(each.type) for each in passed[1:])]
         handed = next_values(b, values[1 : len(first)], first[1:])
         if forwarded:
             handed[0] = join(b, handed[0], values[-1])

@@ -63,14 +63,17 @@ def subview(b: Draft, x: Operand) -> Operand:
 
 @op("cast", _has_dims)
 def cast(b: Draft, x: Operand) -> Operand:
-    def other(size: int) -> int:
-        return b.pick("dim", (size, bound(size)) if size == DYNAMIC else (size, DYNAMIC))
+    def other(size: int, known: int) -> int:
+        return b.pick("dim", (size, bound(known)) if size == DYNAMIC else (size, DYNAMIC))
 
-    type = x.type._replace(dims=tuple(map(other, x.type.dims)))
+    sizes = b.sizes.get(x.name, x.type.dims)
+    type = x.type._replace(dims=tuple(map(other, x.type.dims, sizes)))
     if b.chance("layout", 3):
         strides = tuple(b.pick("stride", (n, DYNAMIC)) for n in strides_of(x.type))
         type = _strided(x, type.dims, strides, b.pick("offset", (type.layout.offset, DYNAMIC)))
-    return view_of(b, x, f"{x} : {x.type} to {type}", type)
+    view = view_of(b, x, f"{x} : {x.type} to {type}", type)
+    b.sizes[view.name] = tuple(map(max, sizes, type.dims))
+    return view
 
 
 def _reach(type: Type) -> int:
