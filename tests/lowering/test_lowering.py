@@ -1,6 +1,7 @@
 """The built-in rewriter: what it emits, and what it declines."""
 
 import pytest
+from support import vector_snippets
 from support.helpers import decide, first_function
 
 import verify
@@ -17,6 +18,14 @@ WITHOUT_PATTERN = {
     "gpu.return": "the driver ends the function",
     "builtin.unrealized_conversion_cast": "it belongs to another conversion's types",
     "math.ipowi": "it needs a loop",
+    **dict.fromkeys(
+        ("vector.vscale", "vector.scalable.extract", "vector.scalable.insert"),
+        "SPIR-V has no scalable vectors",
+    ),
+    **dict.fromkeys(
+        ("tensor.gather", "tensor.scatter", "tensor.generate", "tensor.pad", "tensor.yield"),
+        "it is for bufferization to lower",
+    ),
     **dict.fromkeys(
         ("math.cbrt", "math.erfc", "math.expm1", "math.log10", "math.log1p"),
         "MLIR's SPIR-V dialect could only approximate it",
@@ -54,6 +63,29 @@ def slice_of(length, offset, size):
 
 def lowered(text, target="shader", patterns=None):
     return lower_function(first_function(text), standard_table(), target_env(target), patterns)
+
+
+@pytest.mark.parametrize(
+    "ops",
+    [
+        "tensor.empty() : tensor<2xi8>",
+        "tensor.rank %T : tensor<2x3xi32>",
+        "tensor.bitcast %t : tensor<4xf32> to tensor<4xi32>",
+        "tensor.bitcast %t : tensor<4xf32> to tensor<4xui32>",
+        "tensor.collapse_shape %T [[0, 1]] : tensor<2x3xi32> into tensor<6xi32>",
+        "tensor.expand_shape %t [[0, 1]] output_shape [2, 2] : tensor<4xf32> into tensor<2x2xf32>",
+        "tensor.reshape %t(%sizes) : (tensor<4xf32>, tensor<2xindex>) -> tensor<2x2xf32>",
+        "tensor.concat dim(1) %T, %T : (tensor<2x3xi32>, tensor<2x3xi32>) -> tensor<2x6xi32>",
+        "vector.reduction <minimumnumf>, %p : vector<2xf32> into f32",
+        "arith.maximumnumf %f, %g : f32",
+        "arith.flush_denormals %h : vector<4xf16>",
+        "%x, %r = arith.subui_extended %ints, %A : vector<4xi32>, vector<4xi1>",
+        "spirv.GL.NMax %f, %g : f32",
+    ],
+)
+def test_reshapes_and_the_ops_of_llvm_24(ops):
+    source = vector_snippets.function(ops)
+    assert verify.check(source, verify.lower(source)).counts == {"proved": 1}
 
 
 def test_every_modelled_source_op_has_a_pattern_or_a_reason():

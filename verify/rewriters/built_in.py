@@ -9,16 +9,22 @@ from typing import TYPE_CHECKING
 from verify.dialects.table import standard_table
 from verify.ir.errors import IllTyped
 from verify.ir.program import Module, Placed
-from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
+from verify.ir.text.syntax import OpTable
 from verify.lowering.environment import Declined
 from verify.refinement.verdict import Verdict
 from verify.rewriters.function import raised
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Lowering, Rewriter
+from verify.semantics.definition import OpDef
 
 if TYPE_CHECKING:
     from verify.lowering.pattern import Pattern
+
+
+def _text(target: Placed, table: OpTable[OpDef]) -> str:
+    """A SPIR-V op that the source already had may be newer than the default spelling."""
+    return Program.of(target, table).shown()
 
 
 class BuiltIn(Rewriter):
@@ -38,7 +44,7 @@ class BuiltIn(Rewriter):
                 raise placed.function.error
             if not placed.function.is_external:
                 target = self._target(Program.of(placed, table).in_environment("shader"))
-                outputs.append(print_module(target.modules[0], table))
+                outputs.append(_text(target, table))
         return "// -----\n".join(outputs)
 
     def expects(self, op: str) -> bool:
@@ -65,7 +71,7 @@ class BuiltIn(Rewriter):
             return Lowering(Verdict.INVALID, str(broken))
         except Exception as error:  # A user's pattern may raise anything.
             return Lowering(Verdict.CRASH, raised(error))
-        function, text = placed.function, partial(print_module, placed.modules[0], program.table)
+        function, text = placed.function, partial(_text, placed, program.table)
         for op in function.walk():
             try:
                 program.table.ops[op.name].check(op)

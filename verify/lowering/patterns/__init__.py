@@ -13,11 +13,12 @@ from verify.lowering.patterns import (
     moves,
     positions,
     reductions,
+    reshapes,
     tensors,
     values,
 )
 
-_FAMILIES = (casts, floats, integers, math, moves, positions, reductions, tensors, values)
+_FAMILIES = (casts, floats, integers, math, moves, positions, reductions, reshapes, tensors, values)
 
 
 @cache

@@ -24,7 +24,7 @@ def sizeof(op: Operation, emit: Builder) -> Value:
     return emit.constant(emit.type(op.type), width_of(op.type))
 
 
-@pattern("ub.poison")
+@pattern("ub.poison", "tensor.empty")
 def poison(op: Operation, emit: Builder) -> Value:
     """Any value will do. Undef could differ between a guard and the op that it guards."""
     return emit.constant(emit.type(op.type), 0)
