@@ -81,3 +81,34 @@ def test_a_bad_fold_is_put_down_to_canonicalize_whichever_rule_it_breaks():
     triage = Triage(Tool(mlir_opt()), Settings(), [], math.inf)
     [plainer] = triage.with_plainer_passes({0: failure}).values()
     assert (plainer.passes, plainer.rule != failure.rule) == ("--canonicalize", True)
+
+
+def cause_of(text, passes=None):
+    tool = Tool(mlir_opt(), passes)
+    program = Program.read(text, standard_table())
+    [failure] = explain(list(decide_all([program], tool, Settings())), tool, Settings())
+    assert failure.is_finding, failure.reason
+    return Cause.of(failure, standard_table()).essence()
+
+
+def test_a_loop_is_one_group_whatever_its_dialect_and_body():
+    function = """func.func @f(%n: index, %x: i32) -> i32 {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %r = {0}.for %i = {1} iter_args(%a = %x) -> (i32) {{
+        %b = arith.{2} %a, %x : i32
+        {0}.yield %b : i32
+      }}
+      return %r : i32
+    }}""".format
+    first = cause_of(function("scf", "%c0 to %n step %c1", "addi"))
+    assert first.ops == ("scf.for",)
+    assert cause_of(function("affine", "0 to %n", "xori")).id == first.id
+
+
+def test_each_access_to_packed_elements_is_its_own_group():
+    function = "func.func @f(%m: memref<2xf16>, %i: index, %x: f16) -> f16 {{\n{}\n}}".format
+    load = cause_of(function("%r = memref.load %m[%i] : memref<2xf16>\nreturn %r : f16"))
+    store = cause_of(function("affine.store %x, %m[%i] : memref<2xf16>\nreturn %x : f16"))
+    assert load.title == "emulated half floats in memref.load"
+    assert store.title == "emulated half floats in memref.store"

@@ -69,3 +69,23 @@ def test_an_op_that_is_only_written_as_another_is_not_rewritten():
     [case] = generate(0, 1, ops=["vector.splat"])
     result = Result("proved", passes="--cse", target_ops=("vector.broadcast", "func.return"))
     assert not effect(case, result, standard_table())["vector.splat"]
+
+
+def test_a_program_that_passes_leave_unchanged_goes_on_and_counts_once():
+    report = verify.fuzz(verify.Tool(mlir_opt()), ops=["arith.maxsi", "arith.minui"], examples=40)
+    pipelines = report.document["coverage"]["pipelines"]
+    assert sum(sum(counts.values()) for counts in pipelines.values()) == 40
+    assert report.document["changed"] >= 28
+
+
+def test_loops_buffers_and_kernels_get_their_own_conversions_and_passes():
+    tool = verify.Tool(mlir_opt())
+
+    def routed(op):
+        cases = generate(0, 30, ops=[op])
+        rounds = (route(cases, tool, 0, Effects({}), Random(seed)) for seed in range(40))
+        return " ".join(passes for routes in rounds for each in routes for passes in each)
+
+    assert "--convert-scf-to-spirv" in routed("scf.for")
+    assert "--convert-vector-to-scf " in routed("vector.transfer_read")
+    assert "--convert-gpu-to-spirv" in routed("gpu")

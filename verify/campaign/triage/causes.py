@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from strategies.ops.bodies import SCAFFOLDING
 from strategies.ops.catalogue import OPS, VALUE_OPS
 from verify.campaign.ids import stable_id
-from verify.campaign.triage.traits import emulates, is_filler, traits
+from verify.campaign.triage.traits import emulates, is_filler, lowered_name, traits
 from verify.decide.result import Result
 from verify.ir.program import Operation
 from verify.ir.text.syntax import OpTable
@@ -128,7 +128,8 @@ def _label(op: Operation, failure: Result) -> str:
     if "to-spirv" in failure.passes and len(op.operands) == len(op.results) == 1:
         before, after = (element_of(value.type) == I1 for value in op.operands + op.results)
         kind = kind if before == after else "from i1" if before else "to i1"
-    return (f"{op.name}<{kind}>" if kind not in (None, "add") else op.name).replace("<min", "<max")
+    name = lowered_name(op.name) if "to-spirv" in (failure.blame or failure.passes) else op.name
+    return (f"{name}<{kind}>" if kind not in (None, "add") else name).replace("<min", "<max")
 
 
 def discounted(result: Result, table: OpTable[OpDef]) -> Result:

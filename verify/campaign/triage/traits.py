@@ -29,11 +29,21 @@ _FILLER = (
     *("constant", "Constant", "return", "Return", "ReturnValue"),
     *("yield", "atomic_yield", "condition", "reduce", "in_parallel", "merge"),
 )
+_LOWERED = {
+    **{f"affine.{name}": f"scf.{name}" for name in ("for", "if", "parallel")},
+    **{f"affine.{name}": f"memref.{name}" for name in ("load", "store")},
+    **{f"affine.vector_{name}": f"vector.{name}" for name in ("load", "store")},
+}
 _SOURCE_OP = re.compile(r"'(?!spv\.|spirv\.|\w+\.(?:return|call)')[\w.]+' op ")
 
 
 def is_filler(name: str) -> bool:
     return name.rpartition(".")[2] in _FILLER
+
+
+def lowered_name(name: str) -> str:
+    """What an op is by the time that a conversion to SPIR-V sees it."""
+    return _LOWERED.get(name, name)
 
 
 def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
@@ -45,7 +55,9 @@ def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
         return needs
     if failure.verdict == Verdict.INVALID:
         converts = re.search(r"convert-\w+-to-spirv", passes)
-        return {_UNCONVERTED} if converts and _SOURCE_OP.match(failure.reason) else set()
+        if converts and _SOURCE_OP.match(failure.reason):
+            return {_UNCONVERTED}
+        return {trait for op in ops for trait in _packings(op, env)} if converts else set()
     if any(name in passes for name in pipelines.BY_RANGE):
         return {f"misjudged range ({failure.witness['kind']})"}
     if "to-spirv" in passes or not passes:
@@ -74,21 +86,23 @@ def _odd_shapes(op: Operation) -> Iterator[str]:
 
 def _emulations(op: Operation, env: str) -> set[str]:
     types = {part for value in op.operands + op.results for part in nested_types(value.type)}
-    if buffers := [value.type for value in op.operands if isinstance(value.type, MemRefType)]:
-        is_view = any(isinstance(value.type, MemRefType) for value in op.results)
-        return set() if is_view else _packings(op, buffers[0], env)
+    if any(isinstance(value.type, MemRefType) for value in op.operands):
+        return _packings(op, env)
     place = "in arith" if op.dialect == "arith" else "outside arith"
     return {f"emulated {kind} {place}" for type in types if (kind := _emulation(type, env))}
 
 
-def _packings(op: Operation, buffer: MemRefType, env: str) -> set[str]:
+def _packings(op: Operation, env: str) -> set[str]:
     """Each access has code of its own for the elements that share a word."""
-    scalar = element_of(buffer.element)
+    buffers = [value.type for value in op.operands if isinstance(value.type, MemRefType)]
+    if not buffers or any(isinstance(value.type, MemRefType) for value in op.results):
+        return set()
+    scalar = element_of(buffers[0].element)
     kind = _emulation(scalar, env if "Kernel" in env or "BitAccess" in env else "shader")
     if scalar == I1:
         kind = "booleans"
     is_wide = kind.startswith("wide") and not _emulation(scalar, env)
-    return {f"emulated {kind} in {op.name}"} if kind and not is_wide else set()
+    return {f"emulated {kind} in {lowered_name(op.name)}"} if kind and not is_wide else set()
 
 
 def _emulation(type: Type, env: str) -> str:
