@@ -27,7 +27,10 @@ def statement(draw, name, depth=1):
     def part(suffix):
         step = draw.choice([1, 2])
         type = f"memref<3xi8, strided<[{step}], offset: ?>>"
-        return f"{name}{suffix} = memref.subview {buffer()}[{index()}] [3] [{step}] : M to {type}", type
+        return (
+            f"{name}{suffix} = memref.subview {buffer()}[{index()}] [3] [{step}] : M to {type}",
+            type,
+        )
 
     kind = draw.choice(["store", "move", "move", "wide", "part", "copy", *["if"] * depth])
     if kind == "if":
@@ -78,7 +81,9 @@ def check(seed, runs):
     source, target = program(statements), program(mutant)
     outcome = decide(source, target, timeout=600, minimal=False)
     if outcome.verdict == "refuted":
-        buffers = [[x["before"]["hex"] for x in each["cells"]] for each in outcome.witness["buffers"]]
+        buffers = [
+            [x["before"]["hex"] for x in each["cells"]] for each in outcome.witness["buffers"]
+        ]
         scalars = [each["lanes"][0]["hex"] for each in outcome.witness["inputs"][2:]]
         assert differ(source, target, buffers + scalars)
         return outcome.verdict

@@ -40,6 +40,13 @@ class Exact:
     def unsigned(term: Term) -> Exact:
         return Exact.of(term.zext(term.width + 1))
 
+    @staticmethod
+    def small(term: Term, limit: int) -> Exact | None:
+        """The term as a polynomial, if that shows it to be at least 0 and less than a limit."""
+        value = _expanded(term, term.width, _DEPTH)
+        low, high = value.range()
+        return value if low >= 0 and high < min(limit, 1 << term.width - 1) else None
+
     def __add__(self, other: Exact | Term | int) -> Exact:
         other = Exact.of(other)
         if self.parts and other.parts:

@@ -3,10 +3,14 @@
 They work bit by bit. Poison for the whole word would spoil the elements beside the one stored.
 """
 
+from math import gcd
+from typing import NamedTuple
+
 from verify.semantics.allocations import frozen
+from verify.semantics.exact import Exact
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
-from verify.terms.term import FALSE, Term, concat, ite
+from verify.terms.term import FALSE, TRUE, Term, concat, ite, substitute
 
 
 def bitwise(m: Machine, old: Lanes, operand: Lanes, *, clears: bool) -> Lanes:
@@ -15,6 +19,33 @@ def bitwise(m: Machine, old: Lanes, operand: Lanes, *, clears: bool) -> Lanes:
         [noise] = frozen(m, (Lane(bits, poison),))
         bits = noise.bits if clears else noise.bits & _may_be_set(bits)
     return (Lane(word.bits & bits if clears else word.bits | bits),)
+
+
+class Field(NamedTuple):
+    """Some bits of a word, from bit `start`, and the part of an operand that lies over them."""
+
+    start: Exact
+    operand: Lane
+
+
+def field_of(operand: Lane, *, clears: bool) -> Field | None:
+    """The one aligned field that an `and` or an `or` plainly keeps to.
+
+    To update only that is the same, but leaves a solver narrow stores to compare with the source's.
+    """
+    shifted = ~operand.bits if clears else operand.bits
+    if shifted.op != "shl" or operand.undefined:
+        return None
+    value, amount = shifted.args
+    start = Exact.small(amount, shifted.width)
+    width = gcd(start.alignment, shifted.width) if start else shifted.width
+    if not start or width in (1, shifted.width):
+        return None
+    poison = substitute(operand.poison, {amount.ult(shifted.width): TRUE})
+    if value.extract(width, value.width - width).value != 0 or (clears and poison is not FALSE):
+        return None
+    low = value.extract(0, width)
+    return Field(start, Lane(~low if clears else low, poison))
 
 
 def _may_be_set(term: Term) -> Term:

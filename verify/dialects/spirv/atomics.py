@@ -1,6 +1,7 @@
 """Atomics. With one invocation each loads, operates and stores, and gives the old value."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 from verify.dialects import integer_rules
 from verify.dialects.forms import Kind, operand_list, require_same
@@ -14,16 +15,16 @@ from verify.dialects.spirv.forms import (
     pointer,
 )
 from verify.ir.errors import require
-from verify.ir.program import Operation
+from verify.ir.program import Operation, Placed, Value
 from verify.ir.text.syntax import Form
 from verify.ir.traits import NO_TRAITS
-from verify.ir.types import Type
-from verify.semantics.lanes import Lanes
+from verify.ir.types import IntType, Type
+from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
-from verify.semantics.packing import bitwise
+from verify.semantics.packing import bitwise, field_of
 from verify.semantics.pointers import Pointer
 from verify.semantics.scalars import Rule, combine
-from verify.terms.term import ite
+from verify.terms.term import TRUE, ite
 
 dialect = new_dialect(NO_TRAITS)
 op = dialect.op
@@ -59,6 +60,24 @@ def _by(rule: Rule) -> Callable[..., Lanes]:
     return _updating(lambda m, *all: (combine(m, rule, m.op.type, *(x for [x] in all)),))
 
 
+def _bitwise(m: Machine, place: Pointer, operand: Lanes, *, clears: bool) -> Lanes:
+    field = None if m.op.results[0] in _used(m.placed) else field_of(operand[0], clears=clears)
+    if not field:
+        return _updating(partial(bitwise, clears=clears))(m, place, operand)
+    place.needs(m, m.op.type, write=True).require(m)
+    address, type = place.address + field.start, IntType(field.operand.bits.width)
+    is_set = field.operand.bits.value == (0 if clears else (1 << type.width) - 1)
+    old = (field.operand,) if is_set else place.buffer.read(m, address, type)
+    new = bitwise(m, old, (field.operand,), clears=clears)
+    place.buffer.write(m, [(TRUE, address, new)], type)
+    return (Lane(operand[0].bits.like(0), TRUE),)
+
+
+@lru_cache(maxsize=4)
+def _used(placed: Placed) -> frozenset[Value]:
+    return frozenset(value for op in placed.walk() for value in op.uses)
+
+
 op("spirv.AtomicIAdd", _form(1))(_by(lambda m, old, x: old + x))
 op("spirv.AtomicISub", _form(1))(_by(lambda m, old, x: old - x))
 op("spirv.AtomicXor", _form(1))(_by(lambda m, old, x: old ^ x))
@@ -68,8 +87,8 @@ op("spirv.AtomicUMax", _form(1))(_by(integer_rules.maxu))
 op("spirv.AtomicUMin", _form(1))(_by(integer_rules.minu))
 op("spirv.AtomicIIncrement", _form(0))(_by(lambda m, old: old + 1))
 op("spirv.AtomicIDecrement", _form(0))(_by(lambda m, old: old - 1))
-op("spirv.AtomicAnd", _form(1))(_updating(lambda m, old, x: bitwise(m, old, x, clears=True)))
-op("spirv.AtomicOr", _form(1))(_updating(lambda m, old, x: bitwise(m, old, x, clears=False)))
+op("spirv.AtomicAnd", _form(1))(partial(_bitwise, clears=True))
+op("spirv.AtomicOr", _form(1))(partial(_bitwise, clears=False))
 op("spirv.AtomicExchange", _form(1, is_number), since=14)(_updating(lambda m, old, x: x))
 op("spirv.EXT.AtomicFAdd", _form(1, is_float), since=14, was=[("spv.AtomicFAddEXT", 15)])(
     _by(lambda m, old, x: old + x)
