@@ -234,6 +234,54 @@ def test_elements_of_a_dynamic_layout_are_apart():
     assert verdict(arguments, f"{first}; {second}", second) == "refuted"
 
 
+@pytest.mark.parametrize(
+    ("layout", "expected"), [("[2, 1]", "proved"), ("[0, 1]", "refuted"), ("[0, ?]", "refuted")]
+)
+def test_only_a_type_can_make_elements_overlap(layout, expected):
+    arguments = f"%m: memref<?x?xi32, strided<{layout}>>, %i: index, %x: i32"
+    first, second = "memref.store %x, %m[%c0, %i] : M", "memref.store %k1, %m[%c1, %c0] : M"
+    assert verdict(arguments, f"{first}; {second}", f"{second}; {first}") == expected
+
+
+def test_a_reallocated_argument_may_stay():
+    arguments = "%m: memref<2xi32>"
+    assert verdict(arguments, "%n = memref.realloc %m : M to memref<4xi32>", "") == "proved"
+    assert verdict(arguments, "", "%n = memref.realloc %m : M to memref<4xi32>") == "refuted"
+
+
+def test_metadata_that_no_index_holds_is_poison():
+    arguments, part = "%m: memref<8x8xi32>, %i: index", "memref<8xi32, strided<[1], offset: ?>>"
+    source = f"%s = memref.subview %m[%i, 0] [1, 8] [1, 1] : M to {part};"
+    source += f"%b, %o, %n, %t = memref.extract_strided_metadata %s : {part}"
+    source += " -> memref<i32>, index, index, index; return %o : index"
+    target = "%o = arith.muli %i, %c{} overflow<nsw> : index; return %o : index"
+    assert verdict(arguments, source, target.format(8)) == "proved"
+    assert verdict(arguments, source, target.format(4)) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("ShiftLeftLogical %k255", "ShiftLeftLogical %k127"),
+        ("ShiftLeftLogical %k255", "ShiftLeftLogical %k511"),
+        ("%x, %k255", "%x, %k511"),
+        ("IMul %r, %k8", "IMul %r, %k4"),
+        ("IMul %r, %k8", "IMul %r, %k16"),
+    ],
+)
+def test_a_packed_store_keeps_to_its_field(old, new):
+    arguments = f"%m: memref<?xi8>, %i: index, %x: i32 => %m: {WORDS}, %i: i32, %x: i32"
+    store = "%b = arith.trunci %x : i32 to i8; memref.store %b, %m[%i] : M"
+    assert verdict(arguments, store, packed("%x").replace(old, new)) == "refuted"
+
+
+def test_an_atomic_on_a_field_gives_the_whole_word():
+    arguments = f"%m: {WORDS}, %i: i32, %x: i32"
+    load = '%old = spirv.Load "StorageBuffer" %p : i32; %0 ='
+    source = packed("%x").replace("%0 =", load) + "; return %old : i32"
+    assert verdict(arguments, source, packed("%x") + "; return %0 : i32") == "proved"
+
+
 def test_nans_in_memory_are_equal_and_zeros_are_not():
     arguments, store = "%m: memref<f32>", "%x = arith.constant {} : f32; memref.store %x, %m[] : M"
     assert verdict(arguments, store.format("0x7FC00000"), store.format("0xFFC00001")) == "proved"

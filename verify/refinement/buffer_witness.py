@@ -29,6 +29,10 @@ def _numbers(values: Sequence[Exact], inputs: Assignment) -> list[int]:
     return [to_signed(x, 64) for x in values_at([value.bits(64) for value in values], inputs)]
 
 
+def _length(buffer: Watched, unit: int, inputs: Assignment) -> int:
+    return values_at([buffer.allocation.size.bits(128)], inputs)[0] // unit
+
+
 def reference(value: Reference, runs: Runs, inputs: Assignment) -> dict[str, Any]:
     """An argument's layout, and the name of the buffer that it is in."""
     chosen = values_at([value.buffer.is_(each.allocation) for each in runs.buffers], inputs)
@@ -51,7 +55,7 @@ def _buffer(
     buffer: Watched, sides: dict[str, Run], runs: Runs, inputs: Assignment, wrong: tuple[str, int]
 ) -> dict[str, Any]:
     unit = storage.size_of(runs.source.machine, buffer.scalar)
-    [length] = _numbers([buffer.allocation.size // unit], inputs)
+    length = _length(buffer, unit, inputs)
     touched = [wrong[1]] * (wrong[0] == buffer.name) + _touched(buffer, unit, runs, inputs)
     inside = [x for x in dict.fromkeys(touched) if x < length][:MAX_SHOWN]
     positions = range(length) if length <= _ALL_SHOWN else sorted(inside)
@@ -98,7 +102,7 @@ def _layout(
     """The cells of an element, the offset, and each axis's size and stride."""
     m, type = runs.source.machine, buffer.type
     if not isinstance(type, MemRefType):
-        return 1, 0, [(_numbers([buffer.allocation.size // unit], inputs)[0], 1)]
+        return 1, 0, [(_length(buffer, unit, inputs), 1)]
     views = (x.own for x in runs.arguments if isinstance(x.own, View))
     view = next((x for x in views if x.buffer.options[0][1] is buffer.allocation), None)
     sizes = view.sizes if view else tuple(map(m.index, type.shape))

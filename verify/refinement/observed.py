@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from verify.ir.types import I1, I8, lane_types
+from verify.ir.types import I1, I8, MemRefType, lane_types
 from verify.refinement.questions import Compared, compare_values
 from verify.refinement.signature import Argument, Link
 from verify.refinement.watched import Cells, Identity, Liveness, Watched
 from verify.semantics import fills, storage, writes
 from verify.semantics.allocations import cell_type
+from verify.semantics.buffers import Buffer
 from verify.semantics.exact import Exact
 from verify.semantics.interpreter import Run
 from verify.semantics.lanes import Lane, Lanes
@@ -97,7 +98,7 @@ def _final(left: Machine, right: Machine, buffer: Watched) -> Iterator[Compared]
             lane = buffer.of(left).read(ours.log, address, unit, left.budget)
             if lane != target[-1]:
                 number = Exact.unsigned(CellNumber.at(address, unit, allocation.span).number)
-                inside = number.below(allocation.size // unit)
+                inside = Buffer.of(allocation).holds(number * unit, unit, padded=False)
                 lane = Lane(lane.bits, lane.poison | ~(inside & ours.live))
             source.append(lane)
         scalars = [scalar] * len(addresses)
@@ -116,7 +117,7 @@ def _returned(
         return Compared(link.type, (), (), (), positions=positions)
     width = left.setup.index_width
     is_watched = {x for _, x in ours.buffer.options} <= {each.of(left) for each in buffers}
-    listed = fills.is_listed(ours) and ours.shape == theirs.shape
+    listed = fills.is_listed(ours) and isinstance(link.type, MemRefType) and link.type.is_static
     index = () if listed else fills.any_index(left, len(ours.sizes))
     places = [] if is_watched else list(fills.every_index(left, ours.shape)) if listed else [index]
 

@@ -27,7 +27,7 @@ def arbitrary(m: Machine, name: str, type: Type) -> Reference:
 
 
 def maybe_one_of(m: Machine, name: str, own: Reference, earlier: Sequence[Reference]) -> Reference:
-    """`earlier` are the arguments of the same type before it, each with its own allocation."""
+    """`earlier` are the arguments of the same type before it."""
     if not earlier or m.assumes("distinct-buffers"):
         return own
     buffer = own.buffer
@@ -40,7 +40,7 @@ def maybe_one_of(m: Machine, name: str, own: Reference, earlier: Sequence[Refere
 def _same_layout(a: Reference, b: Reference) -> Term:
     """For views, so that the allocation of each fits the other."""
     if not (isinstance(a, View) and isinstance(b, View)):
-        return a.buffer.options[0][1].size.equals(b.buffer.options[0][1].size)
+        return a.buffer.options[-1][1].size.equals(b.buffer.options[-1][1].size)
     same = all_of(map(Term.eq, a.sizes, b.sizes)) & a.offset.equals(b.offset)
     return same & all_of(x.equals(y) for x, y in zip(a.strides, b.strides, strict=True))
 

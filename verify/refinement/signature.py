@@ -225,7 +225,9 @@ def arguments_of(types: Sequence[Type], m: Machine) -> list[Argument]:
     arguments = [Argument(f"arg{number}", type, m) for number, type in enumerate(types)]
     for number, each in enumerate(arguments):
         if each.own:
-            earlier = [x.own for x in arguments[:number] if x.own and x.type == each.type]
+            earlier = [
+                x.reference for x in arguments[:number] if x.reference and x.type == each.type
+            ]
             each.reference = references.maybe_one_of(m, each.name, each.own, earlier)
     return arguments
 

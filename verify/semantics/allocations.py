@@ -100,7 +100,8 @@ def allocate(m: Machine, type: MemRefType, sizes: Index, lifetime: Lifetime) -> 
     if m.is_source and extent.range()[1] > most:
         m.undefined_if(~extent.below(Exact(most + 1)), "more elements than an index can count")
     buffer = local(m, Allocation(extent * width, lifetime, most=most * width))
-    return _whole(buffer, type, width, sizes, strides, Exact(type.offset))
+    view = View(buffer, type.element, width, sizes, strides, Exact(type.offset))
+    return view.with_layout_checked()
 
 
 @contextmanager
@@ -133,13 +134,6 @@ def _extent(type: MemRefType, sizes: Index, strides: Sequence[Exact], offset: Ex
     return Exact.unsigned(ite(empty, const(0, width), extent.bits(width)))
 
 
-def _whole(
-    buffer: Buffer, type: MemRefType, width: int, sizes: Index, strides: Sequence[Exact], at: Exact
-) -> View:
-    view = View(buffer, type.element, width, sizes, tuple(strides), at)
-    return view.with_layout_checked() if type.layout and DYNAMIC not in type.strides else view
-
-
 class Layout(NamedTuple):
     """Of a memref that a function is given."""
 
@@ -170,8 +164,8 @@ class Layout(NamedTuple):
         return Layout(sizes, tuple(strides), Exact.of(number(type.offset, "offset", 0)))
 
     def keeps_elements_apart(self) -> Term:
-        """MLIR asks that strides are positive, and that no two indices share an element."""
-        axes = list(zip(self.sizes, self.strides, strict=True))
+        """MLIR asks that no two indices share an element. A type may have said otherwise."""
+        axes = [x for x in zip(self.sizes, self.strides, strict=True) if x[1].range()[1] > 0]
         if len(axes) > _MAX_PERMUTED:
             raise Unsupported(f"dynamic strides on more than {_MAX_PERMUTED} axes")
 
@@ -189,7 +183,8 @@ def given(m: Machine, name: str, type: MemRefType, layout: Layout | None = None)
     """A memref of the caller's. The run is undefined where no caller could have made it."""
     sizes, strides, offset = layout = layout or Layout.arbitrary(m, name, type)
     extent, width = _extent(type, sizes, strides, offset), _width(m, type)
-    if type.layout and DYNAMIC in type.strides:
+    is_open = DYNAMIC in type.strides or (not type.is_static and 1 < len(sizes) <= _MAX_PERMUTED)
+    if type.layout and is_open:
         m.undefined_if(~layout.keeps_elements_apart(), "strides that make elements overlap")
     most = extent.range()[1]
     if extent.parts and most >= 2**31:
@@ -199,9 +194,10 @@ def given(m: Machine, name: str, type: MemRefType, layout: Layout | None = None)
     size = extent * width
     initial = arbitrary(m, name, cell_type(m, type.element), size)
     allocation = Allocation(size, Lifetime.ARGUMENT, initial, most=most * width)
-    view = _whole(Buffer.of(allocation), type, width, sizes, strides, offset)
-    backwards = any(stride.constant < 0 for stride in strides)
-    return view.within_allocation() if backwards else view
+    view = View(Buffer.of(allocation), type.element, width, sizes, strides, offset)
+    if type.layout and not (is_open and all(stride.range()[1] > 0 for stride in strides)):
+        view = view.with_layout_checked()
+    return view.within_allocation() if any(stride.constant < 0 for stride in strides) else view
 
 
 def pointee_size(m: Machine, name: str, type: Type, *, open_ended: bool = False) -> Exact:
