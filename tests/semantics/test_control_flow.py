@@ -96,11 +96,11 @@ func.func @f(%n: i32) -> i32 {
 """
 
 
-@pytest.mark.parametrize("trips", [-5, 0, 1, 1000])
+@pytest.mark.parametrize("trips", [-5, 0, 1, 5000])
 def test_run_executes_a_loop(trips):
     assert verify.run(SUM, [trips]) == [sum(range(trips))]
 
 
 def test_run_names_the_limit_on_trips():
-    with pytest.raises(Unsupported, match="a loop of over 4,096 trips"):
+    with pytest.raises(Unsupported, match="a loop of over 65,536 trips"):
         verify.run(SUM, [10**9])

@@ -24,6 +24,7 @@ from verify.ir.types import (
 )
 from verify.refinement.showing import show_lanes
 from verify.semantics import carriers
+from verify.semantics.bound import Bound
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import interpret
 from verify.semantics.lanes import Lane
@@ -34,6 +35,8 @@ from verify.semantics.tensors import Tensor
 from verify.semantics.unmodelled import unmodelled
 from verify.terms.numpy_backend import values_at
 from verify.terms.term import const
+
+_BOUND = Bound(longest=65_536)
 
 
 class UndefinedBehaviour(Exception):
@@ -64,7 +67,7 @@ def run_to_end(placed: Placed, arguments: Sequence[Any], table: OpTable[OpDef]) 
     if len(arguments) != len(function.arguments):
         raise ValueError(f"@{function.name} takes {len(function.arguments)} arguments")
     spirv = any(op.dialect == "spirv" for op in placed.walk())
-    m = Machine(Setup(32 if spirv else 64, first_call=True))
+    m = Machine(Setup(32 if spirv else 64, first_call=True, bound=_BOUND))
     # Building an empty tensor makes an undefined value, which needs an op.
     m.op = function.body.entry.ops[-1]
     names = [f"%{value.name or number}" for number, value in enumerate(function.arguments)]

@@ -16,19 +16,20 @@ from verify.refinement.pair import Pair, Runs
 from verify.refinement.questions import questions
 from verify.refinement.trial import GRACE_SECONDS, Attempt, Trial
 from verify.refinement.verdict import Verdict
-from verify.semantics.bound import DEFAULT_BOUND, Bound, Guide
+from verify.semantics.bound import DEFAULT_BOUND, MAX_TRIPS, Bound
 from verify.semantics.budget import Budget, Exhausted
-from verify.semantics.loops import MAX_TRIPS, PAST_BOUND, TOO_LONG, TooManyTrips
+from verify.semantics.guides import Guide
+from verify.semantics.loops import PAST_BOUND, TooManyTrips
 from verify.semantics.machine import Event
 from verify.solving.prover import OutOfTime, Prover
-from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of, values_at
+from verify.terms.numpy_backend import Assignment, Columns, as_columns, evaluate, row_of, values_at
 from verify.terms.term import FALSE, Term, all_of, any_of
 
 _NEAR, _FAR = Bound(40, 130), Bound(72, 400)
 _NEAR_ALONE, _FAR_ALONE = Bound(300, 400), Bound(1100, 2000)
 _LONG_NEST, _LONG_LOOP = 35, 260  # The trips of one input: past 2⁵ and past 2⁸.
 _SHARE_TO_LOOK = 0.1  # Of the time limit, for each question that can only improve a verdict.
-_GIVING_UP = (Exhausted, Unsupported, TooManyTrips, RecursionError)
+_GIVING_UP = (Exhausted, Unsupported, RecursionError)
 
 
 def within_the_bound(pair: Pair, prover: Prover, assumed: frozenset[str], trips: int) -> Attempt:
@@ -41,7 +42,7 @@ def within_the_bound(pair: Pair, prover: Prover, assumed: frozenset[str], trips:
             return Trial(pair, prover, Budget()).under(assumed)
         except TooManyTrips:
             if trips == 1:
-                raise Unsupported(f"over {in_all:,} trips that depend on the inputs") from None
+                raise
             trips //= 2
 
 
@@ -79,7 +80,7 @@ def _cut_offs(runs: Runs) -> list[Event]:
 
 
 def _is_past_the_limit(runs: Runs) -> bool:
-    return {event.what for event in _cut_offs(runs)} == {TOO_LONG}
+    return {event.what for event in _cut_offs(runs)} == {DEFAULT_BOUND.too_long}
 
 
 def _why_cut_off(attempt: Attempt) -> str:
@@ -139,10 +140,11 @@ class _Explorer:
             yield from long_inputs(self.first.runs, _LONG_NEST if is_nest else _LONG_LOOP)
 
     def alone(self, inputs: Assignment, most: Bound) -> tuple[Pair, Attempt] | None:
-        guide = Guide(dict(inputs))
+        guide = Guide(as_columns(inputs), alone=True)
         pair = replace(self.pair, bound=most._replace(guide=guide))
         runs = pair.run(self.first.runs.reading, self.budget)
-        return self._tried(pair, runs, long_samples(runs, _failure(runs), guide.inputs))
+        known = inputs | dict.fromkeys(guide.zeros, 0)
+        return self._tried(pair, runs, long_samples(runs, _failure(runs), known))
 
     def _tried(self, pair: Pair, runs: Runs, samples: Columns) -> tuple[Pair, Attempt] | None:
         """A difference in the samples is only a hint: it must stand in every reading."""

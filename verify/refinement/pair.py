@@ -114,7 +114,7 @@ class Pair:
         return {part for type in types for part in nested_types(type)}
 
     def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:
-        """Raises `Unsupported`, `Exhausted` and `TooManyTrips`."""
+        """Raises `Unsupported` and `Exhausted`."""
         runs = self._run(self.source, self.target, reading, budget, open_choices)
         source = without_dead_code(self.source, runs.source.machine)
         target = without_dead_code(self.target, runs.target.machine)
@@ -165,6 +165,8 @@ class Pair:
             results, whole_run = index_fits.excused(results, extensions)
             cut_off |= index_fits.in_doubt(extensions)
             given.append(~whole_run)
+        if self.bound.guide:
+            given.append(all_of(self.bound.guide.assumed))
         given = [condition for condition in dict.fromkeys(given) if condition is not TRUE]
         sink = FALSE if cut_off is FALSE else all_of(defined) & cut_off
         return Runs(reading, source, target, arguments, results, given, sink, self.hints, buffers)

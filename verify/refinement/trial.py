@@ -1,10 +1,14 @@
 """Deciding a pair under given assumptions, with its loops unrolled to one bound."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from strategies.environments import has_scalar
+from verify.ir.errors import Unsupported
 from verify.ir.types import BF16, F16, INDEX, Type
+from verify.refinement.cases import MAX_CASES, guide_around, steering
 from verify.refinement.pair import Pair, Reading, Runs
 from verify.refinement.search import NoProof, Refutation, Search, find_trivial
 from verify.refinement.verdict import Verdict
@@ -14,6 +18,7 @@ from verify.terms.numpy_backend import Assignment
 from verify.terms.term import FALSE, TRUE, Term, all_of, any_of
 
 _FINAL = (Verdict.PROVED, Verdict.VACUOUS)
+_SHARE_BEFORE_CASES = 0.03  # Of the time left.
 GRACE_SECONDS = 2.0  # For samples and the witness, when the solvers have used up the time.
 
 
@@ -101,14 +106,50 @@ class Trial(NamedTuple):
             return {}
 
     def _search(self, reading: Reading) -> tuple[Search, Refutation | NoProof | None]:
-        """The source first guesses its choices, which mostly ends in identical terms."""
+        """Where loops run as long as the arguments say, a solver soon gives way to cases."""
         self.budget.limit(max(self.prover.time_left, 0) + GRACE_SECONDS)
-        search = Search(self.pair.run(reading, self.budget), self.prover)
+        runs = self.pair.run(reading, self.budget)
+        if self.pair.bound.guide or self.pair.hints or not (deciding := steering(runs)):
+            return self._as_a_whole(runs)
+        briefly = Prover(_SHARE_BEFORE_CASES * max(self.prover.time_left, 0), self.prover.names)
+        search, found = self._replace(prover=briefly)._as_a_whole(runs)
+        search.prover = self.prover
+        if not isinstance(found, NoProof):
+            return search, found
+        with suppress(OutOfTime, Unsupported, Exhausted):
+            return self._by_cases(search, deciding)
+        return (search, found) if self.budget.is_spent else self._as_a_whole(runs)
+
+    def _by_cases(
+        self, whole: Search, deciding: list[Term]
+    ) -> tuple[Search, Refutation | NoProof | None]:
+        """Raises `OutOfTime` where the cases are too many."""
+        runs, unproved = whole.runs, None
+        left = all_of([*runs.given, runs.target.machine.record.followed])
+        ended = runs.target.machine.record.undefined_behaviour  # Perhaps before it was cut off.
+        left |= all_of(runs.given) & any_of(event.condition for event in ended)
+        for _ in range(MAX_CASES):
+            if (inputs := self.prover.find(left)) is None:
+                return whole, unproved
+            guide = guide_around(inputs, deciding)
+            pair = replace(self.pair, bound=self.pair.bound._replace(guide=guide))
+            pair.run(runs.reading, self.budget)  # Now the guide knows its path from the start.
+            search, found = self._replace(pair=pair)._search(runs.reading)
+            if isinstance(found, Refutation):
+                return search, found
+            if search.runs.sink is not FALSE or self.prover.time_left <= 0:
+                break
+            unproved = unproved or found
+            left &= ~all_of(guide.assumed)
+        raise OutOfTime
+
+    def _as_a_whole(self, runs: Runs) -> tuple[Search, Refutation | NoProof | None]:
+        """The source first guesses its choices, which mostly ends in identical terms."""
+        reading, search = runs.reading, Search(runs, self.prover)
         if not search.runs.source.machine.choices.count:
             return search, search.run()
         if not search.run(any_difference=True):
             return search, None
-        del search  # Its terms may be many.
         search = Search(self.pair.run(reading, self.budget, open_choices=True), self.prover)
         return search, search.run()
 

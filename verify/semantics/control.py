@@ -14,7 +14,7 @@ from verify.semantics.paths import meet
 from verify.semantics.ranges import settled
 from verify.semantics.state import State
 from verify.semantics.tensors import Tensor
-from verify.terms.term import FALSE, TRUE, Term, ite
+from verify.terms.term import TRUE, Term, ite
 
 Values = list[Any]
 Arm = Region | Callable[[], Values]
@@ -59,9 +59,7 @@ def fork(m: Machine, condition: Term) -> tuple[State | None, State | None]:
     """The state where a condition holds, and where it does not. None if no input gets there."""
     condition = settled(condition)
     if guide := m.setup.bound.guide:
-        taken = guide.holds(condition)
-        m.record.followed &= condition if taken else ~condition
-        condition = TRUE if taken else FALSE
+        condition = guide.decided(condition)
     if condition.value is None:
         return m.state.split(condition)
     return (m.state, None) if condition is TRUE else (None, m.state)

@@ -11,12 +11,12 @@ from verify.ir.program import Block, Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import DYNAMIC, TensorType, Type
 from verify.semantics.allocations import stack_frame
-from verify.semantics.bound import Guide
 from verify.semantics.budget import allow_deep_recursion
 from verify.semantics.calls import DeepCalls
 from verify.semantics.control import Flow, Jump, PathEnded, Values, Yield, arms, join
 from verify.semantics.definition import OpDef
 from verify.semantics.graphs import Cycle, Schedule, schedule
+from verify.semantics.guides import Guide
 from verify.semantics.loops import Trips
 from verify.semantics.machine import Machine
 from verify.semantics.recasts import is_reference, poison_reference
@@ -55,13 +55,11 @@ class Run(NamedTuple):
 
 
 def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTable[OpDef]) -> Run:
-    """Raises `Unsupported` and `TooManyTrips`. The function must have nothing `unmodelled`."""
+    """Raises `Unsupported`. The function must have nothing `unmodelled`."""
     function, interpreter = placed.function, _Interpreter(m, table)
     values: dict[Value, Any] = {}
     m.placed, m.interpreter = placed, interpreter
     m.op = function.body.entry.ops[-1]
-    if m.setup.bound.guide:
-        arguments = [_pinned(m, m.setup.bound.guide, value) for value in arguments]
     try:
         results = interpreter.execute(function, arguments, values)
     except PathEnded:
@@ -74,12 +72,10 @@ def interpret(placed: Placed, arguments: Sequence[Any], m: Machine, table: OpTab
 def _pinned(m: Machine, guide: Guide, value: Any) -> Any:
     if type(value) is not tuple:
         return value
-    lanes = tuple(map(guide.pinned, value))
-    for lane, pinned in zip(value, lanes, strict=True):
-        m.record.followed &= lane.bits.eq(pinned.bits)
-        if lane.bits in m.record.arguments:
-            m.record.arguments.add(pinned.bits)
-    return lanes
+    lanes = tuple(lane._replace(bits=guide.pinned(lane.bits)) for lane in value)
+    pairs = zip(value, lanes, strict=True)
+    m.record.arguments.update(new.bits for old, new in pairs if old.bits in m.record.arguments)
+    return value if lanes == value else lanes
 
 
 def _never_returned(m: Machine, type: Type) -> Any:
@@ -162,13 +158,15 @@ class _Interpreter:
         if len(steps) + len(block.ops) > MAX_STEPS:
             raise Unsupported(f"over {MAX_STEPS:,} ops")
         values.update(zip(block.arguments, arguments, strict=True))
-        last = block.ops[-1] if block.ops else None
+        last, guide = block.ops[-1] if block.ops else None, m.setup.bound.guide
         for op in block.ops:
             m.op, reached = op, m.reached
             for value in op.results:
                 if isinstance(value.type, TensorType):
                     check_size(value.type, m)
             operands = [values[x] for x in op.operands]
+            if guide:
+                operands = [_pinned(m, guide, value) for value in operands]
             try:
                 result = self.ops[op.name].meaning(m, *operands)
             except IllTyped as broken:

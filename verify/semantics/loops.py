@@ -19,23 +19,22 @@ from verify.semantics.state import State
 from verify.semantics.tensors import Tensor
 from verify.terms.term import FALSE, TRUE, Term, all_of
 
-MAX_TRIPS = 4096  # Of one loop.
-MAX_TRIPS_IN_ALL = 16_384
 _FEW_TRIPS = 64
-TOO_LONG = f"a loop of over {MAX_TRIPS:,} trips"
 ENDLESS = "a loop that never ends"
 PAST_BOUND = "a loop that goes on past the bound"
 
 
-class TooManyTrips(Exception):
+class TooManyTrips(Unsupported):
     """The bound is too high for so many loops."""
 
 
 class Trips:
-    """Counts the trips of one loop. A `long` one is known to pass `MAX_TRIPS`."""
+    """Counts the trips of one loop. A `long` one is known to pass the bound's `longest`."""
 
     def __init__(self, m: Machine, *, long: bool = False) -> None:
         self.m, self.op, self.outside, self.long = m, m.op, m.trips, long
+        self.bound = bound = m.setup.bound
+        self.guide = bound.guide if bound.guide and bound.guide.alone else None
         self.count = self.uncertain = 0
         self.route: Route | None = None
         self.earlier: tuple[Values, State] | None = None
@@ -44,14 +43,14 @@ class Trips:
         """Begin a trip in the machine's state, unless the run is cut off here."""
         m = self.m
         m.op = self.op
-        if self.count and (self.long or m.setup.bound.guide or m.state.route is not self.route):
+        if self.count and (self.long or self.guide or m.state.route is not self.route):
             self.uncertain += 1
             m.record.uncertain_trips += 1
         m.record.trips += 1
-        if m.record.trips > MAX_TRIPS_IN_ALL:
-            raise Unsupported(f"over {MAX_TRIPS_IN_ALL:,} trips in all")
-        if m.record.uncertain_trips > m.setup.bound.in_all:
-            raise TooManyTrips
+        if m.record.trips > 4 * self.bound.longest:
+            raise Unsupported(f"over {4 * self.bound.longest:,} trips in all")
+        if m.record.uncertain_trips > self.bound.in_all:
+            raise TooManyTrips(f"over {self.bound.in_all:,} trips that depend on the inputs")
         if why := self._reason_to_stop(carried):
             m.cut_off(why)
             return False
@@ -68,9 +67,9 @@ class Trips:
             return ENDLESS
         if self.count & self.count - 1 == 0:
             self.earlier = carried, self.m.state.copy()
-        if self.uncertain > self.m.setup.bound.trips:
-            return TOO_LONG if self.long else PAST_BOUND
-        return TOO_LONG if self.count > MAX_TRIPS else ""
+        if self.uncertain > self.bound.trips:
+            return self.bound.too_long if self.long else PAST_BOUND
+        return self.bound.too_long if self.count > self.bound.longest else ""
 
     def _repeats(self, carried: Values) -> Term:
         """Where the state is an earlier one, if that is so on every input or on the guide's.
@@ -79,7 +78,7 @@ class Trips:
         """
         if not self.earlier:
             return FALSE
-        (values, state), guide = self.earlier, self.m.setup.bound.guide
+        (values, state), guide = self.earlier, self.guide
         if guide:
             same = all_of(map(_same, carried, values))
             same &= self.m.state.same_as(state) if guide.holds(same) else FALSE
@@ -150,7 +149,7 @@ def counted(
         return [(Lane(counter + step),), *results]
 
     least = bounds(upper, signed).low - bounds(lower, signed).high
-    long = least > MAX_TRIPS * max(bounds(step, signed).high, 1)
+    long = least > m.setup.bound.longest * max(bounds(step, signed).high, 1)
     return loop(m, [(Lane(lower),), *carried], test, trip, long=long)[1:]
 
 
