@@ -256,3 +256,43 @@ def test_forall_fills_its_shared_output():
     arguments = "%t: tensor<3xi32>, %u: tensor<3xi32>"
     verdicts = [outcome(arguments, loop.format(n), "return %u : M").verdict for n in (3, 2)]
     assert verdicts == ["proved", "refuted"]
+
+
+def unrolled_twice(remainder):
+    """Sums floats in pairs, and then what is left from `remainder` on."""
+    add = "%v{0} = memref.load %m[{1}] : M; %t{0} = arith.addf {2}, %v{0} : f32".format
+    return f"""%p = arith.maxsi %n, %c0 : index; %odd = arith.remsi %p, %c2 : index;
+        %even = arith.subi %p, %odd : index; %late = arith.maxsi %even, %c5 : index;
+        %x = scf.for %i = %c0 to %even step %c2 iter_args(%s = %a) -> f32 {{;
+        %j = arith.addi %i, %c1 : index; {add(0, "%i", "%s")}; {add(1, "%j", "%t0")};
+        scf.yield %t1 : f32; }};
+        %r = scf.for %i = {remainder} to %p step %c1 iter_args(%s = %x) -> f32 {{;
+        {add(2, "%i", "%s")}; scf.yield %t2 : f32; }}; return %r : f32"""
+
+
+@pytest.mark.parametrize(
+    ("size", "remainder", "expected"),
+    [
+        ("?", "%even", ("tested", 8)),
+        ("12", "%even", ("proved", None)),
+        ("12", "%late", ("refuted", None)),
+    ],
+)
+def test_other_trips_in_the_target_are_decided_by_cases(size, remainder, expected, monkeypatch):
+    monkeypatch.setattr("verify.refinement.trial._FEW_QUESTIONS", -1)
+    source = """%r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %a) -> f32 {;
+        %v = memref.load %m[%i] : M; %t = arith.addf %s, %v : f32; scf.yield %t : f32; };
+        return %r : f32"""
+    arguments = f"%m: memref<{size}xf32>, %n: index, %a: f32"
+    assert said(outcome(arguments, source, unrolled_twice(remainder), minimal=False)) == expected
+
+
+@pytest.mark.parametrize("count", [-12345, 0, 3, 8, 21])
+def test_no_case_is_left_out(count, monkeypatch):
+    """The fault needs one count and one value, so no sample shows it."""
+    monkeypatch.setattr("verify.refinement.trial._FEW_QUESTIONS", -1)
+    wrong = f"""%count = arith.constant {count} : i32; %e = arith.cmpi eq, %n, %count : i32;
+        %f = arith.cmpi eq, %a, %k987654 : i32; %g = arith.andi %e, %f : i1;
+        %x = arith.select %g, %k1, %r : i32; return %x"""
+    loop = summing(step="%k3")
+    assert outcome(N, loop, loop.replace("return %r", wrong)).verdict == "refuted"

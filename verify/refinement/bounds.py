@@ -13,7 +13,7 @@ from math import log
 from verify.ir.errors import Unsupported
 from verify.refinement.long_runs import long_inputs, long_samples
 from verify.refinement.pair import Pair, Runs
-from verify.refinement.questions import questions
+from verify.refinement.search import open_questions
 from verify.refinement.trial import GRACE_SECONDS, Attempt, Trial
 from verify.refinement.verdict import Verdict
 from verify.semantics.bound import DEFAULT_BOUND, MAX_TRIPS, Bound
@@ -103,8 +103,9 @@ class _Explorer:
             return None
         pair = replace(self.pair, bound=most._replace(trips=trips, in_all=2 * most.in_all))
         runs = pair.run(self.first.runs.reading, self.budget)
-        samples = long_samples(runs, _failure(runs), self.first.uncovered or {}, trips)
-        if refuted := self._tried(pair, runs, samples):
+        failure = _failure(runs)
+        samples = long_samples(runs, failure, self.first.uncovered or {}, trips)
+        if refuted := self._tried(pair, runs, failure, samples):
             return refuted
         goes_on, outlasts = evaluate([runs.sink, _outlasts(runs)], samples)
         if outlasts.any():
@@ -144,12 +145,15 @@ class _Explorer:
         pair = replace(self.pair, bound=most._replace(guide=guide))
         runs = pair.run(self.first.runs.reading, self.budget)
         known = inputs | dict.fromkeys(guide.zeros, 0)
-        return self._tried(pair, runs, long_samples(runs, _failure(runs), known))
+        failure = _failure(runs)
+        return self._tried(pair, runs, failure, long_samples(runs, failure, known))
 
-    def _tried(self, pair: Pair, runs: Runs, samples: Columns) -> tuple[Pair, Attempt] | None:
+    def _tried(
+        self, pair: Pair, runs: Runs, failure: Term, samples: Columns
+    ) -> tuple[Pair, Attempt] | None:
         """A difference in the samples is only a hint: it must stand in every reading."""
         ended = all_of([*runs.given, runs.target.machine.record.followed])
-        compared, failing = evaluate([ended, _failure(runs)], samples)
+        compared, failing = evaluate([ended, failure], samples)
         self.compared |= bool(compared.any())
         if not failing.any():
             return None
@@ -177,7 +181,5 @@ def _outlasts(runs: Runs) -> Term:
 
 
 def _failure(runs: Runs) -> Term:
-    excluded = {~condition for condition in runs.given}
-    asked = questions(runs.target.machine, runs.results)
-    wrong = any_of(x.wrong for x in asked if x.wrong not in excluded)
+    wrong = any_of(question.wrong for question in open_questions(runs))
     return FALSE if wrong is FALSE else all_of(runs.given) & wrong

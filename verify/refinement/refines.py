@@ -21,7 +21,6 @@ from verify.refinement.verdict import Verdict
 from verify.semantics.bound import DEFAULT_TRIPS
 from verify.semantics.budget import Budget, Exhausted
 from verify.semantics.definition import OpDef
-from verify.semantics.loops import TooManyTrips
 from verify.semantics.unmodelled import no_model, unmodelled
 from verify.solving.prover import Prover
 
@@ -154,7 +153,7 @@ def _decide(pair: Pair, options: Options) -> Outcome:
             trial = Trial(
                 pair, briefly, Budget(budget.ends), needs_a_lane=best.verdict != Verdict.PROVED
             )
-            with suppress(Exhausted, Unsupported, TooManyTrips):
+            with suppress(Exhausted, Unsupported):
                 without = trial.under(frozenset(best.runs.assumptions) - {name})
                 covers = without.uncovered is None or best.uncovered is not None
                 best = without if without.verdict == Verdict.PROVED and covers else best

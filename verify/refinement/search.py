@@ -52,9 +52,7 @@ class Search:
     def run(self, *, any_difference: bool = False) -> Refutation | NoProof | None:
         """None is a proof. `any_difference` returns a difference as it is found, unexamined."""
         self._any_difference = any_difference
-        asked = list(questions(self.runs.target.machine, self.runs.results))
-        excluded = {~condition for condition in self.runs.given} if asked else set()
-        asked = [question for question in asked if question.wrong not in excluded]
+        asked = open_questions(self.runs)
         claims = distinct_claims(self.runs, asked) if asked else []
         while claims:
             unsettled: dict[Claim, None] = {}
@@ -184,6 +182,13 @@ class Search:
         inputs = inputs | dict(zip(choices, values_at(list(choices.values()), inputs), strict=True))
         wrong = values_at([question.wrong for question in claim.questions], inputs)
         return Counterexample(claim.questions[wrong.index(1)], inputs)
+
+
+def open_questions(runs: Runs) -> list[Question]:
+    """Those that neither the terms nor what is given answer plainly."""
+    asked = list(questions(runs.target.machine, runs.results))
+    excluded = {~condition for condition in runs.given} if asked else set()
+    return [question for question in asked if question.wrong not in excluded]
 
 
 def find_trivial(condition: Term, fixed: Assignment) -> Assignment | None:

@@ -10,7 +10,7 @@ from verify.ir.errors import Unsupported
 from verify.ir.types import BF16, F16, INDEX, Type
 from verify.refinement.cases import MAX_CASES, guide_around, steering
 from verify.refinement.pair import Pair, Reading, Runs
-from verify.refinement.search import NoProof, Refutation, Search, find_trivial
+from verify.refinement.search import NoProof, Refutation, Search, find_trivial, open_questions
 from verify.refinement.verdict import Verdict
 from verify.semantics.budget import Budget, Exhausted
 from verify.solving.prover import OutOfTime, Prover
@@ -19,6 +19,7 @@ from verify.terms.term import FALSE, TRUE, Term, all_of, any_of
 
 _FINAL = (Verdict.PROVED, Verdict.VACUOUS)
 _SHARE_BEFORE_CASES = 0.03  # Of the time left.
+_FEW_QUESTIONS = 24
 GRACE_SECONDS = 2.0  # For samples and the witness, when the solvers have used up the time.
 
 
@@ -111,14 +112,18 @@ class Trial(NamedTuple):
         runs = self.pair.run(reading, self.budget)
         if self.pair.bound.guide or self.pair.hints or not (deciding := steering(runs)):
             return self._as_a_whole(runs)
-        briefly = Prover(_SHARE_BEFORE_CASES * max(self.prover.time_left, 0), self.prover.names)
-        search, found = self._replace(prover=briefly)._as_a_whole(runs)
-        search.prover = self.prover
-        if not isinstance(found, NoProof):
-            return search, found
+        if len(open_questions(runs)) <= _FEW_QUESTIONS:
+            seconds = _SHARE_BEFORE_CASES * max(self.prover.time_left, 0)
+            briefly = self._replace(prover=Prover(seconds, self.prover.names))
+            search, found = briefly._as_a_whole(runs)
+            if not isinstance(found, NoProof):
+                return replace(search, prover=self.prover), found
+        whole = Search(runs, self.prover)
         with suppress(OutOfTime, Unsupported, Exhausted):
-            return self._by_cases(search, deciding)
-        return (search, found) if self.budget.is_spent else self._as_a_whole(runs)
+            return self._by_cases(whole, deciding)
+        if self.budget.is_spent:
+            return whole, NoProof(f"not every trip count was decided in {self.prover.seconds:g} s")
+        return self._as_a_whole(runs)
 
     def _by_cases(
         self, whole: Search, deciding: list[Term]
