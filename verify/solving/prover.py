@@ -10,10 +10,11 @@ from math import inf
 
 from verify.solving import solvers
 from verify.solving.abstraction import abstractions
+from verify.solving.integers import inputs_of, is_index_arithmetic, to_integer_query
 from verify.solving.merging import merged
 from verify.solving.smtlib import Query, to_query
 from verify.solving.solvers import Answer, CannotStart, Died
-from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of
+from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of, values_at
 from verify.terms.samples import around, every_input, sample
 from verify.terms.term import FALSE, Term, is_inexact, substitute, variable, variables, walk
 
@@ -23,6 +24,8 @@ _FEW_CELLS = 2**18  # Enumerating these is quicker than asking a solver.
 _QUESTION_SHARE = 0.75  # Of the time left, so that one hard question does not starve the rest.
 _MERGE_SHARE = 0.4
 _ABSTRACT_SHARE = 0.7
+_BRIEF_SHARE = 0.04  # For circuits, before integers are tried.
+_INTEGER_SHARE = 0.4
 _FIRST_SHARE = 0.8  # For a solver that has another one after it.
 _SECONDS_FOR_TWO_SOLVERS = 3.0  # In less, z3 seldom answers what bitwuzla could not.
 _LEAST_SECONDS = 0.005
@@ -149,6 +152,15 @@ class Prover:
                     return found
         if _enumeration_cost(condition) <= _MAX_ENUMERATED_CELLS:
             return _enumerate(condition)
+        if "z3" in self._solvers and is_index_arithmetic(condition):
+            with suppress(OutOfTime):
+                return self._ask(first, condition, _BRIEF_SHARE)
+            with suppress(OutOfTime):
+                model = self._ask("z3", condition, _INTEGER_SHARE, to_integer_query)
+                if model is None:
+                    return None
+                if values_at([condition], inputs := inputs_of(model)) == [1]:
+                    return inputs
         patient = others and self.time_left > _SECONDS_FOR_TWO_SOLVERS
         for name in self._solvers:  # With time left, the one before used its share, or broke.
             with suppress(OutOfTime):
@@ -171,10 +183,12 @@ class Prover:
             return False
         return True
 
-    def _ask(self, name: str, condition: Term, share: float) -> Assignment | None:
+    def _ask(
+        self, name: str, condition: Term, share: float, write: Callable[[Term], Query] = to_query
+    ) -> Assignment | None:
         if self.time_left < _LEAST_SECONDS or not self._starts(name):
             raise OutOfTime
-        query = to_query(condition)
+        query = write(condition)
         try:
             answer = solvers.solver(name).ask(query, share * max(self.time_left, 0))
         except Died as death:
