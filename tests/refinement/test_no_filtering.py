@@ -17,6 +17,12 @@ SCALED = "%s = math.{} %a; %k = arith.constant {}; %r = arith.mulf %s, %k".forma
 HALVED = "%m = arith.constant -1 : index; %o = arith.constant 1 : index;"
 HALVED += "%h = arith.shrui %m, %o : index;"
 ONES = "%h = spirv.Constant -1;"
+CELLS = "memref<4xi32>, index -> i32 => memref<4xi32>, i32 -> i32"
+BRANCH = (
+    "%r = scf.if %c -> index { %n = arith.cmpi slt, %h, %o : index;"
+    "%x = scf.if %n -> index { scf.yield %a : index } else { scf.yield %a : index };"
+    "scf.yield %x : index } else { scf.yield %a : index }"
+)
 TWO = "index -> index, index => i32 -> i32, i32"
 
 # fmt: off
@@ -47,6 +53,15 @@ CASES = [
     ("refuted", INDEX, HALVED + "%c = arith.cmpi eq, %a, %o; %r = arith.select %c, %h, %a",
      ONES + "return %h"),
     ("vacuous", INDEX, HALVED + "%q = arith.divui %a, %h; return %a", ONES + "return %h"),
+    # In an address or a branch it excuses the run, but only on the inputs that get there.
+    ("vacuous", CELLS, HALVED + "%i = arith.shrui %h, %b : index; %r = memref.load %a[%i];"
+     "%z = arith.constant 30 : index; %k = arith.cmpi eq, %b, %z : index;"
+     "%q = arith.divui %k, %k : i1", "%r = spirv.Constant 0 : i32"),
+    ("refuted", CELLS, HALVED + "%r = memref.load %a[%b]", "%r = spirv.Constant 0 : i32"),
+    ("refuted", INDEX, HALVED + "%c = arith.cmpi eq, %a, %o;" + BRANCH, "%r = spirv.Constant 0"),
+    ("proved index-fits", INDEX, HALVED + "%c = arith.cmpi eq, %a, %o;" + BRANCH,
+     "%o = spirv.Constant 1; %c = spirv.IEqual %a, %o; %z = spirv.Constant 0;"
+     "%r = arith.select %c, %z, %a"),
     # A choice cannot be made so as to earn an excuse.
     ("refuted", "i32 -> i32", "%u = spirv.Undef : i64; %i = arith.index_cast %u : i64 to index;"
      "%w = arith.index_cast %i : index to i64; %t = arith.trunci %w : i64 to i32;"

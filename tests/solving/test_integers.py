@@ -11,7 +11,7 @@ from verify.solving.prover import Prover
 from verify.terms.numpy_backend import values_at
 from verify.terms.term import all_of, any_of, variable, walk
 
-LEFT_FREE = {"and", "or", "xor", "shl", "lshr", "ashr"}
+BITWISE, SHIFTS = {"and", "or", "xor"}, {"shl", "lshr", "ashr"}
 I, J, N, M = (variable(name, 64) for name in "ijnm")  # noqa: E741
 
 
@@ -23,7 +23,7 @@ def solved(condition):
 
 
 def is_exact(term):
-    return not any(x.op in LEFT_FREE and x.width > 1 for x in walk([term]))
+    return not any(x.op in SHIFTS or (x.op in BITWISE and x.width > 1) for x in walk([term]))
 
 
 def test_random_terms_have_their_values_and_no_others():
