@@ -31,7 +31,7 @@ def is_index_arithmetic(condition: Term) -> bool:
 
 
 def to_integer_query(condition: Term) -> Query:
-    writer = _Writer()
+    writer = _IntegerWriter()
     terms = walk([condition], _operands)
     signed = {arg for term in terms if term.op in ("slt", "sext") for arg in term.args}
     for term in terms:
@@ -84,7 +84,7 @@ def _either(condition: str, a: Integer, b: Integer) -> Integer:
     return Integer(f"(ite {condition} {a.text} {b.text})", min(a.low, b.low), max(a.high, b.high))
 
 
-class _Writer:
+class _IntegerWriter:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.variables: list[Term] = []

@@ -59,7 +59,8 @@ def _typing(op: Operation) -> None:
     require(end.operand_types == results, "must give what its region yields")
     require(not passthru or tuple(passthru) == results, "needs a passthru like its one result")
     if not masked:
-        require(not passthru or sizes_of(mask) == sizes_of(op.type), "needs a mask like its result")
+        if passthru and sizes_of(mask) != sizes_of(op.type):  # MLIR's verifier lets it pass.
+            raise Unsupported("an empty vector.mask whose passthru is not shaped like its mask")
         return
     [inner] = masked
     require(end.operands == inner.results, "must yield the results of the op that it masks")
