@@ -245,7 +245,49 @@ def buffers(scratch: Path) -> Iterator[Figure]:
     yield Figure("ten times the loads and stores", many.seconds / usual.seconds, "<= 12")
 
 
-BENCHMARKS = {each.__name__: each for each in (pairs, scaling, buffers, sweep, founding, all_ops)}
+def loops(scratch: Path) -> Iterator[Figure]:
+    import verify
+
+    def lowered(upper: str) -> tuple[str, str]:
+        """A guarded update of each element, and what the compiler makes of it."""
+        type = "memref<500xi32>"
+        source = f"""func.func @f(%m: {type}, %n: index, %x: i32) {{
+          %c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %c7 = arith.constant 7 : index
+          %upper = {upper} : index
+          scf.for %i = %c0 to %upper step %c1 {{
+            %v = memref.load %m[%i] : {type}
+            %low = arith.cmpi slt, %v, %x : i32
+            scf.if %low {{ memref.store %x, %m[%i] : {type} }}
+          }}
+          return
+        }}"""
+        return source, verify.lower(source, verify.Tool(TOOL))
+
+    def seconds(upper: str, verdict: str) -> float:
+        """In this process, since its start would hide how the work grows."""
+        texts, times = lowered(upper), []
+        for _ in range(5):
+            started = time.perf_counter()
+            assert verify.check(*texts).counts == {verdict: 1}
+            times.append(time.perf_counter() - started)
+        return median(times)
+
+    few, many = (seconds(f"arith.constant {trips}", "proved") for trips in (50, 500))
+    yield Figure("500 constant trips / 50", many / few, "<= 12", f"{many * 1000:.0f} ms")
+    bare = median(bare_starts())
+    for work, upper, verdict, target in (
+        ("a loop of at most 7 trips", "arith.andi %n, %c7", "proved", "<= 2"),
+        ("a loop past the bound", "arith.addi %n, %c0", "tested", "none"),
+    ):
+        taken = seconds(upper, verdict)
+        yield Figure(f"{work} / a bare start", taken / bare, target, f"{taken * 1000:.0f} ms")
+
+
+BENCHMARKS = {
+    each.__name__: each for each in (pairs, scaling, buffers, loops, sweep, founding, all_ops)
+}
 
 
 def main() -> None:
