@@ -128,6 +128,12 @@ def test_a_file_that_is_cut_short_keeps_its_whole_functions():
     assert (whole.error, cut.error.cause) == (None, "expected an operand, found the end")
 
 
+def test_a_bare_constant_of_a_function_has_no_model():
+    text = GOOD.replace("  return", "  %g = constant @NAME : (i32) -> i32\n  return")
+    names = [op.unmodelled for op in first_function(text).function.walk()]
+    assert names == ["", "func.constant", ""]
+
+
 def test_a_call_is_checked_against_its_callee():
     call = GOOD.replace("arith.addi %a, %a : i32", "call @g(%a) : (i32) -> i32")
     assert "not in its module" in str(functions(call)[0].error)

@@ -29,6 +29,8 @@ class OpReader(ValueReader):
         names = self._result_names()
         generic, at, depth = self.sees('"'), self.at, self.depth
         written = self.string() if generic else self.need(WORD, "an op")
+        if written == "constant" and self.sees("@"):  # Of a number, it is the old arith.constant.
+            written = "func.constant"
         forms = self.table.readings.get(written.removeprefix("std."), ())
         if written in FUNCTION_KINDS:
             raise self.fail("expected '}' before the next function", at)
