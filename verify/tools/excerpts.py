@@ -28,13 +28,15 @@ def renumbered(placed: Placed) -> list[Function]:
 
 
 def inputs_of(ops: Iterable[Operation]) -> tuple[Value, ...]:
-    """The values that the ops use and do not define."""
+    """The values that the ops, and those in their regions, use and do not define."""
     defined: set[Value] = set()
     used: dict[Value, None] = {}
     for op in ops:
-        used |= dict.fromkeys(operand for operand in op.operands if operand not in defined)
-        defined.update(op.results)
-    return tuple(used)
+        for each in (op, *(inner for region in op.regions for inner in region.walk())):
+            used |= dict.fromkeys(each.uses)
+            defined.update(each.results)
+            defined.update(x for part in each.regions for b in part.blocks for x in b.arguments)
+    return tuple(value for value in used if value not in defined)
 
 
 def function_of(
