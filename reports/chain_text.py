@@ -1,6 +1,7 @@
 """The chains of a log, for a terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
+from textwrap import wrap
 
 from reports import document as doc
 from reports.chains import PassChain
@@ -11,7 +12,7 @@ Paint = Callable[[str, str], str]
 _MANY_CHAINS = 12
 _NAMED_FUNCTIONS = 5
 _LONGEST_PASS = 44
-_LONGEST_LINE = 150
+_LONGEST_LINE = 120
 
 
 def paragraphs(chains: Sequence[PassChain], paint: Paint, verbose: bool) -> Iterator[list[str]]:
@@ -45,14 +46,19 @@ def _unchecked(chains: Sequence[PassChain], paint: Paint) -> Iterator[str]:
 
 def _chain(chain: PassChain, paint: Paint, verbose: bool) -> Iterator[str]:
     yield f"{paint(chain.name, 'bold')}  {paint(chain.statement, chain.verdict)}"
-    links = list(chain.links(folded=not verbose))
-    numbers = max(len(link.numbers) for link in links)
-    verdicts = max(len(link.verdict) for link in links)
-    passes = min(max(len(link.passes()) for link in links), _LONGEST_PASS)
-    for link in links:
-        verdict = paint(link.verdict.ljust(verdicts), link.verdict)
-        rest = f"{link.passes():{passes}}  {link.remark}".rstrip()
-        yield f"  {link.numbers:>{numbers}}  {verdict}  {rest if verbose else cut(rest)}"
+    stretches = list(chain.stretches(folded=not verbose))
+    names = [x.passes if len(x.steps) == 1 else f"{len(x.steps)} steps" for x in stretches]
+    numbers = max(len(each.numbers) for each in stretches)
+    verdicts = max(len(each.verdict) for each in stretches)
+    passes = min(max(map(len, names)), _LONGEST_PASS)
+    margin = " " * (numbers + verdicts + 8)
+    for stretch, name in zip(stretches, names, strict=True):
+        verdict = paint(stretch.verdict.ljust(verdicts), stretch.verdict)
+        rest = f"{name:{passes}}  {stretch.remark}".rstrip()
+        yield f"  {stretch.numbers:>{numbers}}  {verdict}  {rest if verbose else cut(rest)}"
+        if len(stretch.steps) > 1:
+            lines = wrap(stretch.passes, _LONGEST_LINE - len(margin), break_on_hyphens=False)
+            yield from (margin + paint(line, "dim") for line in lines)
 
 
 def cut(line: str) -> str:

@@ -10,19 +10,18 @@ from reports import document as doc
 from reports import listing
 from reports.document import Record, joined, one_line
 
-_NAMED_PASSES = 3
+_LONGEST_UNFOLDED = 3
 
 
 class Stretch(NamedTuple):
-    """One step, or several in a row that went unchecked for one reason."""
+    """One step, or many in a row that went unchecked."""
 
     verdict: str
     steps: list[Record]
 
-    def passes(self, most: int | None = _NAMED_PASSES) -> str:
-        names = list(dict.fromkeys(step["pass"] for step in self.steps))
-        rest = len(names) - len(names[:most])
-        return one_line(joined([*names[:most], rest and f"{rest} more"]))
+    @property
+    def passes(self) -> str:
+        return one_line(joined(dict.fromkeys(step["pass"] for step in self.steps)))
 
     @property
     def numbers(self) -> str:
@@ -30,8 +29,10 @@ class Stretch(NamedTuple):
 
     @property
     def remark(self) -> str:
-        count = len(self.steps) > 1 and doc.plural(len(self.steps), "step")
-        return one_line(joined([count, doc.remark(self.steps[0])], ": "))
+        missing = dict.fromkeys(name for step in self.steps for name in step.get("unsupported", ()))
+        if missing and len(self.steps) > 1:
+            return one_line(f"no model for {joined(missing)}")
+        return one_line(joined(dict.fromkeys(map(doc.remark, self.steps)), "; "))
 
 
 class PassChain(NamedTuple):
@@ -72,13 +73,13 @@ class PassChain(NamedTuple):
             return joined([f"first wrong at {one_line(wrong['pass'])}", gaps], "; ")
         return gaps or f"{total}: {doc.tally(self.counts)}"
 
-    def links(self, *, folded: bool = True) -> Iterator[Stretch]:
-        def key(step: Record) -> object:
-            return (step["verdict"], doc.reason(step)) if folded and is_gap(step) else id(step)
-
-        for _, group in groupby(self.steps, key):
+    def stretches(self, *, folded: bool = True) -> Iterator[Stretch]:
+        for verdict, group in groupby(self.steps, lambda step: step["verdict"]):
             steps = list(group)
-            yield Stretch(steps[0]["verdict"], steps)
+            if folded and is_gap(steps[0]) and len(steps) > _LONGEST_UNFOLDED:
+                yield Stretch(verdict, steps)
+            else:
+                yield from (Stretch(verdict, [step]) for step in steps)
 
 
 def is_gap(step: Record) -> bool:

@@ -92,7 +92,7 @@ def _result(result: Record) -> list[str]:
 
 
 def _chain(chain: chains.PassChain) -> str:
-    rows = ([x.numbers, x.verdict, _code(x.passes(None)), _code(x.remark)] for x in chain.links())
+    rows = ([x.numbers, x.verdict, _code(x.passes), _code(x.remark)] for x in chain.stretches())
     title = f"{_code(chain.name)}: {_code(chain.statement)}"
     return _table(title, ("step", "verdict", "pass", "reason"), rows)
 

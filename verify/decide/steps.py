@@ -7,12 +7,14 @@ from verify.decide.changed import changed
 from verify.decide.guard import guarded
 from verify.decide.result import Result
 from verify.decide.settings import Settings
-from verify.decide.verdicts import confirmed, decide_pair
+from verify.decide.verdicts import confirmed, decide_pair, verdict_of
 from verify.ir.errors import ReadError, Source, TypingError
 from verify.ir.program import Placed
+from verify.ir.text.boundaries import FUNCTION_KINDS
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
 from verify.logs.steps import PassStep
+from verify.refinement.refines import without_model
 from verify.refinement.verdict import Verdict
 from verify.rewriters.pairing import Copy, Rank, read_target
 from verify.rewriters.program import Program
@@ -21,6 +23,7 @@ from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import diagnostics, pipelines
 
 _KEPT = 8
+_UNCHANGED = Result(Verdict.VACUOUS, "the pass now leaves this function as it is")
 
 _recent: dict[tuple[int, str, str], Placed] = {}
 """One step's target is the next one's source."""
@@ -43,11 +46,8 @@ def run_again(step: PassStep, tool: Rewriter, settings: Settings) -> Result | No
         result = _labelled(Result(output.failure, output.reason, obstacle=output.obstacle), step)
     else:
         header, after = step.header._replace(failure=""), Source(output.text, "target")
-        again = replace(step, header=header, after=after, verdict=None, moves_context=True)
-        decided = decide_step(again, settings)
-        if decided is None:
-            return None
-        result = decided
+        again = replace(step, header=header, after=after, verdict=None, kinds=step.kinds[:1])
+        result = decide_step(again, settings) or _labelled(_UNCHANGED, step)
     return replace(result, tool=tool.name, tool_version=tool.release)
 
 
@@ -71,6 +71,9 @@ def _decide(step: PassStep, settings: Settings) -> Result | None:
     declined = Result(Verdict.DECLINED, f"the pass failed: {failure}")
     if not (step.before and step.after):
         return settled or declined
+    if foreign := [kind for kind in dict.fromkeys(step.kinds) if kind not in FUNCTION_KINDS]:
+        unmodelled = replace(verdict_of(without_model(foreign)), changed=True)
+        return settled or (declined if failure else unmodelled)
     try:
         source = _function(step.before, step.function, settings.table)
     except ReadError as error:
@@ -83,7 +86,8 @@ def _decide(step: PassStep, settings: Settings) -> Result | None:
         return settled or (declined if failure else _unread(error))
     if failure:
         return declined
-    if not (step.moves_context or changed(source, target)):
+    is_moved = not step.moved_ops.isdisjoint(settings.table.spelled)
+    if not (is_moved or changed(source, target)):
         return None
     return settled or _across(step, source, target, settings)
 

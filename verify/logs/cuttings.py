@@ -65,13 +65,22 @@ class Unit:
     def function(self) -> Piece:
         return self.levels[-1][0]
 
-    def is_like(self, other: "Unit", *, functions: bool = True) -> bool:
+    @property
+    def pieces(self) -> list[Piece]:
+        return [piece for level in self.levels for piece in level]
+
+    def is_like(self, other: "Unit") -> bool:
         """Whether both say the same, whatever their aliases and the names of their values."""
-        ours, theirs = (
-            [x for level in each.levels for x in level if functions or not x.is_function]
-            for each in (self, other)
+        return _are_alike(self.pieces, other.pieces)
+
+    def moved_ops(self, other: "Unit") -> frozenset[str]:
+        """Those beside the functions, such as globals, that are not alike in both."""
+        ops = {piece.op for piece in self.pieces + other.pieces if not piece.is_function}
+        return frozenset(
+            op
+            for op in ops
+            if not _are_alike(*([x for x in each.pieces if x.op == op] for each in (self, other)))
         )
-        return len(ours) == len(theirs) and all(map(is_like, ours, theirs))
 
     def cutting(self, file: str) -> Cutting:
         parts = list(self._parts())
@@ -114,6 +123,10 @@ def _gather(text: str, defined: Mapping[str, str], used: dict[str, str]) -> None
             found.append(name)
             wanted.update(_ALIAS.findall(defined[name]))
     used.update((name, defined[name]) for name in reversed(found) if name not in used)
+
+
+def _are_alike(ours: list[Piece], theirs: list[Piece]) -> bool:
+    return len(ours) == len(theirs) and all(map(is_like, ours, theirs))
 
 
 def is_like(ours: Piece, theirs: Piece) -> bool:

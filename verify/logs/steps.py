@@ -29,7 +29,8 @@ class PassStep:
     after: Source | None = None
     verdict: Verdict | None = None
     reason: str = ""
-    moves_context: bool = False  # Whether a global or the like changed, that the function needs.
+    kinds: tuple[str, ...] = ()  # The function's own op, before and after.
+    moved_ops: frozenset[str] = frozenset()  # What changed beside it, such as a global.
     has_callers: bool = False  # It is private, so a pass over its module may fit it to them.
 
 
@@ -128,7 +129,8 @@ class History:
             self._step(header if fails else header._replace(failure=""), old, chain),
             before=old.cutting(self._file),
             after=new.cutting(self._file),
-            moves_context=not old.is_like(new, functions=False),
+            kinds=(old.function.op, new.function.op),
+            moved_ops=old.moved_ops(new),
             has_callers=not alone and _is_called_privately(way),
         )
 
