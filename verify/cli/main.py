@@ -91,7 +91,7 @@ def _run(argv: list[str] | None) -> int:
     except (ToolError, StoreError, UsageError, OSError) as error:
         print(f"lanewise: {error}", file=sys.stderr)
     except Exception as error:
-        print(f"lanewise: {internal_fault(error)}: {error}", file=sys.stderr)
+        print(f"lanewise: {internal_fault(error)}: {error!s:.300}", file=sys.stderr)
     finally:
         gc.freeze()  # Spares the collections at exit.
     return 2

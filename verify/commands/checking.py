@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from verify.commands.loading import Input, Log, load, opened
 from verify.commands.pairs import check_pair
 from verify.commands.reproducing import reproduce
 from verify.commands.shares import Ranked, Share, Work, in_order
+from verify.decide.guard import guarded
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.faults import UsageError
@@ -137,14 +138,18 @@ class Check:
             raise UsageError(f"--step needs a log or --each-pass, and {source.name} is no log")
         return partial(work, across_all_passes)
 
-    def _of_log(self, log: Log) -> Iterable[Sequence[Work]]:
+    def _of_log(self, log: Log) -> Iterator[Sequence[Work]]:
         from verify.commands.logs import works_of
 
         self._has_steps = True
         reruns = self.step is not None and self.rewriter.awaits_passes
         self._lowers |= reruns
         tool = self.rewriter if reruns else None
-        return ([work] for work in works_of(log, self.settings, self.function, self.step, tool))
+        works = works_of(log, self.settings, self.function, self.step, tool)
+        while work := guarded(lambda: next(works, None)):
+            yield [
+                partial(_only, replace(work, file=log.name)) if isinstance(work, Result) else work
+            ]
 
 
 def _only(result: Result) -> list[Ranked]:

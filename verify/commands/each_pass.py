@@ -18,26 +18,30 @@ from verify.rewriters.protocol import Rewriter
 def pass_by_pass(
     some: Sequence[Found],
     everyone: Sequence[Found],
-    tool: Rewriter,
+    rewriter: Rewriter,
     settings: Settings,
     step: int | None = None,
 ) -> Iterator[list[Result]]:
-    return (_chain(found, everyone, tool, settings, step) for found in some)
+    return (_chain(found, everyone, rewriter, settings, step) for found in some)
 
 
 def _chain(
-    found: Found, everyone: Sequence[Found], tool: Rewriter, settings: Settings, number: int | None
+    found: Found,
+    everyone: Sequence[Found],
+    rewriter: Rewriter,
+    settings: Settings,
+    number: int | None,
 ) -> list[Result]:
     """The steps of the function, and of those that the passes make out of it."""
 
     def whole() -> Result:
-        [[result]] = across_all_passes([found], everyone, tool, settings)
+        [[result]] = across_all_passes([found], everyone, rewriter, settings)
         return result
 
     program = found.program(settings.table)
-    if tool.converts or settings.environment:
+    if rewriter.converts or settings.environment:
         program = program.in_environment(settings.environment)
-    run = tool.logged(program)
+    run = rewriter.logged(program)
     said: list[Event] = [x for x in events(run.log.split("\n")) if not isinstance(x, Death)]
     if not any(isinstance(event, Dump) for event in said):
         return [_undivided(whole())]
@@ -46,10 +50,10 @@ def _chain(
     others = {x.function.name for x in program.placed.modules[0].functions()} - {found.name}
     where = {"file": program.file, "line": program.line, "passes": run.passes}
     results = []
-    for step in History(f"the log of {tool.name}").steps(said):
+    for step in History(f"the log of {rewriter.name}").steps(said):
         is_wanted = step.function not in others and number in (None, step.header.number)
         if is_wanted and (result := decide_step(step, settings, run.passes)):
-            result = replace(result, tool=tool.name, tool_version=tool.release, **where)  # type: ignore[arg-type]
+            result = replace(result, tool=rewriter.name, tool_version=rewriter.release, **where)  # type: ignore[arg-type]
             result = replace(result, scope=found.name if step.function != found.name else "")
             results.append(identified(result, settings.table) if result.is_finding else result)
     return results

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from verify.commands.callers import is_in_doubt, through_callers
 from verify.commands.finding_ids import identified
@@ -13,6 +14,7 @@ from verify.decide.guard import guarded
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
+from verify.ir.cutting import cut_out
 from verify.ir.errors import ReadError, Source, Unspellable
 from verify.ir.text.syntax import DEFAULT_VERSION
 from verify.rewriters.pairing import read_target
@@ -22,8 +24,8 @@ from verify.tools.process import ToolError
 
 _BATCH = 1000
 
-Decide = Callable[[Sequence[Found], Sequence[Found], Rewriter, Settings], Iterable[list[Result]]]
-"""Gives the results of each of some functions. It is also told all those of their file."""
+Decide = Callable[..., Iterable[list[Result]]]
+"""Gives the results of each of some functions, as `across_all_passes` does."""
 
 
 def check_file(
@@ -42,7 +44,8 @@ def check_file(
         try:
             for start in range(0, len(mine), _BATCH):
                 batch = mine[start : start + _BATCH]
-                decided = decide([found[number] for number in batch], found, each, settings)
+                some = partial(decide, everyone=found, rewriter=each, settings=settings)
+                decided = _apart_if_broken([found[number] for number in batch], some)
                 for number, results in zip(batch, decided, strict=True):
                     yield from (((run, number, n), x) for n, x in enumerate(results))
         except ToolError as error:
@@ -52,9 +55,23 @@ def check_file(
             yield (run, len(found)), unreadable(line)  # A bad RUN line costs only its own results.
 
 
+def _apart_if_broken(
+    some: Sequence[Found], decide: Callable[[Sequence[Found]], Iterable[list[Result]]]
+) -> list[list[Result]]:
+    """A fault of ours costs only the function that it is met in."""
+    decided = guarded(lambda: list(decide(some)))
+    if not isinstance(decided, Result):
+        return decided
+    if middle := len(some) // 2:
+        return _apart_if_broken(some[:middle], decide) + _apart_if_broken(some[middle:], decide)
+    return [[replace(decided, file=x.chunk.name, line=x.line, function=x.name)] for x in some]
+
+
 def across_all_passes(
     some: Sequence[Found], everyone: Sequence[Found], rewriter: Rewriter, settings: Settings
 ) -> Iterator[list[Result]]:
+    """`everyone` holds all the functions of their file."""
+
     def decide(found: Sequence[Found]) -> list[Result]:
         return list(
             decide_all([each.program(settings.table) for each in found], rewriter, settings)
@@ -65,10 +82,7 @@ def across_all_passes(
         if is_in_doubt(found, result) and _came_back_private(result, settings):
             result = through_callers(found, result, everyone, lambda each: decide([each])[0])
         results.append(excused(result) if found.expects_error else result)
-    explained = guarded(explain, results, rewriter, settings)
-    for found, result in zip(
-        some, results if isinstance(explained, Result) else explained, strict=True
-    ):
+    for found, result in zip(some, explain(results, rewriter, settings), strict=True):
         if result.is_finding:
             result = identified(result, settings.table, _former_sources(found, result, settings))
         yield [result]
@@ -86,7 +100,9 @@ def _former_sources(found: Found, result: Result, settings: Settings) -> Iterato
     program = Program.read(result.source, settings.table)
     with suppress(Unspellable):
         yield program.text(DEFAULT_VERSION)
-        verbatim = replace(found.placed.function, verbatim=found.text)
-        written = Program.of(replace(found.placed, function=verbatim), settings.table)
-        env = program.placed.target_env
+        own, env = found.program(settings.table), program.placed.target_env
+        public = found.text.replace(" private @", " @", 1)
+        written = replace(
+            own, placed=cut_out(own.placed, replace(own.placed.function, verbatim=public))
+        )
         yield (written.in_environment(env) if env else written).text(DEFAULT_VERSION)

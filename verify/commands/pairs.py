@@ -84,6 +84,10 @@ class _Chunks:
         self._decided: dict[Found, Result] = {}
 
     def result(self, found: Found) -> Result:
+        result = guarded(self._judged, found)
+        return replace(result, file=self.source.name, line=found.line, function=found.name)
+
+    def _judged(self, found: Found) -> Result:
         result = self._alone(found)
         partner = self.partners.get(found)
         if partner and is_in_doubt(found, result) and not partner.placed.function.error:

@@ -28,4 +28,4 @@ def guarded(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T | 
 def ours(error: Exception) -> Result:
     """A campaign keeps no reasons, so the fault is a warning too."""
     warn(fault := internal_fault(error))
-    return Result(Verdict.ERROR, f"{fault}: {error}", obstacle="internal")
+    return Result(Verdict.ERROR, f"{fault}: {error!s:.300}", obstacle="internal")

@@ -34,7 +34,8 @@ def decide_all(
         if settings.spirv_val and lowering.placed:
             result = validated(result, program.placed, lowering.placed, settings, version)
         if result.is_finding:
-            result = replace(result, source=program.shown(version), target=lowering.text())
+            target = lowering.text().rstrip()
+            result = replace(result, source=program.shown(version), target=target and f"{target}\n")
         return replace(result, changed=_is_changed(program, lowering, version))
 
     for program, lowering in zip(programs, _lowerings(programs, rewriter), strict=True):

@@ -14,6 +14,7 @@ from verify.ir.text.boundaries import FUNCTION_KINDS
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
 from verify.logs.steps import PassStep
+from verify.notices import warn
 from verify.refinement.refines import without_model
 from verify.refinement.verdict import Verdict
 from verify.rewriters.pairing import Copy, Rank, read_target
@@ -61,6 +62,12 @@ def _labelled(result: Result, step: PassStep) -> Result:
     result = replace(result, pass_name=header.name, step=header.number)
     if not result.is_finding:
         return result
+    if step.may_start_anew:
+        warn(
+            f"@{step.function} goes through {header.name} a second time; if that is another "
+            "function of this name, as after --split-input-file, the finding is false, and "
+            "--mlir-print-ir-before-all tells them apart"
+        )
     source, target = (side.text if side else "" for side in (step.before, step.after))
     return replace(result, source=source, target=target, blame=f"--{header.name}")
 

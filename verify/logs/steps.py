@@ -31,6 +31,7 @@ class PassStep:
     reason: str = ""
     kinds: tuple[str, ...] = ()  # The function's own op, before and after.
     moved_ops: frozenset[str] = frozenset()  # What changed beside it, such as a global.
+    may_start_anew: bool = False  # Its pass is its chain's first again, so it may be another run.
     has_callers: bool = False  # It is private, so a pass over its module may fit it to them.
 
 
@@ -39,6 +40,7 @@ class _Chain:
     """One function, through all its copies."""
 
     scope: str
+    first_pass: str = ""
     entered: Header | None = None  # The pass that it was last dumped before.
     doubt: str = ""  # Why its last dump may not be its state.
 
@@ -131,6 +133,7 @@ class History:
             after=new.cutting(self._file),
             kinds=(old.function.op, new.function.op),
             moved_ops=old.moved_ops(new),
+            may_start_anew=header.name == chain.first_pass and not chain.entered,
             has_callers=not alone and _is_called_privately(way),
         )
 
@@ -142,7 +145,7 @@ class History:
         self._namesakes[name] += 1
         count = self._namesakes[name]
         scope = "::".join(_copy(way).scope) or f"#{count}"
-        chain = self._chains[way[-1]] = _Chain(scope if count > 1 else "")
+        chain = self._chains[way[-1]] = _Chain(scope if count > 1 else "", header.name)
         if header.failure and _covers(header, way):
             yield self._step(_anchored(*dump), Unit.at(way), chain)
         elif not (header.is_before or (self._last and not dump.piece.is_function)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from verify.ir.errors import MAX_LANES
@@ -71,7 +72,12 @@ def no_model(names: list[str], table: OpTable[OpDef] | None = None) -> str:
     return "no model for " + ", ".join(x + suggestion(x, table) if table else x for x in names)
 
 
+@lru_cache(maxsize=1024)
+def _closest(name: str, names: tuple[str, ...]) -> list[str]:
+    return get_close_matches(name, names, 1, 0.88)
+
+
 def suggestion(name: str, table: OpTable[OpDef]) -> str:
     """` (did you mean …?)` for what looks like a slip of the keyboard."""
-    close = [] if name in table.spelled else get_close_matches(name, table.spelled, 1, 0.88)
+    close = [] if name in table.spelled else _closest(name, tuple(table.spelled))
     return f" (did you mean {close[0]}?)" if close else ""
