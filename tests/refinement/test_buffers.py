@@ -346,6 +346,12 @@ def test_rows_fit_a_32_bit_index_only_by_assumption():
     assert verdict(arguments, *pair, assumptions=frozenset()) == "refuted"
 
 
+def test_a_witness_indexes_cells_by_the_layout():
+    arguments = "%m: memref<2xi32, strided<[-2], offset: 3>>"
+    [buffer] = outcome(arguments, "memref.store %k1, %m[%c1] : M", "").witness["buffers"]
+    assert [cell.get("index") for cell in buffer["cells"]] == [None, [1], None, [0]]
+
+
 def test_a_witness_has_the_buffer_before_and_after():
     witness = outcome(M4, STORE, "memref.store %x, %m[%c0] : M").witness
     [buffer], position = witness["buffers"], witness["position"]

@@ -115,11 +115,13 @@ def _layout(
 def _place(position: int, lanes: int, offset: int, axes: list[tuple[int, int]]) -> dict[str, Any]:
     """The index of the element that a cell belongs to. A gap between strides has none."""
     element, lane = divmod(position, lanes)
-    rest, index = element - offset, [0] * len(axes)
-    for axis, (size, stride) in sorted(enumerate(axes), key=lambda each: -each[1][1]):
-        if stride > 0 and size > 1 and rest >= 0:
-            index[axis], rest = divmod(rest, stride)
-    if rest or any(i >= size for i, (size, _) in zip(index, axes, strict=True)):
+    lowest = offset + sum((size - 1) * stride for size, stride in axes if stride < 0)
+    rest, index = element - lowest, [0] * len(axes)
+    for axis, (size, stride) in sorted(enumerate(axes), key=lambda each: -abs(each[1][1])):
+        if stride and size > 1:
+            steps, rest = divmod(rest, abs(stride))
+            index[axis] = steps if stride > 0 else size - 1 - steps
+    if rest or not all(0 <= i < size for i, (size, _) in zip(index, axes, strict=True)):
         return {}
     return {"index": index} | ({"lane": lane} if lanes > 1 else {})
 

@@ -1,7 +1,8 @@
 """Where allocations come from: the caller, the module, or the function itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import count, permutations
 from math import gcd
 from typing import NamedTuple
@@ -143,25 +144,29 @@ class Layout(NamedTuple):
 
     @staticmethod
     def arbitrary(m: Machine, name: str, type: MemRefType) -> "Layout":
-        """Samples and witnesses favour zero, so a variable that is zero gives a handy number."""
+        """Samples favour small variables, so those give sizes and strides that a run can use."""
         bits = m.setup.index_width
 
-        def number(static: int, label: str, handy: int) -> Term:
+        def number(static: int, label: str, handy: Callable[[Term], Term]) -> Term:
             if static != DYNAMIC:
                 return index_constant(m, static)
             width = min(bits - 1, MAX_ELEMENTS.bit_length() - 1)
-            return (variable(f"{name}.{label}", width) ^ handy).zext(bits)
+            return handy(variable(f"{name}.{label}", width)).zext(bits)
 
-        sizes = tuple(number(size, f"size{axis}", 4) for axis, size in enumerate(type.shape))
+        sizes = tuple(
+            number(size, f"size{axis}", lambda x: x ^ 4) for axis, size in enumerate(type.shape)
+        )
         if not type.layout:
             return Layout(sizes, row_major(sizes), Exact())
         strides: list[Exact] = []
         handy = 1
         for axis in reversed(range(len(sizes))):
             static, size = type.strides[axis], type.shape[axis]
-            strides.insert(0, Exact.of(number(static, f"stride{axis}", handy)))
-            handy = (handy if static == DYNAMIC else static) * (8 if size == DYNAMIC else size)
-        return Layout(sizes, tuple(strides), Exact.of(number(type.offset, "offset", 0)))
+            strides.insert(
+                0, Exact.of(number(static, f"stride{axis}", partial(Term.__add__, other=handy)))
+            )
+            handy = (4 * handy if static == DYNAMIC else static) * (8 if size == DYNAMIC else size)
+        return Layout(sizes, tuple(strides), Exact.of(number(type.offset, "offset", lambda x: x)))
 
     def keeps_elements_apart(self) -> Term:
         """MLIR asks that no two indices share an element. A type may have said otherwise."""
