@@ -35,7 +35,7 @@ CARRIERS = [
     ("invalid", "i64", "!spirv.struct<(i32, f32)>"),
     ("invalid", "tensor<?xi8>", "tensor<4xi8>"),
     ("invalid", "tensor<?xi8>", "vector<4xi8>"),
-    ("unsupported", "vector<[4]xi8>", "vector<[4]xi8>"),
+    ("tested", "vector<[4]xi8>", "vector<[4]xi8>"),
 ]
 
 UNROLLED = f"{FOUR} -> {FOUR} => {TWO}, {TWO} -> {TWO}, {TWO}"

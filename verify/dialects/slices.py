@@ -36,7 +36,6 @@ def dynamic_counts(op: Operation) -> list[int]:
     return [op[attr.name].count(DYNAMIC) for attr in BOUNDS]
 
 
-@dataclass(frozen=True)
 class _Groups(Attr):
     """`[[0, 1], [2]]`"""
 

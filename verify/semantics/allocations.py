@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import count, permutations
 from math import gcd
+from operator import add
 from typing import NamedTuple
 
 from verify.ir.errors import Unsupported
@@ -146,11 +147,11 @@ class Layout(NamedTuple):
     def arbitrary(m: Machine, name: str, type: MemRefType) -> "Layout":
         """Samples favour small variables, so those give sizes and strides that a run can use."""
         bits = m.setup.index_width
+        width = min(bits - 1, MAX_ELEMENTS.bit_length() - 1)
 
         def number(static: int, label: str, handy: Callable[[Term], Term]) -> Term:
             if static != DYNAMIC:
                 return index_constant(m, static)
-            width = min(bits - 1, MAX_ELEMENTS.bit_length() - 1)
             return handy(variable(f"{name}.{label}", width)).zext(bits)
 
         sizes = tuple(
@@ -163,7 +164,7 @@ class Layout(NamedTuple):
         for axis in reversed(range(len(sizes))):
             static, size = type.strides[axis], type.shape[axis]
             strides.insert(
-                0, Exact.of(number(static, f"stride{axis}", partial(Term.__add__, other=handy)))
+                0, Exact.of(number(static, f"stride{axis}", partial(add, const(handy, width))))
             )
             handy = (4 * handy if static == DYNAMIC else static) * (8 if size == DYNAMIC else size)
         return Layout(sizes, tuple(strides), Exact.of(number(type.offset, "offset", lambda x: x)))

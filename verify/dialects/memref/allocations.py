@@ -1,7 +1,7 @@
 """Making and freeing memory."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from verify.dialects.forms import require_same
@@ -28,7 +28,6 @@ op = dialect.op
 ALIGNMENT = Alignment(assigned=True)
 
 
-@dataclass(frozen=True)
 class _Symbols(Attr):
     """The `[%offset]` of a layout with symbols, which has no model."""
 

@@ -106,7 +106,6 @@ class Hint(Attr):
         return f"{self.name}(true)" if value else ""
 
 
-@dataclass(frozen=True)
 class Number(Attr):
     """An i32 that stands bare in custom syntax."""
 

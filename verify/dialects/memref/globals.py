@@ -1,6 +1,5 @@
 """A module's own memrefs."""
 
-from dataclasses import dataclass
 from math import prod
 from typing import Any
 
@@ -28,7 +27,6 @@ dialect = Dialect()
 op = dialect.op
 
 
-@dataclass(frozen=True)
 class _InitialValue(DenseElements):
     """Dense elements, or `UNIT` for `uninitialized`."""
 

@@ -4,7 +4,7 @@ Making a view is never undefined behaviour. One whose operands make no sense is 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -225,7 +225,6 @@ def view_of_bytes(m: Machine, source: View, *operands: Lanes) -> View:
     return replace(whole, start=start).poisoned(poison).within_allocation()
 
 
-@dataclass(frozen=True)
 class _Permutation(Map):
     """Custom syntax writes the map bare."""
 

@@ -1,7 +1,6 @@
 """Variables, loads and stores."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from verify.dialects.forms import require_same
@@ -29,7 +28,6 @@ op = dialect.op
 FUNCTION = "Function"
 
 
-@dataclass(frozen=True)
 class _VariableStorage(Enumerated):
     """Only generic syntax writes it: the result's type says it too."""
 
