@@ -67,7 +67,7 @@ class Sheet:
         """The buffers whose contents the caller cannot see."""
         self.written: set[str] = set()
         self.sizes: dict[str, Dims] = {}
-        """Of the views whose types hide a size that is known."""
+        """Of the values whose types hide a size that is known."""
         self._arguments: set[str] = set()
         self._outermost: set[str] = set()
 
@@ -90,6 +90,10 @@ class Sheet:
     def is_symbol(self, value: Operand) -> bool:
         """Whether an affine map may take it as one."""
         return value.name in self._arguments or value.name in self._outermost
+
+    def known(self, value: Operand) -> Type:
+        """Its type, with the sizes that it hides but that are known."""
+        return value.type._replace(dims=self.sizes.get(value.name, value.type.dims))
 
     def is_spent(self, value: Operand) -> bool:
         """Whether it is a buffer that the caller will see changed, so that nothing need read it."""

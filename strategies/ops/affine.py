@@ -82,13 +82,13 @@ def prefetch(b: Draft, x: Operand) -> Operand:
 
 @op("vector_load", has_rows)
 def vector_load(b: Draft, x: Operand) -> Operand:
-    type = run_in(b, x.type)
+    type = run_in(b, b.known(x))
     return b.emit(f"{affine_address(b, x, type.lanes)} : {x.type}, {type}", type)
 
 
 @op("vector_store", has_rows)
 def vector_store(b: Draft, x: Operand) -> Operand:
-    value = b.operand(run_in(b, x.type))
+    value = b.operand(run_in(b, b.known(x)))
     where = affine_address(b, x, value.type.lanes)
     return b.write(x, f"{value}, {where} : {x.type}, {value.type}")
 

@@ -93,6 +93,6 @@ def _subscript(b: Draft, limit: int) -> str:
 
 def affine_address(b: Draft, buffer: Operand, lanes: int = 1) -> str:
     """The buffer with subscripts, from which so many elements lie within its last dimension."""
-    limits = list(map(bound, buffer.type.dims))
+    limits = list(map(bound, b.known(buffer).dims))
     limits[-1:] = [limit - lanes + 1 for limit in limits[-1:]]
     return f"{buffer}[{listed(_subscript(b, limit) for limit in limits)}]"

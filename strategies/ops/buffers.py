@@ -54,6 +54,7 @@ def some_buffer(b: Draft, element: str, suits: Callable[[Shape], bool] = bool) -
         value
         for value in reversed(b.visible)
         if is_buffer(value.type) and value.type.element == element and suits(value.type.shape)
+        if suits(b.known(value).shape)
     ][:3]
     age = b.pick("buffer", [None, *range(len(earlier)), *range(len(earlier))], swept=False)
     if age is not None:
@@ -72,7 +73,7 @@ def _made_buffer(b: Draft, like: Type, suits: Callable[[Shape], bool]) -> Operan
         made = op.on(b, b.argument(like))
         if not (is_buffer(made.type) and made.type.element == like.element):
             raise Unfit
-        if not suits(made.type.shape):
+        if not (suits(made.type.shape) and suits(b.known(made).shape)):
             raise Unfit
         return made
 
@@ -107,7 +108,7 @@ def index_below(b: Draft, limit: int) -> Operand:
 
 def address(b: Draft, buffer: Operand, extents: Sequence[int] = ()) -> str:
     """The buffer with indices, from which so many elements lie within its last dimensions."""
-    dims = buffer.type.dims
+    dims = b.known(buffer).dims
     extents = (1,) * (len(dims) - len(extents)) + tuple(extents)
     limits = [max(bound(size) - n + 1, 1) for size, n in zip(dims, extents, strict=True)]
     return f"{buffer}[{listed(index_below(b, limit) for limit in limits)}]"

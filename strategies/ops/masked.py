@@ -24,7 +24,7 @@ def _start(b: Draft, buffer: Operand, type: Type) -> str:
 
 @op("maskedload expandload", has_rows)
 def masked_load(b: Draft, x: Operand) -> Operand:
-    type = run_in(b, x.type)
+    type = run_in(b, b.known(x))
     where, mask = _start(b, x, type), some_mask(b, type.dims)
     types = f"{x.type}, {mask.type}, {type} into {type}"
     return b.emit(f"{where}, {mask}, {b.operand(type)} : {types}", type)
@@ -37,7 +37,7 @@ def _store(b: Draft, value: Operand, buffer: Operand) -> Operand:
 
 @op("maskedstore compressstore", has_rows)
 def masked_store_into(b: Draft, x: Operand) -> Operand:
-    return _store(b, b.operand(run_in(b, x.type)), x)
+    return _store(b, b.operand(run_in(b, b.known(x))), x)
 
 
 @op("maskedstore compressstore", _is_row, "value", swept=False)
@@ -48,7 +48,7 @@ def masked_store(b: Draft, x: Operand) -> Operand:
 def _scattered(b: Draft, buffer: Operand, lanes: Type, *, distinct: bool) -> tuple[str, Type]:
     """A start with an offset for each lane, and the type of the offsets."""
     type = lanes.of(b.pick("offsets", ("index", "i32")))
-    room, count = bound(buffer.type.dims[-1]), lanes.dims[-1]
+    room, count = bound(b.known(buffer).dims[-1]), lanes.dims[-1]
     step = b.pick("step", [n for n in (1, 2, -1, 0) if abs(n) * (count - 1) < room])
     if distinct or (lanes.rank == 1 and b.chance("constant offsets")):
         step = step or distinct
@@ -63,7 +63,7 @@ def _scattered(b: Draft, buffer: Operand, lanes: Type, *, distinct: bool) -> tup
     lambda type: type.kind in ("memref", "tensor") and type.rank > 0 and is_plain(type.element),
 )
 def gather(b: Draft, x: Operand) -> Operand:
-    type = run_in(b, x.type, 2)
+    type = run_in(b, b.known(x), 2)
     (where, offsets), mask = _scattered(b, x, type, distinct=False), some_mask(b, type.dims)
     types = f"{x.type}, {offsets}, {mask.type}, {type} into {type}"
     return b.emit(f"{where}, {mask}, {b.operand(type)} : {types}", type)
@@ -72,7 +72,7 @@ def gather(b: Draft, x: Operand) -> Operand:
 @op("scatter", has_rows)
 def scatter(b: Draft, x: Operand) -> Operand:
     """No two lanes go to one element, since their order is not defined."""
-    type = run_in(b, x.type)
+    type = run_in(b, b.known(x))
     (where, offsets), mask = _scattered(b, x, type, distinct=True), some_mask(b, type.dims)
     types = f"{x.type}, {offsets}, {mask.type}, {type}"
     return b.write(x, f"{where}, {mask}, {b.operand(type)} : {types}")

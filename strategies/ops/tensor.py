@@ -68,11 +68,16 @@ def dim(b: Draft, x: Operand) -> Operand:
 
 @op("cast", _has_dims)
 def cast(b: Draft, x: Operand) -> Operand:
-    def other(size: int) -> int:
-        return b.pick("dim", (size, 1, 2, 3, 4) if size == DYNAMIC else (size, DYNAMIC))
+    def other(size: int, known: int) -> int:
+        return b.pick(
+            "dim", (DYNAMIC, 1, 2, 3, 4) if known == DYNAMIC else (size, known, DYNAMIC, DYNAMIC)
+        )
 
-    type = x.type.sized(*map(other, x.type.dims))
-    return b.emit(f"{x} : {x.type} to {type}", type)
+    sizes = b.known(x).dims
+    type = x.type.sized(*map(other, x.type.dims, sizes))
+    result = b.emit(f"{x} : {x.type} to {type}", type)
+    b.sizes[result.name] = tuple(map(max, sizes, type.dims))
+    return result
 
 
 def _window(b: Draft, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:

@@ -43,7 +43,7 @@ def run_in(b: Draft, buffer: Type, most: int = 1) -> Type:
 
 @op("load", has_rows)
 def load(b: Draft, x: Operand) -> Operand:
-    type = run_in(b, x.type, 2)
+    type = run_in(b, b.known(x), 2)
     return b.emit(f"{address(b, x, type.dims)} : {x.type}, {type}", type)
 
 
@@ -54,7 +54,7 @@ def _store(b: Draft, value: Operand, buffer: Operand) -> Operand:
 
 @op("store", has_rows)
 def store_into(b: Draft, x: Operand) -> Operand:
-    return _store(b, b.operand(run_in(b, x.type, 2)), x)
+    return _store(b, b.operand(run_in(b, b.known(x), 2)), x)
 
 
 @op("store", STORABLE, "value", swept=False)
@@ -85,7 +85,7 @@ def _axes(b: Draft, whole: Type, rank: int, *, broadcasts: bool) -> list[int | N
 
 def _transfer(b: Draft, whole: Operand, dims: Dims | None, *, reads: bool = False) -> _Transfer:
     """Of a vector with these dimensions, or with any."""
-    sizes = whole.type.dims
+    sizes = b.known(whole).dims
     ranks = [n for n in (1, 1, 1, 1, 1, 2, 2, 2, 0) if n <= len(sizes)]
     rank = b.pick("rank", ranks) if dims is None else len(dims)
     axes = _axes(b, whole.type, rank, broadcasts=reads)

@@ -24,8 +24,11 @@ def _is_dense(type: Type) -> bool:
     return _has_dims(type) and type.layout.strides is None
 
 
-def view_of(b: Draft, x: Operand, text: str, type: Type, *, op: str = "") -> Operand:
+def view_of(
+    b: Draft, x: Operand, text: str, type: Type, sizes: Dims = (), *, op: str = ""
+) -> Operand:
     view = b.emit(text, type, op=op)
+    b.sizes[view.name] = sizes or type.dims
     if x.name in b.local:
         b.local.add(view.name)
     return view
@@ -48,17 +51,19 @@ def _with_an_operand(b: Draft, lists: dict[str, list[int]]) -> dict[str, str]:
 @op("subview", _has_dims)
 def subview(b: Draft, x: Operand) -> Operand:
     offsets, sizes, steps = [], [], []
-    for room in map(bound, x.type.dims):
+    for room in map(bound, b.known(x).dims):
         sizes.append(size := b.pick("size", range(room, 0, -1)))
         steps.append(b.pick("stride", [n for n in (1, 2, 3) if (size - 1) * n < room], rare=2))
         offsets.append(b.pick("offset", range(room - (size - 1) * steps[-1])))
+    known = tuple(sizes)
     where = _with_an_operand(b, {"offset": offsets, "size": sizes, "stride": steps})
     outer = strides_of(x.type)
     offset = plus(x.type.layout.offset, *map(times, offsets, outer))
     kept = [axis for axis, size in enumerate(sizes) if size != 1 or not b.chance("drop", 3)]
     strides = tuple(times(outer[axis], steps[axis]) for axis in kept)
     type = _strided(x, tuple(sizes[axis] for axis in kept), strides, offset)
-    return view_of(b, x, f"{x}{' '.join(where.values())} : {x.type} to {type}", type)
+    text = f"{x}{' '.join(where.values())} : {x.type} to {type}"
+    return view_of(b, x, text, type, tuple(known[axis] for axis in kept))
 
 
 @op("cast", _has_dims)
@@ -66,14 +71,12 @@ def cast(b: Draft, x: Operand) -> Operand:
     def other(size: int, known: int) -> int:
         return b.pick("dim", (size, bound(known)) if size == DYNAMIC else (size, DYNAMIC))
 
-    sizes = b.sizes.get(x.name, x.type.dims)
+    sizes = b.known(x).dims
     type = x.type._replace(dims=tuple(map(other, x.type.dims, sizes)))
     if b.chance("layout", 3):
         strides = tuple(b.pick("stride", (n, DYNAMIC)) for n in strides_of(x.type))
         type = _strided(x, type.dims, strides, b.pick("offset", (type.layout.offset, DYNAMIC)))
-    view = view_of(b, x, f"{x} : {x.type} to {type}", type)
-    b.sizes[view.name] = tuple(map(max, sizes, type.dims))
-    return view
+    return view_of(b, x, f"{x} : {x.type} to {type}", type, tuple(map(max, sizes, type.dims)))
 
 
 def _reach(type: Type) -> int:
@@ -87,7 +90,7 @@ def _reach(type: Type) -> int:
 
 @op("reinterpret_cast", is_buffer)
 def reinterpret_cast(b: Draft, x: Operand) -> Operand:
-    room = min(_reach(x.type), 16)
+    room = min(_reach(b.known(x)), 16)
     offset = b.pick("offset", range(room), rare=2)
     sizes: list[int] = []
     strides: list[int] = []
@@ -96,11 +99,11 @@ def reinterpret_cast(b: Draft, x: Operand) -> Operand:
         strides.insert(0, b.pick("stride", (1, 1, 2, 3, 4)))
         sizes.insert(0, b.pick("size", range((room - 1) // strides[0] + 1, 0, -1)))
         room -= (sizes[0] - 1) * strides[0]
-    offsets = [offset]
+    offsets, known = [offset], tuple(sizes)
     where = _with_an_operand(b, {"offset": offsets, "sizes": sizes, "strides": strides})
     type = _strided(x, tuple(sizes), tuple(strides), offsets[0])
     text = listed(f"{name}: {numbers}" for name, numbers in where.items())
-    return view_of(b, x, f"{x} to {text} : {x.type} to {type}", type)
+    return view_of(b, x, f"{x} to {text} : {x.type} to {type}", type, known)
 
 
 @op("collapse_shape", _is_dense)
@@ -129,7 +132,7 @@ def transpose(b: Draft, x: Operand) -> Operand:
 
 @op("view", lambda type: _is_dense(type) and type.rank == 1 and type.element == "i8")
 def view(b: Draft, x: Operand) -> Operand:
-    room = bound(x.type.dims[0])
+    room = bound(b.known(x).dims[0])
 
     def suits(element: str) -> bool:
         return (
@@ -142,7 +145,7 @@ def view(b: Draft, x: Operand) -> Operand:
     size, dynamic = b.pick("size", range(count - skipped, 0, -1)), b.chance("dynamic", 3)
     type = x.type._replace(dims=(DYNAMIC if dynamic else size,), element=element)
     shift, sizes = number(b, skipped * width(element) // 8), number(b, size) if dynamic else ""
-    return view_of(b, x, f"{x}[{shift}][{sizes}] : {x.type} to {type}", type)
+    return view_of(b, x, f"{x}[{shift}][{sizes}] : {x.type} to {type}", type, (size,))
 
 
 @op("extract_strided_metadata", _has_dims)

@@ -14,6 +14,7 @@ from support.command_line import ENV, LANEWISE, ROOT, document, editing_output, 
 from support.helpers import VERSIONS, mlir_opt
 
 import verify
+from reports.store import StoreError
 
 FOUNDING = "splat,vector.extract_strided_slice"
 CONVERT = "--convert-vector-to-spirv --convert-func-to-spirv"
@@ -141,7 +142,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+    with monkeypatch.context() as patch, pytest.raises(StoreError, match="No space"):
         patch.setattr(os, "fsync", full)
         verify.fuzz(swapping, ops=BITWISE, examples=40, out=tmp_path)
     resumed = verify.fuzz(swapping, ops=BITWISE, examples=10, out=tmp_path)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from strategies.ops.bodies import SCAFFOLDING
 from strategies.ops.catalogue import OPS, VALUE_OPS
 from verify.campaign.ids import stable_id
-from verify.campaign.triage.traits import emulates, is_filler, lowered_name, traits
+from verify.campaign.triage.traits import emulates, is_filler, lowered_name, spans_passes, traits
 from verify.decide.result import Result
 from verify.ir.program import Operation
 from verify.ir.text.syntax import OpTable
@@ -56,7 +56,7 @@ class Cause:
 
     def essence(self) -> "Cause":
         if self.needs:
-            blame = "" if emulates(self.needs) else self.blame
+            blame = "" if spans_passes(self.needs) else self.blame
             return replace(self, blame=blame, ops=(), rule="", needs=self.needs[:1])
         if (ops := _without_scaffolding(self.ops)) != self.ops:
             return replace(self, ops=ops, example_ops=ops).essence()

@@ -23,6 +23,7 @@ from verify.refinement.verdict import Verdict
 from verify.tools.mlir_opt import pipelines
 
 _LACKING = "types that the target lacks"
+_SCALABLE = "scalable vectors, which SPIR-V lacks"
 _UNCONVERTED = "unconverted ops on converted types"
 
 _FILLER = (
@@ -48,6 +49,8 @@ def lowered_name(name: str) -> str:
 
 def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
     passes = failure.blame or failure.passes
+    if pipelines.converted_dialects(passes) and any(map(_is_scalable, ops)):
+        return {_SCALABLE}
     if failure.verdict == Verdict.CRASH:
         needs = {trait for op in ops for trait in _odd_shapes(op)}
         if "to-spirv" in passes and any(_emulations(op, env) for op in ops):
@@ -65,8 +68,18 @@ def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
     return set()
 
 
+def spans_passes(needs: Sequence[str]) -> bool:
+    """Whether the fault is in the conversion of types, which every pass to SPIR-V shares."""
+    return emulates(needs) or _SCALABLE in needs
+
+
 def emulates(needs: Sequence[str]) -> bool:
     return any(trait.startswith("emulated") for trait in needs)
+
+
+def _is_scalable(op: Operation) -> bool:
+    types = (value.type for value in op.operands + op.results)
+    return any(isinstance(type, VectorType) and type.scalable for type in types)
 
 
 def _odd_shapes(op: Operation) -> Iterator[str]:
