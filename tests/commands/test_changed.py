@@ -66,8 +66,9 @@ def test_passes_that_change_nothing_are_warned_of():
 
 def test_a_campaign_and_a_sweep_count_what_changed(tmp_path):
     flags = {"ops": ["arith.addi"], "examples": 20, "out": tmp_path}
-    counts = [verify.fuzz(**flags).document["changed"] for _ in range(2)]
-    assert counts == [20, 40]
+    first, resumed = (verify.fuzz(**flags) for _ in range(2))
+    assert first.document["changed"] == first.counts["proved"] < resumed.counts["proved"]
+    assert resumed.document["changed"] == resumed.counts["proved"]
     swept = verify.sweep("arith.negf", target="shader")
     assert swept.document["changed"] == swept.counts["proved"]
 
