@@ -58,6 +58,9 @@ def test_a_pass_that_dies_is_a_crash():
 def test_a_removed_function_is_a_gap_unless_it_is_private():
     private = function("h").replace("@h", "private @h")
     assert steps(dump("a", module(ADD, private)) + dump("b", module())) == [("f", "b", "vacuous")]
+    full, empty = (module(*items, head="gpu.module @k") for items in ([ADD], []))
+    log = dump("a", module(full)) + dump("b", empty) + dump("c", module(empty))
+    assert steps(log) == [("f", "b", "vacuous")]
 
 
 def test_a_private_function_is_judged_through_its_callers():
