@@ -191,7 +191,7 @@ def function(body, before=""):
     return f"{before}\nfunc.func @f(%a: i32, %c: i1) -> i32 {{\n{body}\n}}\n"
 
 
-UNMODELLED = {
+ODDLY_WRITTEN = {
     "scf.if": function(
         "%r = scf.if %c -> i32 {\n scf.yield %a : i32 // }\n} else {\n"
         '"scf.yield"(%a) : (i32) -> ()\n}\n%s = arith.addi %r, %a : i32\nreturn %s : i32'
@@ -215,6 +215,8 @@ UNMODELLED = {
         "return %r : i32",
         'memref.global "private" @"a b" : memref<i32> = dense<1>',
     ).replace("@f", "private @f"),
+}
+UNMODELLED = {
     "llvm.func": "llvm.func @f(%a: i32) -> i32 {\n llvm.return %a : i32\n}\n",
     "the attribute 'spirv.decoration' in a signature": function("return %a : i32").replace(
         "%a: i32", "%a: i32 {spirv.decoration = #spirv.decoration<RelaxedPrecision>}"
@@ -222,6 +224,13 @@ UNMODELLED = {
     "workgroup or private memory": "gpu.module @k { gpu.func @f() workgroup(%w: memref<1xi32, 3>) "
     "kernel { gpu.return } }",
 }
+
+
+@pytest.mark.parametrize("name", ODDLY_WRITTEN)
+def test_regions_and_blocks_are_read_however_they_are_laid_out(name):
+    text = ODDLY_WRITTEN[name]
+    for against in (text, verify.Tool(mlir_opt(), "--cse --mlir-print-op-generic")):
+        assert verdicts(text, against) in (["proved"], ["tested"])
 
 
 @pytest.mark.parametrize("name", UNMODELLED)
@@ -253,7 +262,7 @@ def test_generic_functions_without_a_model_are_named():
 
 
 def test_a_function_in_an_unknown_op_is_not_passed_over():
-    assert verdicts(f"my.scope @s {{\n{WRONG}}}\n{CLEAN}") == ["unsupported", "proved"]
+    assert verdicts(f"my.scope @s {{\n{WRONG}}}\n{CLEAN}") == ["proved", "proved"]
     assert verdicts(WRONG.replace("func.func @f", "my.kernel @k") + CLEAN) == [
         "unsupported",
         "proved",

@@ -40,8 +40,8 @@ class World:
             ways = self._functions.get(piece.name, [])
             return [way for way in ways if way[-1].op == piece.op]
         if piece.name and not piece.inner:  # A module that has lost its last function.
-            ways = (way for way in self.top.walk() if way[-1].inner)
-            return [way for way in ways if (way[-1].op, way[-1].name) == (piece.op, piece.name)][:1]
+            full = (way for way in self.top.walk() if way[-1].inner)
+            return [way for way in full if (way[-1].op, way[-1].name) == (piece.op, piece.name)][:1]
         known = [way for name in _names((piece,)) for way in self._functions.get(name, ())]
         holders = list(dict.fromkeys(way[:2] for way in known))
         around = dict.fromkeys(way[:end] for way in known for end in range(2, len(way)))
