@@ -22,6 +22,12 @@ def checked_together(
     def checked(function: Function) -> Function:
         if function.error or not function.has_body:
             return function
+        if (
+            not modes
+            and source.text.count("@", *function.span) < 2
+            and source.text[function.span[0]] != '"'
+        ):
+            return function  # Its only symbol is its own name.
         names = modes[:1]
         try:
             for op in function.walk():

@@ -39,8 +39,7 @@ class Parser:
         return (self.reader.accept_word if token[0].isalpha() else self.reader.accept)(token)
 
     def expect(self, token: str) -> None:
-        if not self.accept(token):
-            raise self.reader.expected(f"'{token}'")
+        (self.reader.expect_word if token[0].isalpha() else self.reader.expect)(token)
 
     def fail(self, cause: str) -> ReadError:
         return self.reader.fail(cause)
@@ -159,7 +158,7 @@ class Parser:
         self.operands += [_UNREAD] * spelling.fixed_operands
         for part in spelling.tokens:
             if isinstance(part, int):
-                self.operands[part] = self.value()
+                self.operands[part] = self.reader.operand()
             elif part[0] != "$":
                 self.expect(part)
             elif part[1:] in self._declared:

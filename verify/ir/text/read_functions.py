@@ -19,6 +19,7 @@ from verify.ir.text.function_rules import (
 )
 from verify.ir.text.read_regions import Declared, RegionReader
 from verify.ir.text.symbols import symbol_defined
+from verify.ir.traits import TERMINATOR
 from verify.ir.types import FunctionType, Type
 
 _VISIBILITY = re.compile(r"(?:private|public|nested)\b")
@@ -161,7 +162,7 @@ class FunctionReader(RegionReader):
     def _assembled(self, parts: _Parts, kind: str, start: int) -> Function:
         body, results, error = parts.body, parts.result_types, None
         ops = list(body.walk())
-        returns = [op for op in ops if op.traits and op.is_return]
+        returns = [op for op in ops if op.traits >= TERMINATOR and op.is_return]
         # A half-finished conversion may convert a return and not its signature.
         half_done = kind == "func.func" and returns and returns[0].dialect == "spirv"
         if half_done and len(returns[0].operands) == len(results):

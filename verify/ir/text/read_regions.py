@@ -11,6 +11,7 @@ from verify.ir.program import Block, Operation, Region, Successor, Value
 from verify.ir.text.boundaries import LABEL, skip_block
 from verify.ir.text.read_values import SSA_NAME, SSA_USE, Argument, Implicit, UndefinedValue
 from verify.ir.text.recall_ops import RecallingReader
+from verify.ir.traits import TERMINATOR
 from verify.ir.types import Type
 
 Declared = tuple[str, Type, dict[str, Attribute]]
@@ -37,7 +38,7 @@ class RegionReader(RecallingReader):
         try:
             if self.sees("^") and arguments:
                 raise self.fail("the first block has no label where the op names its arguments")
-            labels = [self.peek(LABEL) or ""]
+            labels = ["" if arguments else self.peek(LABEL) or ""]
             entry = Block(arguments or self.block_arguments(), self._ops())
             if not (self.jumps or self.sees("^")):
                 return Region((entry,))
@@ -73,7 +74,7 @@ class RegionReader(RecallingReader):
             start, op = self.at, self.operation()
             ops.append(op)
             self.starts[op] = start
-            if op.is_terminator and not self.sees(("}", "^")):
+            if op.traits >= TERMINATOR and not self.sees(("}", "^")):
                 raise self.expected(f"'}}' after {'the return' if op.is_return else op.name}")
         return tuple(ops)
 
