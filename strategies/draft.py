@@ -138,7 +138,8 @@ class Draft(Sheet):
 
         The choice is made even in a chain, so that cutting the chain moves no later choice.
         """
-        sources = ["argument"] * 8 + (["argument"] * 16 if chained else self._sources(type))
+        constants = 0 if chained else min(self._sources(type).count("constant"), 4)
+        sources = ["argument"] * (24 - constants) + ["constant"] * constants
         if self.pick("first operand", sources, swept=False) == "constant":
             return self.constant(type)
         return chained or self.argument(type)

@@ -27,7 +27,7 @@ def swapping(text):
 
 def dying(text):
     """Kills its worker on a few programs."""
-    if text.count("arith.ori") == 3:
+    if text.count("arith.ori") == 3 and "Kernel" in text:
         os._exit(1)
     return text
 

@@ -15,6 +15,7 @@ from strategies.generation import OPS, generate, shrink
 from strategies.ops.catalogue import VALUE_OPS, select
 from verify.campaign import op_names
 from verify.dialects.table import standard_table
+from verify.rewriters.function import as_rewriter
 from verify.rewriters.program import Program
 
 DIALECTS = ["scf", "cf", "memref", "affine"]
@@ -105,7 +106,7 @@ def test_a_campaign_draws_unasked_what_its_rewriter_expects():
     def drawn(names, rewriter):
         return op_names.resolve(names, standard_table(), 22, (), rewriter.expects)
 
-    tool, function = verify.Tool(mlir_opt()), verify.rewriters.function.as_rewriter(str.strip)
+    tool, function = verify.Tool(mlir_opt()), as_rewriter(str.strip)
     assert "vector.load" in drawn(["vector"], tool)
     assert "vector.load" not in drawn(["vector"], function)
     assert "vector.load" in drawn(["vector", "scf.if"], function)

@@ -201,3 +201,38 @@ def test_values_are_constants(value):
     type = value.rpartition(" : ")[2]
     text = f"func.func @f() -> {type} {{\n %0 = arith.constant {value}\n return %0 : {type}\n}}"
     assert not next(read(text, standard_table()).functions()).function.error
+
+
+@cache
+def arithmetic():
+    names = ["addi", "subi", "muli", "andi", "ori", "xori", "extui", "extsi", "select"]
+    return generate(0, 1500, ops=[f"arith.{name}" for name in names])
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        r"(%\d+) = arith.constant.*(%\d+) = arith.subi \1, %arg.*arith.addi (\2, %\d|%\d+, \2 )",
+        r"(%\d+) = arith.extui.*(%\d+) = arith.extui.*arith.(and|x?or)i (\1, \2|\2, \1) ",
+        r"(%\d+) = arith.constant true.*(%\d+) = arith.xori (?:%\w+, \1 |\1, ).*arith.select \2,",
+        r"(%\d+) = arith.\w+ [^\n]*overflow<nsw>.*arith.\w+ \1, [^\n]*overflow<nsw>",
+    ],
+)
+def test_ops_meet_as_folders_look_for_them(shape):
+    assert any(re.search(shape, case.text, re.DOTALL) for case in arithmetic())
+
+
+def test_a_property_test_gets_the_rare_shapes_of_a_campaign():
+    def share(texts):
+        moves = r"(?s)(%\d+) = vector.(shape_cast|transpose|broadcast) .*= vector.\w+ \1\b"
+        return sum(bool(re.search(moves, t) and re.search(r"<\dx\dx", t)) for t in texts) / 300
+
+    drawn = []
+
+    @settings(quick, max_examples=300)
+    @given(strategies.programs())
+    def collect(text):
+        drawn.append(text)
+
+    collect()
+    assert share(drawn) > share(case.text for case in corpus()[:300]) / 4 > 0
