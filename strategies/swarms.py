@@ -65,7 +65,11 @@ _FAMILIES = {
     "spirv flow": (2, ("spirv integer", "spirv logic", "spirv composite")),
     "kernel": (20, ("access", "integer", "structure", "cast", "float")),
 }
-_IN_A_KERNEL = ("memref.load", "memref.store", "arith.addi", "arith.muli", "scf.if")
+_IN_A_KERNEL = (
+    *[("memref.load", "index")] * 5,
+    *(("memref.load", "value"), ("memref.store", "value"), ("scf.if", "")),
+    *(("arith.addi", ""), ("arith.muli", ""), ("arith.addf", "")),
+)
 
 _KIN_IN_16 = 8
 
@@ -162,7 +166,7 @@ class Pool:
         for _ in range(drawing.among(counts) if neighbours else 0):
             ops += self._of(drawing, drawing.among(neighbours), 1)
         if family == "kernel":
-            ops += [op for op in DESCRIPTIONS.values() if op.name in _IN_A_KERNEL]
+            ops += [DESCRIPTIONS[key] for key in _IN_A_KERNEL]
         return ops
 
     def _kin_swarm(self, drawing: Drawing) -> Swarm:

@@ -6,7 +6,7 @@ from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
 from strategies.literals import typed
-from strategies.ops.buffers import bound, index_below, is_buffer, is_cell, load, number, store
+from strategies.ops.buffers import bound, index_below, is_buffer, is_cell, load, store
 from strategies.ops.description import FLOAT_PREDICATES, INTEGER_PREDICATES
 from strategies.types import (
     BOOL,
@@ -170,7 +170,8 @@ def returned(b: Draft, x: Operand) -> Operand | None:
     b.begin("memref.store")
     if not is_cell(x.type):
         x = converted(b, x, SCALAR.of(x.type.element if is_storable(x.type.element) else "i32"))
-    ids = [index.value for index in b.indices if index.counts] or [number(b, 0)]
+    ids = [index.value for index in b.indices if index.counts]
+    ids = ids or [b.emit("x", INDEX, op="gpu.global_id")]
     output = b.argument(memref(DYNAMIC).of(str(x.type)))
     store(b, x, output, f"{output}[{ids[0]}]")
     return None

@@ -19,7 +19,8 @@ def _id(b: Draft, text: str, limit: int = 0) -> Operand:
     if b.workgroup is None:
         raise Unfit
     value = b.emit(text, INDEX)
-    b.indices.append(Index(value, limit, counts=True))
+    if b.op.endswith("_id"):
+        b.indices.append(Index(value, limit, counts=True))
     return value
 
 

@@ -49,7 +49,7 @@ def load_and_join(b: Draft, x: Operand) -> Operand:
 
 @op("load", lambda type: type == INDEX, "index", swept=False)
 def load_at(b: Draft, x: Operand) -> Operand:
-    element = b.element(lambda element: True, x.type).element
+    element = b.element(is_sized, x.type).element
     buffer = some_buffer(b, element, lambda shape: len(shape.dims) > 0)
     if b.chance("wrapped"):
         x = b.emit(f"{x}, {number(b, bound(buffer.type.dims[0]))} : index", INDEX, op="arith.remui")
