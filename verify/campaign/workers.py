@@ -5,6 +5,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -29,12 +30,14 @@ class WorkerDied(Exception):
 
 
 @contextmanager
-def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[Submit]:
+def workers(jobs: int = 1, cluster: str | None = None, *, quick: bool = False) -> Iterator[Submit]:
+    """`quick` ones are forked, where that is safe, which spares each of them our imports."""
     if cluster:
         with _cluster(cluster) as submit:
             yield submit
     elif jobs > 1:
-        with _processes(jobs) as submit:
+        forks = quick and sys.platform == "linux" and threading.active_count() == 1
+        with _processes(jobs, forks) as submit:
             yield submit
     else:
         yield lambda job: job
@@ -65,11 +68,13 @@ def _serve(connection: Connection) -> None:
 class _Worker:
     """One process. In a `ProcessPoolExecutor`, one death would fail every job."""
 
-    def __init__(self) -> None:
-        self.start()
+    def __init__(self, forks: bool) -> None:
+        self.start(forks)
 
-    def start(self) -> None:
-        context = multiprocessing.get_context("spawn")
+    def start(self, forks: bool = False) -> None:
+        context = (
+            multiprocessing.get_context("fork") if forks else multiprocessing.get_context("spawn")
+        )
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self.process.start()
@@ -94,8 +99,8 @@ class _Worker:
 
 
 @contextmanager
-def _processes(count: int) -> Iterator[Submit]:
-    everyone = [_Worker() for _ in range(count)]
+def _processes(count: int, forks: bool) -> Iterator[Submit]:
+    everyone = [_Worker(forks) for _ in range(count)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in everyone:
         idle.put(worker)

@@ -56,6 +56,7 @@ class Check:
         inputs = list(_folder(Path(str(source)))) if is_folder else [(source, target)]
         shares = -(-_SHARES_PER_JOB * self.jobs // len(inputs)) if self.jobs > 1 else 1
         groups = (group for each in inputs for group in self._groups(*each, shares))
+        _ = self.settings.table  # Built once, before there are workers.
         entries, findings = [], []
         for result in in_order(groups, self.jobs):
             entries.append(entry := result.as_json())

@@ -10,8 +10,10 @@ from verify.campaign.workers import Submit, workers
 
 
 @contextmanager
-def heard_workers(jobs: int, cluster: str | None = None) -> Iterator[Submit]:
-    with workers(jobs, cluster) as submit:
+def heard_workers(
+    jobs: int, cluster: str | None = None, *, quick: bool = False
+) -> Iterator[Submit]:
+    with workers(jobs, cluster, quick=quick) as submit:
         yield lambda job: partial(_repeated, submit(partial(notices.overheard, job)))
 
 

@@ -76,7 +76,7 @@ def _in_parallel(groups: Iterable[Sequence[Work]], jobs: int) -> Iterator[tuple[
         reason = "a worker died twice, so some functions have no result; try --jobs 1"
         return number, [((), Result(Verdict.ERROR, reason, obstacle="internal"))]
 
-    with heard_workers(jobs) as submit:
+    with heard_workers(jobs, quick=True) as submit:
         for number, works in enumerate(groups):
             for work in works:
                 pending.append((number, job := partial(_listed, work), submit(job)))
