@@ -62,6 +62,7 @@ _FAMILIES = {
     "scalable": (2, ("integer", "access")),
     "reshaping": (4, ("tensor", "tensor", "transfer", "integer")),
     "affine": (8, ("integer", "access", "view", "structure")),
+    "linalg": (3, ("integer", "access", "view", "cast", "float")),
     "spirv flow": (2, ("spirv integer", "spirv logic", "spirv composite")),
     "kernel": (20, ("access", "integer", "structure", "cast", "float")),
 }

@@ -9,6 +9,7 @@ from strategies.ops import (
     builtin,
     cf,
     gpu,
+    linalg,
     masked,
     memref,
     parallel,
@@ -29,7 +30,7 @@ from strategies.ops.description import Description
 _MODULES = (
     *(vector, arith, reductions, tensor, builtin, spirv, spirv_composites),
     *(scf, parallel, cf, memref, views, transfers, masked, scalable, reshaping, affine),
-    *(spirv_buffers, gpu),
+    *(spirv_buffers, gpu, linalg),
 )
 DESCRIPTIONS = {
     description.key: description
@@ -40,7 +41,7 @@ DESCRIPTIONS = {
 OPS = frozenset(name for name, _ in DESCRIPTIONS)
 VALUE_OPS = frozenset(op.name for op in DESCRIPTIONS.values() if not op.on_request)
 
-_BEYOND_VALUES = ("memref", "scf", "cf", "affine", "gpu")
+_BEYOND_VALUES = ("memref", "scf", "cf", "affine", "gpu", "linalg")
 _SPLATS = (("vector.splat", ""), ("vector.broadcast", "scalar"), ("tensor.splat", ""))
 
 

@@ -9,6 +9,7 @@ from verify.dialects import (
     cf,
     complex,
     index,
+    linalg,
     math,
     memref,
     scf,
@@ -19,7 +20,21 @@ from verify.dialects import (
 from verify.ir.text.syntax import OpTable
 from verify.semantics.definition import OpDef
 
-_DIALECTS = (affine, arith, builtin, cf, complex, index, math, memref, scf, spirv, tensor, vector)
+_DIALECTS = (
+    affine,
+    arith,
+    builtin,
+    cf,
+    complex,
+    index,
+    linalg,
+    math,
+    memref,
+    scf,
+    spirv,
+    tensor,
+    vector,
+)
 
 
 @cache

@@ -22,6 +22,8 @@ from verify.semantics.definition import OpDef
 
 HARMLESS_ATTRIBUTES = frozenset(
     {"no_inline", "arg_attrs", "res_attrs", "llvm.loop_annotation", "loop_annotation"}
+    | {"lowering_config", "compilation_info", "root_op"}  # How IREE is to tile an op.
+    | {"linalg.memoized_indexing_maps", "__internal_linalg_transform__"}
 )
 _MARKER = "test."  # The attributes of MLIR's test dialect only steer its test passes.
 

@@ -8,6 +8,7 @@ from functools import cache
 from verify.tools.mlir_opt.families import FAMILIES, family_of
 from verify.tools.mlir_opt.pass_options import flag_option, pass_name, passes_in, split
 from verify.tools.mlir_opt.rewrites import (
+    LINALG_TO_LOOPS,
     MASKS_TO_BRANCHES,
     REWRITES,
     SPIRV_UNROLLING,
@@ -39,13 +40,14 @@ _SIGNS = {
     "cf": r"\bcf\.|\b(?:cond_)?br[ \"]",
     "memref": r"\bmemref[.<]",
     "affine": r"\baffine\.",
+    "linalg": r"\blinalg\.",
     "gpu": r"\bgpu\.func\b",
     "views": r"\bmemref\.(?:subview|expand_shape|collapse_shape)\b",
     "masks": r"\bvector\.masked(?:load|store)\b",
     "transfers": r"\bvector\.transfer_",
     "opencl": r"vce<[^>]*\bKernel\b",
 }
-BEYOND_VALUES = frozenset({"scf", "cf", "memref", "affine", "gpu"})
+BEYOND_VALUES = frozenset({"scf", "cf", "memref", "affine", "gpu", "linalg"})
 
 
 def needs_of(text: str) -> Needs:
@@ -68,7 +70,9 @@ def full_conversion(
         if _is_available(_MAP_MEMORY, available):
             first.append(_MAP_MEMORY + "=client-api=opencl" * ("opencl" in needs))
         # Converting `scf` makes a block with an `index` argument invalid, even where there is none.
-        flow = ["scf", "cf"] if needs & {"scf", "affine", "masks", "transfers"} else ["cf"]
+        flow = (
+            ["scf", "cf"] if needs & {"scf", "affine", "linalg", "masks", "transfers"} else ["cf"]
+        )
         dialects.insert(dialects.index("vector") + 1, "memref")
         dialects = [each for each in flow + dialects if f"convert-{each}-to-spirv" in available]
     passes = [f"--convert-{dialect}-to-spirv" for dialect in dialects]
@@ -78,11 +82,12 @@ def full_conversion(
 def _preparation(needs: Needs) -> list[str]:
     """These rewrite what has no conversion of its own into what has."""
     steps = (
+        (LINALG_TO_LOOPS, {"linalg"}),
         (TRANSFERS_TO_SCALARS, {"transfers"}),
         ("--test-scalar-vector-transfer-lowering=allow-multiple-uses", {"transfers"}),
         (MASKS_TO_BRANCHES, {"masks"}),
         ("--fold-memref-alias-ops", {"views"}),
-        ("--lower-affine", {"affine", "views", "transfers"}),
+        ("--lower-affine", {"affine", "linalg", "views", "transfers"}),
     )
     return [flag for flag, wanted in steps if needs & wanted]
 

@@ -7,6 +7,7 @@ VECTOR_MEMORY = "vector-memory"
 
 SPIRV_UNROLLING = "--test-spirv-vector-unrolling"
 TRANSFERS_TO_SCALARS = "'--convert-vector-to-scf=full-unroll target-rank=0'"
+LINALG_TO_LOOPS = "--convert-linalg-to-loops"
 MASKS_TO_BRANCHES = "--test-vector-emulate-masked-load-store"
 
 REWRITES = {
@@ -118,6 +119,14 @@ REWRITES = {
         "--affine-scalrep",
         "--affine-simplify-structures",
         "--affine-simplify-with-bounds",
+    ),
+    "linalg": (
+        LINALG_TO_LOOPS,
+        "--convert-linalg-to-affine-loops",
+        "--convert-linalg-to-parallel-loops",
+        "--linalg-fold-unit-extent-dims",
+        "--linalg-generalize-named-ops",
+        "--linalg-inline-scalar-operands",
     ),
     VECTOR_MEMORY: (
         "--convert-vector-to-scf",
