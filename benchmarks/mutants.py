@@ -154,7 +154,7 @@ def mutants_of(name: str, random: Random) -> list[Mutant]:
         placed = Program.read(case.text, standard_table()).placed
         with suppress(Declined):
             env = placed.target_env or ""
-            kept.update(lower_function(placed, standard_table(), env, recording).body.entry.ops)
+            kept.update(lower_function(placed, standard_table(), env, recording).walk())
     found = (Mutant(name, op.name, m) for op in emitted if op in kept for m in MUTATIONS if m(op))
     mutants = list(dict.fromkeys(found))
     random.shuffle(mutants)

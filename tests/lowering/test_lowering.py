@@ -62,7 +62,9 @@ def slice_of(length, offset, size):
 
 
 def lowered(text, target="shader", patterns=None):
-    return lower_function(first_function(text), standard_table(), target_env(target), patterns)
+    return lower_function(
+        first_function(text), standard_table(), target_env(target), patterns
+    ).function
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 """Emitting SPIR-V, as if it had vectors of every length and lanewise ops on arrays."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
-from typing import Any, SupportsInt
+from typing import Any, SupportsInt, cast
 
 from verify.ir.attributes import Constant, float_bits, storage_width
 from verify.ir.program import Operation, Value
@@ -14,6 +15,7 @@ from verify.ir.types import (
     ArrayType,
     FloatType,
     IntType,
+    MemRefType,
     TensorType,
     Type,
     VectorType,
@@ -33,6 +35,7 @@ from verify.lowering.type_converter import (
 
 Operand = Value | int | float
 
+MAX_NESTING = 48
 _PREDICATE = re.compile(r"Equal|Than|^Is")
 
 
@@ -43,13 +46,32 @@ class Builder:
     cannot hold whole stands for its pieces, and every method works on those.
     """
 
+    run: Callable[..., list[Value]]
+    """`run(region, *arguments)` lowers a source region in place, and gives what it yields."""
+
     def __init__(self, table: OpTable[OpSyntax], environment: Environment):
         self.table, self.environment = table, environment
         self.target = environment  # Its public name.
-        self.ops: list[Operation] = []
+        self.ops: list[Operation] = []  # Of the block that is being built.
+        self.globals: list[Operation] = []
+        self.created = self._nesting = 0
+        self.constants: dict[Value, int] = {}  # The bits of those that are scalars.
+        self.exchanged: frozenset[Type] = frozenset()  # The elements that compare-exchange updates.
         self._parts: dict[Value, Sequence[Value]] = {}
         self._extracted_from: dict[Value, tuple[Value, int]] = {}
-        self._shared: dict[Hashable, Value] = {}
+        self._shared: dict[Hashable, Any] = {}
+
+    @contextmanager
+    def block(self) -> Iterator[list[Operation]]:
+        """Emit into an inner block. What is made in it is shared only until it ends."""
+        if self._nesting == MAX_NESTING:
+            raise Declined(f"branches and loops nest more than {MAX_NESTING} deep")
+        outer, shared = self.ops, len(self._shared)
+        self.ops, self._nesting = [], self._nesting + 1
+        yield self.ops
+        self.ops, self._nesting = outer, self._nesting - 1
+        while len(self._shared) > shared:
+            self._shared.popitem()
 
     def type(self, source: Type) -> Type:
         """The type of the values that carry a source type."""
@@ -130,7 +152,10 @@ class Builder:
             return self._once("Constant", (), type, value=written)
         pieces = self._part_types(type)
         if pieces == [type]:
-            return self._once("Constant", (), type, value=Constant(type, lanes))
+            made = self._once("Constant", (), type, value=Constant(type, lanes))
+            if type == scalar:
+                self.constants[made] = lanes[0]
+            return made
         rest = iter(lanes)
         cut = (lanes if len(lanes) == 1 else list(islice(rest, lane_count(p))) for p in pieces)
         return self.join(type, list(map(self.dense, pieces, cut)))
@@ -175,6 +200,7 @@ class Builder:
             raise Declined(f"spirv.{name} has no model")
         op = self.table.create(f"spirv.{name}", operands, results, **attributes)
         self.ops.append(op)
+        self.created += 1
         return (op.results or op.operands)[0]
 
     def pieces(self, value: Value) -> Sequence[Value]:
@@ -183,10 +209,12 @@ class Builder:
 
     def parts(self, value: Value) -> Sequence[Value]:
         """The pieces of a vector, or the elements of an array."""
-        if isinstance(value.type, ArrayType) and value not in self._parts:
+        if value in self._parts or not isinstance(value.type, ArrayType):
+            return self._parts.get(value, (value,))
+        if value not in self._shared:
             types = enumerate(self._part_types(value.type))
-            self._parts[value] = [self._extract(value, *each) for each in types]
-        return self._parts.get(value, (value,))
+            self._shared[value] = [self._extract(value, *each) for each in types]
+        return cast(list[Value], self._shared[value])
 
     def join(self, type: Type, parts: Sequence[Value]) -> Value:
         """The inverse of `parts`."""
@@ -210,6 +238,8 @@ class Builder:
         ]
 
     def _part_types(self, type: Type) -> list[Type]:
+        if isinstance(type, MemRefType):
+            raise Declined(f"the target cannot hold {type} as a value")
         if not isinstance(type, ArrayType):
             return unroll(type, self.environment)
         if lane_count(type) > MAX_UNROLLED:
@@ -254,4 +284,5 @@ class Builder:
         key = name, type, *operands, *attributes.values()
         if key not in self._shared:
             self._shared[key] = self.create(name, operands, type, **attributes)
-        return self._shared[key]
+        shared: Value = self._shared[key]
+        return shared

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from verify.dialects.table import standard_table
 from verify.ir.errors import IllTyped
-from verify.ir.program import Module, Placed
+from verify.ir.program import Placed
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
 from verify.lowering.environment import Declined
@@ -59,8 +59,7 @@ class BuiltIn(Rewriter):
         from verify.lowering.driver import lower_function  # Late, for a quick start.
 
         placed = program.placed
-        function = lower_function(placed, program.table, placed.target_env or "", self._patterns)
-        return Placed(function, (Module((function,), placed.modules[0].attributes),))
+        return lower_function(placed, program.table, placed.target_env or "", self._patterns)
 
     def _checked(self, program: Program) -> Lowering:
         try:

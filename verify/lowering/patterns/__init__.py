@@ -6,7 +6,11 @@ from types import MappingProxyType
 
 from verify.lowering.pattern import Pattern, by_op
 from verify.lowering.patterns import (
+    accesses,
+    atomics,
+    buffers,
     casts,
+    control,
     floats,
     integers,
     math,
@@ -18,7 +22,10 @@ from verify.lowering.patterns import (
     values,
 )
 
-_FAMILIES = (casts, floats, integers, math, moves, positions, reductions, reshapes, tensors, values)
+_FAMILIES = (
+    *(casts, floats, integers, math, moves, positions, reductions, reshapes, tensors, values),
+    *(control, buffers, accesses, atomics),
+)
 
 
 @cache

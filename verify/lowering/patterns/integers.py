@@ -45,9 +45,17 @@ multiply = direct("arith.muli index.mul", "IMul", low_bits)
 divu = direct("arith.divui index.divu", "UDiv", unsigned)
 divs = direct("arith.divsi index.divs", "SDiv", signed)
 remu = direct("arith.remui index.remu", "UMod", unsigned)
-shl = direct("arith.shli index.shl", "ShiftLeftLogical", low_bits, unsigned)
-shru = direct("arith.shrui index.shru", "ShiftRightLogical", unsigned)
-shrs = direct("arith.shrsi index.shrs", "ShiftRightArithmetic", signed, unsigned)
+
+
+def _amount(emit: Builder, value: Value, source: Type) -> Value:
+    """Too long a shift gives poison, which a compare-exchange would spread and branch on."""
+    amount = emit.unsigned(value, source)
+    return emit.op("BitwiseAnd", amount, width_of(amount.type) - 1) if emit.exchanged else amount
+
+
+shl = direct("arith.shli index.shl", "ShiftLeftLogical", low_bits, _amount)
+shru = direct("arith.shrui index.shru", "ShiftRightLogical", unsigned, _amount)
+shrs = direct("arith.shrsi index.shrs", "ShiftRightArithmetic", signed, _amount)
 
 
 def bitwise(names: str, on_integers: str, on_booleans: str) -> Pattern:

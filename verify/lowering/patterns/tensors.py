@@ -20,11 +20,10 @@ from verify.ir.types import (
 )
 from verify.lowering.builder import Builder
 from verify.lowering.environment import Declined
+from verify.lowering.numbers import Number, scaled
 from verify.lowering.pattern import pattern
 from verify.lowering.patterns.positions import choose
 from verify.lowering.type_converter import MAX_UNROLLED
-
-Number = int | Value
 
 
 def _slot_type(emit: Builder, tensor: Type) -> Type:
@@ -62,17 +61,6 @@ def dim(op: Operation, tensor: Value, axis: Value, emit: Builder) -> Value:
     return choose(emit, axis, [emit.constant(I32, size) for size in sizes])
 
 
-def _affine(emit: Builder, value: Number, scale: int, offset: Number) -> Number:
-    """`value * scale + offset`, worked out here as far as it is known."""
-    if isinstance(value, int) or not scale:
-        value = value * scale if isinstance(value, int) else 0
-    elif scale != 1:
-        value = emit.op("IMul", value, scale)
-    if isinstance(value, int) and isinstance(offset, int):
-        return value + offset
-    return emit.op("IAdd", value, offset) if value and offset else value or offset
-
-
 def _places(emit: Builder, tensor: Type, indices: Iterable[Sequence[Number]]) -> list[Number]:
     """The slots of the elements at the indices."""
     width = lane_count(element_of(tensor)) // lane_count(_slot_type(emit, tensor))
@@ -82,8 +70,8 @@ def _places(emit: Builder, tensor: Type, indices: Iterable[Sequence[Number]]) ->
         for coordinate, size in zip(index, shape_of(tensor), strict=True):
             if isinstance(coordinate, int) and coordinate not in range(size):
                 raise Declined(f"a slice reaches past the end of {tensor}")
-            flat = _affine(emit, flat, size, coordinate)
-        places += (_affine(emit, flat, width, slot) for slot in range(width))
+            flat = scaled(emit, flat, size, coordinate)
+        places += (scaled(emit, flat, width, slot) for slot in range(width))
     return places
 
 
@@ -144,7 +132,7 @@ def _slice(op: Operation, whole: Type, dynamic: Iterable[Value], emit: Builder) 
     offsets = [next(given) if number == DYNAMIC else number for number in op["offsets"]]
     strides = [next(given) if number == DYNAMIC else number for number in op["strides"]]
     axes = (
-        [_affine(emit, stride, step, offset) for step in range(size)]
+        [scaled(emit, stride, step, offset) for step in range(size)]
         for offset, size, stride in zip(offsets, op["sizes"], strides, strict=True)
     )
     return _places(emit, whole, product(*axes))
