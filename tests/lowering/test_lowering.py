@@ -15,7 +15,6 @@ from verify.lowering.patterns import standard_patterns
 WITHOUT_PATTERN = {
     "func.call": "the driver inlines it",
     "func.return": "the driver ends the function",
-    "gpu.return": "the driver ends the function",
     "builtin.unrealized_conversion_cast": "it belongs to another conversion's types",
     "math.ipowi": "it needs a loop",
     **dict.fromkeys(
@@ -30,6 +29,37 @@ WITHOUT_PATTERN = {
         ("math.cbrt", "math.erfc", "math.expm1", "math.log10", "math.log1p"),
         "MLIR's SPIR-V dialect could only approximate it",
     ),
+    **dict.fromkeys(
+        ("scf.yield", "scf.condition", "memref.atomic_yield", "memref.alloca_scope.return"),
+        "the driver ends the region",
+    ),
+    **dict.fromkeys(
+        (
+            *("scf.parallel", "scf.reduce", "scf.reduce.return"),
+            *("scf.forall", "scf.forall.in_parallel", "tensor.parallel_insert_slice"),
+        ),
+        "how iterations map to invocations is for an earlier pass to choose",
+    ),
+    **dict.fromkeys(
+        ("vector.transfer_read", "vector.transfer_write", "vector.mask", "vector.yield"),
+        "it is for --convert-vector-to-scf to lower",
+    ),
+    **dict.fromkeys(
+        (
+            *("memref.collapse_shape", "memref.expand_shape", "memref.reshape"),
+            *("memref.extract_strided_metadata", "memref.distinct_objects"),
+        ),
+        "it is for the passes that fold views to remove",
+    ),
+    **dict.fromkeys(("memref.view", "vector.type_cast"), "a shader cannot cast a pointer"),
+    **dict.fromkeys(("memref.global", "memref.get_global"), "a global needs a binding"),
+    "memref.realloc": "SPIR-V has no heap",
+    "ub.unreachable": "the driver needs a way out of every block",
+}
+DIALECTS_WITHOUT_PATTERNS = {
+    "affine": "it is for --lower-affine to lower",
+    "gpu": "the rewriter makes no kernel's interface",
+    "linalg": "it is for --convert-linalg-to-loops to lower",
 }
 
 
@@ -92,7 +122,8 @@ def test_reshapes_and_the_ops_of_llvm_24(ops):
 
 def test_every_modelled_source_op_has_a_pattern_or_a_reason():
     source_ops = {name for name in standard_table().ops if not name.startswith("spirv.")}
-    assert source_ops - standard_patterns().keys() == WITHOUT_PATTERN.keys()
+    expected = {name for name in source_ops if name.split(".")[0] not in DIALECTS_WITHOUT_PATTERNS}
+    assert expected - standard_patterns().keys() == WITHOUT_PATTERN.keys()
     assert standard_patterns().keys() <= source_ops
 
 

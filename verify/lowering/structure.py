@@ -80,16 +80,18 @@ def loop(
     """As `scf.while`: `test` gives a condition, and then the values for `body` or the results."""
     first = _pieces(emit, initial)
     carried = _fresh(first)
-    with emit.block() as header:
+    with emit.block() as testing:
         goes_on, *passed = test(*_joined(emit, initial, carried))
         with emit.block() as trip:
             handed = _pieces(emit, body(*passed))
-    # MLIR's serializer loses the result of an inner op that goes straight back to the header.
+    # The header and the continue block only pass values on. MLIR's serializer writes wrong phis
+    # for a loop in a header, and for the result of an inner op that goes straight back to one.
     continued = _fresh(first)
     blocks = (
         Block((), (_jump(emit, 1, first),)),
-        Block(carried, (*header, _fork(emit, goes_on, 2, 4))),
-        Block((), (*trip, _jump(emit, 3, handed))),
+        Block(carried, (_jump(emit, 2),)),
+        Block((), (*testing, _fork(emit, goes_on, 3, 5))),
+        Block((), (*trip, _jump(emit, 4, handed))),
         Block(continued, (_jump(emit, 1, continued),)),
         Block((), (_merge(emit, _pieces(emit, passed)),)),
     )

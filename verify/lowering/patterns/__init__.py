@@ -13,6 +13,7 @@ from verify.lowering.patterns import (
     control,
     floats,
     integers,
+    masked,
     math,
     moves,
     positions,
@@ -24,7 +25,7 @@ from verify.lowering.patterns import (
 
 _FAMILIES = (
     *(casts, floats, integers, math, moves, positions, reductions, reshapes, tensors, values),
-    *(control, buffers, accesses, atomics),
+    *(control, buffers, accesses, masked, atomics),
 )
 
 
