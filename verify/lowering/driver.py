@@ -12,7 +12,7 @@ from verify.ir.types import I1, MemRefType, Type
 from verify.lowering.builder import Builder
 from verify.lowering.descriptors import Descriptor
 from verify.lowering.environment import Declined, read_environment
-from verify.lowering.graphs import Row
+from verify.lowering.graphs import BlockRow
 from verify.lowering.pattern import Pattern
 from verify.lowering.patterns import standard_patterns
 from verify.lowering.patterns.atomics import exchanged_elements
@@ -120,7 +120,7 @@ class _Driver:
         self.depth += 1
         if region.blocks[1:]:
             self.has_control_flow = True
-            results = Row(self.emit, region, self.lowered, self.block).run(arguments)
+            results = BlockRow(self.emit, region, self.lowered, self.block).run(arguments)
         else:
             results = list(self.block(region.entry, arguments))
         self.depth -= 1

@@ -39,7 +39,7 @@ def _in_order(region: Region) -> list[int]:
     return finished[::-1]
 
 
-class Row:
+class BlockRow:
     """The blocks of a region. The place past the last one takes the region's results."""
 
     def __init__(

@@ -52,7 +52,7 @@ def _from_cell(emit: Builder, bits: Value, source: Type) -> Value:
 
 
 @dataclass(frozen=True)
-class Field:
+class SlotPointer:
     """One slot: the bits from `shift` on, in the cell that `pointer` points to."""
 
     emit: Builder
@@ -132,23 +132,23 @@ class Field:
         return self.emit.op("Not", mask)
 
 
-def fields(emit: Builder, buffer: Descriptor, index: Sequence[Number]) -> list[Field]:
+def slots_of(emit: Builder, buffer: Descriptor, index: Sequence[Number]) -> list[SlotPointer]:
     """The slots of one element."""
     storage, position, found = buffer.storage, buffer.position(emit, index), []
-    for slot in range(storage.slots):
-        cell, place = divided(emit, scaled(emit, position, storage.slots, slot), storage.packed)
+    for number in range(storage.slots):
+        cell, place = divided(emit, scaled(emit, position, storage.slots, number), storage.packed)
         shift = multiply(emit, place, storage.slot_width)
-        found.append(Field(emit, storage, buffer.cell(emit, cell), shift))
+        found.append(SlotPointer(emit, storage, buffer.cell(emit, cell), shift))
     return found
 
 
 def load(emit: Builder, buffer: Descriptor, index: Sequence[Number]) -> Value:
     assert isinstance(buffer.type, MemRefType)
-    values = [field.load() for field in fields(emit, buffer, index)]
+    values = [slot.load() for slot in slots_of(emit, buffer, index)]
     return emit.gather(emit.type(buffer.type.element), values) if values[1:] else values[0]
 
 
 def store(emit: Builder, value: Value, buffer: Descriptor, index: Sequence[Number]) -> None:
     values = emit.lanes(value) if buffer.storage.slots > 1 else [value]
-    for field, each in zip(fields(emit, buffer, index), values, strict=True):
-        field.store(each)
+    for slot, each in zip(slots_of(emit, buffer, index), values, strict=True):
+        slot.store(each)

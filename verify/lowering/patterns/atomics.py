@@ -8,7 +8,7 @@ from verify.lowering.builder import Builder
 from verify.lowering.descriptors import Descriptor
 from verify.lowering.pattern import pattern
 from verify.lowering.patterns import floats, integers
-from verify.lowering.slots import fields
+from verify.lowering.slots import slots_of
 
 _INSTRUCTIONS = {
     "addi": "AtomicIAdd",
@@ -49,16 +49,16 @@ def _instruction(op: Operation) -> str | None:
 def atomic_rmw(
     op: Operation, value: Value, buffer: Descriptor, *index: Value, emit: Builder
 ) -> Value:
-    [field] = fields(emit, buffer, index)
+    [slot] = slots_of(emit, buffer, index)
     if (instruction := _instruction(op)) and not buffer.storage.is_private:
-        return field.atomic(instruction, value, semantics=field.ordered)
-    return field.update(lambda old: _RULES[op["kind"]](op, old, value, emit=emit))
+        return slot.atomic(instruction, value, semantics=slot.ordered)
+    return slot.update(lambda old: _RULES[op["kind"]](op, old, value, emit=emit))
 
 
 @pattern("memref.generic_atomic_rmw")
 def generic_atomic_rmw(op: Operation, buffer: Descriptor, *index: Value, emit: Builder) -> Value:
-    [field] = fields(emit, buffer, index)
-    return field.update(lambda old: emit.run(op.regions[0], old)[0])
+    [slot] = slots_of(emit, buffer, index)
+    return slot.update(lambda old: emit.run(op.regions[0], old)[0])
 
 
 def exchanged_elements(ops: Iterable[Operation]) -> frozenset[Type]:
