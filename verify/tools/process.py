@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+import tty
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -62,30 +63,49 @@ def run(
     confined: bool = False,
     heartbeat: Heartbeat | None = None,
     at_most: float = math.inf,
+    terminal: bool = False,
+    symbols: bool = False,
 ) -> Finished:
-    """A `confined` program can write only in a scratch folder. No heartbeat extends `at_most`."""
+    """A `confined` program can write only in a scratch folder. No heartbeat extends `at_most`.
+
+    LLVM does not buffer what it prints to a `terminal`. `symbols` in a stack dump take seconds.
+    """
     with ExitStack() as stack:
-        # Symbolizing a stack dump takes seconds, and nothing here reads it.
-        env = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
-        start = partial(_start, command, env)
+        env = {**os.environ, **({} if symbols else {"LLVM_DISABLE_SYMBOLIZATION": "1"})}
+        start = partial(_start, command, env, terminal)
         if confined:
             scratch = env["TMPDIR"] = stack.enter_context(confinement.scratch_folder())
             command = [word.replace(confinement.SCRATCH, scratch) for word in command]
-            start = partial(confinement.confined, partial(_start, command, env), scratch)
+            start = partial(confinement.confined, partial(_start, command, env, terminal), scratch)
         process = stack.enter_context(start())
         stack.enter_context(guarded(process.pid))
         stack.callback(_kill, process)
         return _Watch(process, stdin).until_done(seconds, at_most, gigabytes, heartbeat)
 
 
-def _start(command: list[str], env: dict[str, str]) -> "subprocess.Popen[bytes]":
+def _start(command: list[str], env: dict[str, str], terminal: bool) -> "subprocess.Popen[bytes]":
     pipe = subprocess.PIPE
+    ours, theirs = os.openpty() if terminal else os.pipe()
+    if terminal:
+        tty.setraw(theirs)
     try:
-        return subprocess.Popen(
-            command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=env, process_group=0
+        process = subprocess.Popen(
+            command, bufsize=0, stdin=pipe, stdout=theirs, stderr=pipe, env=env, process_group=0
         )
     except OSError as error:
+        os.close(ours)
         raise ToolError(f"cannot run {command[0]}: {error.strerror}") from None
+    finally:
+        os.close(theirs)
+    process.stdout = os.fdopen(ours, "rb", buffering=0)
+    return process
+
+
+def _receive(descriptor: int) -> bytes:
+    """A terminal ends with an error."""
+    with suppress(OSError):
+        return os.read(descriptor, 1 << 16)
+    return b""
 
 
 def _family(pid: int) -> "list[psutil.Process]":
@@ -164,7 +184,7 @@ class _Watch:
         for pipe, _ in ready:
             if pipe.data is None:
                 self._send(pipe.fd)
-            elif data := os.read(pipe.fd, 1 << 16):
+            elif data := _receive(pipe.fd):
                 pipe.data.extend(data)
             else:
                 self.pipes.unregister(pipe.fd)

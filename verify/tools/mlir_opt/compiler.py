@@ -124,7 +124,16 @@ class Compiler:
             return math.inf
         return self.deadline + _OVERTIME * self.timeout - time.time()
 
-    def run(self, text: str, flags: list[str], seconds: float, stall: float = 0) -> Finished:
+    def run(
+        self,
+        text: str,
+        flags: list[str],
+        seconds: float,
+        stall: float = 0,
+        *,
+        terminal: bool = False,
+        symbols: bool = False,
+    ) -> Finished:
         """`stall` bounds the time for each chunk, where the tool shows its progress.
 
         Raises `ToolError` if the tool refuses the flags.
@@ -138,6 +147,8 @@ class Compiler:
             confined=self._confines(text, flags),
             heartbeat=Heartbeat(PROGRESS_MARK.encode(), stall) if stall else None,
             at_most=self.seconds_left,
+            terminal=terminal,
+            symbols=symbols,
         )
         has_started = PROGRESS_MARK in finished.stderr
         if said := diagnostics.wrong_usage(finished, has_started=has_started):
