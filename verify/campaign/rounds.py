@@ -3,7 +3,7 @@
 import gc
 import random
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -77,44 +77,43 @@ class Round:
         cases, table = list(routed), self.settings.table
         numbers = range(len(cases)) if self.part is None else self.part
         routes = {n: route for n, route in enumerate(routed.values()) if n in numbers}
-        results, idle = self._follow(cases, routes)
+        tries = self._follow(cases, routes)
+        results = {number: _counted(each) for number, each in tries.items()}
         failures = {n: (cases[n], result) for n, result in results.items() if result.is_finding}
         if any(result.verdict == Verdict.CRASH for result in results.values()):
             require_working(self.rewriter)
         triage = Triage(self.rewriter, self.settings, list(self.known), self.deadline)
         causes = dict(triage.causes(failures))
         return [
-            _kept(cases[number], results[number], causes.get(number), idle[number], table)
+            _kept(cases[number], results[number], causes.get(number), tries[number], table)
             for number in sorted(results)
             if results[number].obstacle not in ("unspellable", "late")
             and (number in causes or number not in failures)
         ]
 
-    def _follow(
-        self, cases: list[Case], routes: dict[int, Route]
-    ) -> tuple[dict[int, Result], dict[int, list[Result]]]:
-        """The last result of each program, and those before it, in which it was left unchanged."""
+    def _follow(self, cases: list[Case], routes: dict[int, Route]) -> dict[int, list[Result]]:
+        """The results of each program, up to the first in which the passes did something."""
         table = self.settings.table
         programs = {number: Program.read(cases[number].text, table) for number in routes}
         waiting: dict[str, list[int]] = defaultdict(list)
-        idle: dict[int, list[Result]] = defaultdict(list)
         for number, (first, *_) in routes.items():
             waiting[first].append(number)
-        results: dict[int, Result] = {}
-        while waiting and not (results and time.time() > self.deadline):
-            passes = min(waiting, key=_lateness)
+        tries: dict[int, list[Result]] = defaultdict(list)
+        starts = Counter[str]()
+        while waiting and not (tries and time.time() > self.deadline):
+            passes = min(waiting, key=lambda passes: (starts[passes], _lateness(passes)))
+            starts[passes] += 1
             numbers = waiting.pop(passes)
             batch = [programs[number] for number in numbers]
             decided = decide_all(batch, self.rewriter.with_passes(passes), self.settings)
             for number, result in zip(numbers, decided, strict=True):
-                idle[number] += [results[number]] if number in results else []
-                results[number] = discounted(result, table)
-                rest = routes[number][routes[number].index(passes) + 1 :]
-                if rest and _is_idle(results[number]):
+                tries[number].append(discounted(result, table))
+                rest = routes[number][len(tries[number]) :]
+                if rest and _is_idle(tries[number][-1]):
                     waiting[rest[0]].append(number)
                 if time.time() > self.deadline + _GRACE_SECONDS:
                     break
-        return results, idle
+        return tries
 
     def halves(self) -> list["Round"]:
         part = range(self.size) if self.part is None else self.part
@@ -150,7 +149,7 @@ class Round:
 
 
 def _lateness(passes: str) -> int:
-    """Routes mostly go in this order, so that the tool is started once for each of the passes."""
+    """Routes mostly take this order, so the tool is seldom started twice on the same passes."""
     return 2 if "to-spirv" in passes else int(passes == pipelines.CANONICALIZE)
 
 
@@ -159,8 +158,14 @@ def _is_idle(result: Result) -> bool:
     return unchanged or result.verdict == Verdict.DECLINED
 
 
+def _counted(tries: list[Result]) -> Result:
+    """The last, but a proof of what was left unchanged does not hide that a conversion declined."""
+    declined = [each for each in tries if each.verdict == Verdict.DECLINED]
+    return declined[0] if declined and _is_idle(tries[-1]) else tries[-1]
+
+
 def _kept(
-    case: Case, result: Result, cause: Cause | None, idle: list[Result], table: OpTable[OpDef]
+    case: Case, result: Result, cause: Cause | None, tries: list[Result], table: OpTable[OpDef]
 ) -> Decided:
     ops = tuple(case.ops)
     return Decided(
@@ -170,7 +175,7 @@ def _kept(
         ops,
         result.target_ops,
         result.unsupported,
-        [(each.passes, effect(case, each, table)) for each in (*idle, result)],
+        [(each.passes, effect(case, each, table)) for each in tries],
         cause,
         result.reason.split(": ", 1)[-1] if result.obstacle == "rejected" else "",
         result.changed and result.verdict.is_decided,

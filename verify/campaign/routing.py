@@ -21,6 +21,8 @@ _CANONICALIZED = 0.4  # At least, of the rest.
 _LEAST = 0.08  # A pass that has never rewritten an op may yet do so.
 _ASIDE = 0.002  # The weight of the ops that a pass in focus has not rewritten.
 _PROGRAMS_PER_REWRITE = 60  # Each pass in a round costs a start of the tool.
+_SUREST = 4  # The passes that have rewritten most stand by for what nothing else changes.
+_LAST_TRIES = 3
 _GRID = re.compile(r"vector<\d+x\d")
 
 
@@ -80,7 +82,7 @@ def route(
 ) -> list[Route]:
     """One for each program of the round with this number."""
     ops = {op for case in cases for op in case.ops}
-    flags, hoped = _rewrites_of(ops, tool), cache(effects.hoped)
+    flags, hoped, shown = _rewrites_of(ops, tool), cache(effects.hoped), effects.shown
     count = min(len(cases) // _PROGRAMS_PER_REWRITE, len(ops) // 3) + 1
     weights = [2 * _LEAST + hoped(flag).get(ANY, 1) for flag in flags]
     chosen = set(draw.choices(flags, weights, k=count) if flags else ())
@@ -93,11 +95,17 @@ def route(
         others = min(sum(promises), 1) * (1 - _CANONICALIZED)
         return draw.choices(fitting, promises)[0] if draw.random() < others else CANONICALIZE
 
-    conversions = [conversion_of(case, tool, number) for case in cases]
-    return [
-        after(first(case, conversion), case, conversion)
-        for case, conversion in zip(cases, conversions, strict=True)
-    ]
+    surest = sorted(flags, key=lambda flag: -shown(flag).get(ANY, 0))[: min(count, _SUREST)]
+    spare = chosen.union(surest)
+
+    def whole(case: Case) -> Route:
+        conversion = conversion_of(case, tool, number)
+        fitting = [flag for flag in _rewrites_of(case.ops, tool) if flag in spare]
+        fitting.sort(key=lambda flag: -_promise(case, hoped(flag)))
+        start = after(first(case, conversion), case, conversion)
+        return tuple(dict.fromkeys((*start, *fitting[:_LAST_TRIES])))
+
+    return list(map(whole, cases))
 
 
 def _chance_of_conversion(case: Case, conversion: str, lowered: Mapping[str, float]) -> float:

@@ -49,7 +49,7 @@ def lowered_name(name: str) -> str:
 
 def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
     passes = failure.blame or failure.passes
-    if pipelines.converted_dialects(passes) and any(map(_is_scalable, ops)):
+    if "to-spirv" in passes and any(map(_is_scalable, ops)):
         return {_SCALABLE}
     if failure.verdict == Verdict.CRASH:
         needs = {trait for op in ops for trait in _odd_shapes(op)}
