@@ -11,7 +11,7 @@ from verify.commands.job import Job, PathLike
 from verify.commands.loading import load
 from verify.commands.lower import lower_file
 from verify.commands.report import Report
-from verify.dialects.table import standard_table
+from verify.dialects.loading import Named, load_all, table_with
 from verify.execution.execute import execute
 from verify.ir.errors import Source
 from verify.lowering.driver import Declined
@@ -34,6 +34,7 @@ class SharedFlags(TypedDict, total=False):
     unroll: int | None
     spirv_val: bool
     confirm: bool
+    dialects: Sequence[Named]
     baseline: PathLike | None
     out: PathLike | None
 
@@ -76,21 +77,34 @@ def check(
     return warned(job.check(given, target, function, jobs, each_pass, step, decided))
 
 
-def lower(source: Text, rewriter: TextToText | None = None, *, target: str = "shader") -> str:
+def lower(
+    source: Text,
+    rewriter: TextToText | None = None,
+    *,
+    target: str = "shader",
+    dialects: Sequence[Named] = (),
+) -> str:
     """The lowering of each function, unchecked. Raises `Declined` if one has none."""
     chosen = as_rewriter(rewriter or BuiltIn())
-    text, failures = lower_file(_source(source, chosen), chosen, target, standard_table())
+    table = table_with(load_all(dialects))
+    text, failures = lower_file(_source(source, chosen), chosen, target, table)
     if failures:
         raise Declined("; ".join(f"{each.verdict}: {each.reason}" for each in failures))
     return text
 
 
-def run(source: Text, arguments: Sequence[Any] = (), *, function: str | None = None) -> list[Any]:
+def run(
+    source: Text,
+    arguments: Sequence[Any] = (),
+    *,
+    function: str | None = None,
+    dialects: Sequence[Named] = (),
+) -> list[Any]:
     """The results of a function: numbers, booleans, "poison", and nested lists of them.
 
     After them come the final contents of each argument that is a buffer.
     """
-    table = standard_table()
+    table = table_with(load_all(dialects))
     return execute(function_named(_source(source), table, function), arguments, table)
 
 

@@ -10,6 +10,10 @@ class UsageError(ValueError):
     """A wrong flag or argument. Any other `ValueError` is a fault of ours."""
 
 
+class DialectError(UsageError):
+    """A mistake in a module that defines a user's ops."""
+
+
 class NotText(TypeError):
     """A user's rewriter returned something other than MLIR text."""
 
@@ -21,6 +25,22 @@ def as_usage() -> Iterator[None]:
         yield
     except ValueError as error:
         raise UsageError(str(error)) from None
+
+
+def users_place(error: BaseException) -> str:
+    """The `file:line` of the last code that ran and was neither ours nor Python's, if any."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"{error.filename}:{error.lineno}"
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [f"{x.filename}:{x.lineno}" for x in frames if _is_users(Path(x.filename))]
+    return places[-1] if places else ""
+
+
+def _is_users(file: Path) -> bool:
+    is_standard = file.is_relative_to(Path(traceback.__file__).parent)
+    if file.name.startswith("<frozen") or (is_standard and "site-packages" not in file.parts):
+        return False
+    return not file.is_relative_to(Path(__file__).parent)
 
 
 def internal_fault(error: Exception) -> str:

@@ -45,6 +45,8 @@ def command(paths: list[str], result: Result | Finding, settings: Settings) -> s
         words += ["--no-assume", name]
     if settings.options.unroll != DEFAULT_TRIPS:
         words += ["--unroll", str(settings.options.unroll)]
+    for dialect in settings.dialects:
+        words += ["--dialect", dialect.reference]
     return shlex.join(words + ["--spirv-val"] * settings.spirv_val)
 
 

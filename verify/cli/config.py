@@ -12,6 +12,7 @@ _STRINGS = "a list of strings"
 _KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
     **dict.fromkeys(("tool", "target", "baseline", "decided", "solver"), ("a string", (str,))),
     **dict.fromkeys(("passes", "ops", "no-assume", "assumptions"), (_STRINGS, (str, list))),
+    **dict.fromkeys(("dialect", "dialects"), (_STRINGS, (str, list))),
     **dict.fromkeys(("strict", "spirv-val"), ("true or false", (bool,))),
     **dict.fromkeys(("timeout", "tool-memory"), ("a positive number", (int, float))),
     **dict.fromkeys(("jobs", "unroll"), ("a positive whole number", (int,))),
@@ -20,12 +21,12 @@ _KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
 
 def fill(arguments: Namespace) -> None:
     """Set what the command line left out."""
-    if not hasattr(arguments, "tool"):
+    if not hasattr(arguments, "dialect"):
         return
     folders = (Path.cwd(), *Path.cwd().parents)
     file = next((path for f in folders if (path := f / "pyproject.toml").is_file()), None)
     defaults = _read(file) if file else {}
-    if arguments.tool == "built-in":
+    if getattr(arguments, "tool", None) == "built-in":
         defaults.pop("passes", None)
     for key, value in defaults.items():
         if getattr(arguments, name := key.replace("-", "_"), True) in (None, False):
@@ -66,6 +67,10 @@ def _setting(key: str, value: Any, root: Path) -> tuple[str, Any]:
     if expected != _STRINGS:
         return key, value
     words = [value] if isinstance(value, str) else value
+    if key in ("dialect", "dialects"):
+        from verify.dialects.loading import located
+
+        return "dialect", [located(name, root) for name in words]
     if key == "assumptions":  # Those to keep.
         from verify.refinement.assumptions import ASSUMPTIONS
 

@@ -18,13 +18,12 @@ def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
     from verify.commands.loading import load
     from verify.commands.lower import lower_file
-    from verify.dialects.table import standard_table
     from verify.rewriters.built_in import BuiltIn
 
     tool = options.tool(arguments)
     source = load(arguments.source, tool)
     text, failures = lower_file(
-        source, tool or BuiltIn(), arguments.target or "shader", standard_table()
+        source, tool or BuiltIn(), arguments.target or "shader", options.table(arguments)
     )
     if arguments.json:
         results = [failure.as_json() for failure in failures]

@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from typing import Any
 
 from verify.cli import options
@@ -11,16 +12,17 @@ _HEADINGS = ("modelled op", "versions", "generated", "lowered", "other names")
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--markdown", action="store_true", help="print the table of docs/ops.md")
+    options.add_dialect(parser)
     options.add_json(parser)
 
 
-def rows() -> list[dict[str, Any]]:
+def rows(dialects: Sequence[str] = ()) -> list[dict[str, Any]]:
     from strategies.generation import OPS
-    from verify.dialects.table import standard_table
+    from verify.dialects.loading import load_all, table_with
     from verify.lowering.patterns import standard_patterns
 
     listed = []
-    for name, op in sorted(standard_table().ops.items()):
+    for name, op in sorted(table_with(load_all(dialects)).ops.items()):
         own = [spelling for spelling in op.spellings if not spelling.borrowed]
         listed.append(
             {
@@ -40,19 +42,20 @@ def _cells(row: dict[str, Any]) -> tuple[str, ...]:
     return row["name"], "{}-{}".format(*row["versions"]), *marks, ", ".join(row["other_names"])
 
 
-def markdown() -> str:
-    lines = [_HEADINGS, ("---",) * len(_HEADINGS), *map(_cells, rows())]
+def markdown(dialects: Sequence[str] = ()) -> str:
+    lines = [_HEADINGS, ("---",) * len(_HEADINGS), *map(_cells, rows(dialects))]
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
 
 def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
 
+    dialects = arguments.dialect or ()
     if arguments.json:
-        print(json.dumps({"format": FORMAT, "ops": rows()}))
+        print(json.dumps({"format": FORMAT, "ops": rows(dialects)}))
     elif arguments.markdown:
-        print(markdown(), end="")
+        print(markdown(dialects), end="")
     else:
-        for cells in (_HEADINGS, *map(_cells, rows())):
+        for cells in (_HEADINGS, *map(_cells, rows(dialects))):
             print("{:40}{:10}{:11}{:9}{}".format(*cells).rstrip())
     return 0

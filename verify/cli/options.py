@@ -11,7 +11,9 @@ from verify.notices import warn
 from verify.refinement.assumptions import ASSUMPTIONS
 
 if TYPE_CHECKING:
+    from verify.ir.text.syntax import OpTable
     from verify.rewriters.tool import Tool
+    from verify.semantics.definition import OpDef
 
 _MIN_TOOL_SECONDS = 2.0  # On a busy machine, a shorter wait would call a slow start a hang.
 
@@ -43,6 +45,12 @@ def add_rewriter(parser: ArgumentParser) -> None:
     add("--passes", action=_Last, help="the tool's passes, such as '--canonicalize --cse'")
     add("--tool-memory", type=positive(float), metavar="GB", help="the tool's cap (default: 2)")
     add("--target", help="shader, shader-full, kernel, or a #spirv.target_env")
+    add_dialect(parser)
+
+
+def add_dialect(parser: ArgumentParser) -> None:
+    own = "load your own ops from a Python module or file; may be repeated"
+    parser.add_argument("--dialect", action="append", metavar="MODULE", help=own)
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -85,6 +93,12 @@ def add_workers(parser: ArgumentParser, *, cluster: bool = True) -> None:
     add("--jobs", "-j", type=positive(int), metavar="N", help="use N local processes")
     if cluster:
         add("--cluster", metavar="ADDRESS", help="use a dask.distributed scheduler")
+
+
+def table(arguments: Namespace) -> "OpTable[OpDef]":
+    from verify.dialects.loading import load_all, table_with
+
+    return table_with(load_all(arguments.dialect or ()))
 
 
 def tool(arguments: Namespace) -> "Tool | None":

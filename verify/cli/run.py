@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="FILE", help="a file, or - for standard input")
     parser.add_argument("--args", default="[]", metavar="JSON", help="a list of the arguments")
     parser.add_argument("--function", metavar="NAME", help="which function, if there are several")
+    options.add_dialect(parser)
     options.add_json(parser)
 
 
@@ -33,7 +34,6 @@ def run(arguments: Namespace) -> int:
     from reports.store import FORMAT
     from verify.commands.inputs import function_named
     from verify.commands.loading import load
-    from verify.dialects.table import standard_table
     from verify.execution.execute import UndefinedBehaviour, run_to_end
     from verify.ir.errors import Unsupported
     from verify.semantics.unmodelled import no_model
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError("--args is nested too deeply") from None
     if not isinstance(given, list):
         raise UsageError("--args must be a list, with one entry for each argument")
-    table = standard_table()
+    table = options.table(arguments)
     placed = function_named(load(arguments.source), table, arguments.function)
     values, buffers, status, reason = [], {}, 0, ""
     try:

@@ -32,6 +32,7 @@ def decide(arguments: Namespace, work: "Callable[[Job], Report]") -> int:
             rewriter=options.tool(arguments),
             no_assume=[name for given in arguments.no_assume or () for name in given.split(",")],
             timeout=getattr(arguments, "timeout", None),
+            dialects=arguments.dialect or (),
             baseline=known,
             progress=update,
             **{name: getattr(arguments, name) for name in shared},

@@ -17,6 +17,7 @@ from verify.campaign.progress import Progress
 from verify.commands.loading import Input, name_of
 from verify.commands.report import Report
 from verify.decide.settings import Settings
+from verify.dialects.loading import Named, load_all
 from verify.faults import UsageError, as_usage
 from verify.ir.errors import Source
 from verify.refinement.assumptions import ASSUMPTIONS
@@ -51,6 +52,7 @@ class Job:
     spirv_val: bool = False
     confirm: bool = False
     explain: bool = True
+    dialects: Sequence[Named] = ()
     baseline: PathLike | None = None
     out: PathLike | None = None
     progress: Progress = lambda done, total, findings: None
@@ -80,7 +82,8 @@ class Job:
         solvers = (self.solver,) if self.solver else ()
         unroll = self.unroll or DEFAULT_TRIPS
         options = Options(assumed, self.timeout or timeout, solvers, minimal=minimal, unroll=unroll)
-        return Settings(self.target, options, self.spirv_val, self.confirm, self.explain, tool)
+        checks = self.spirv_val, self.confirm, self.explain
+        return Settings(self.target, options, *checks, tool, load_all(self.dialects))
 
     def check(
         self,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from verify.dialects.table import standard_table
+from verify.dialects.loading import UserModule, table_with
 from verify.ir.text.syntax import OpTable
 from verify.refinement.refines import Options
 from verify.semantics.definition import OpDef
@@ -21,8 +21,9 @@ class Settings:
     confirm: bool = False
     explain: bool = True  # Whether to spend more runs of the tool on blaming a pass.
     tool: str = ""  # mlir-translate and the runner are looked for beside it.
+    dialects: tuple[UserModule, ...] = ()
 
     @property
     def table(self) -> OpTable[OpDef]:
         """It is not a field, since settings travel to workers and meanings cannot."""
-        return standard_table()
+        return table_with(self.dialects)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from verify.dialects.table import standard_table
+from verify.dialects.loading import Named, load_all, table_with
 from verify.ir.errors import IllTyped
 from verify.ir.program import Placed
 from verify.ir.text.reader import read
@@ -28,17 +28,21 @@ def _text(target: Placed, table: OpTable[OpDef]) -> str:
 
 
 class BuiltIn(Rewriter):
-    """The built-in rewriter. `patterns` replace the standard ones for their ops."""
+    """The built-in rewriter. `patterns` replace the standard ones for their ops.
+
+    `dialects` serve a direct call with text. In a job, programs come with the job's table.
+    """
 
     name = "built-in"
     converts = True
 
-    def __init__(self, patterns: Iterable[Pattern] = ()) -> None:
+    def __init__(self, patterns: Iterable[Pattern] = (), *, dialects: Sequence[Named] = ()) -> None:
         self._patterns = {name: pattern for pattern in patterns for name in pattern.ops}
+        self._dialects = load_all(dialects)
 
     def __call__(self, text: str) -> str:
         """Raises `Declined`."""
-        table, outputs = standard_table(), []
+        table, outputs = table_with(self._dialects), []
         for placed in read(text, table).functions():
             if placed.function.error:
                 raise placed.function.error
