@@ -1,6 +1,6 @@
 """Programs in bulk, for a campaign."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from random import Random
 
@@ -15,10 +15,10 @@ from strategies.scope import DEFAULT_VERSION, environment_list
 from strategies.shrinking import shrink
 from strategies.swarms import Pool
 
-__all__ = ["OPS", "Case", "generate", "shrink"]
+__all__ = ["OPS", "Case", "generate", "seeded", "shrink"]
 
 _MAX_STEPS, _MAX_OPS, _MAX_OPS_ON_REQUEST = 4, 5, 10
-_PROGRAMS_PER_SWARM, _BYTES_PER_SWARM = 6, 4096
+_PROGRAMS_PER_SWARM, _BYTES_PER_TASK = 6, 4096
 _PATIENCE = 20
 """So many swarms in a row without a new program mean that there are hardly any left."""
 
@@ -49,9 +49,7 @@ def generate(
     barred = {op for op, weight in (weights or {}).items() if not weight}
     cases: dict[str, Case] = {}
 
-    @st.composite
-    def swarms(draw: st.DrawFn) -> None:
-        drawing = Drawing(draw, shrinks=False)
+    def swarms(drawing: Drawing) -> None:
         swarm = pool.swarm(drawing)
         max_ops = _MAX_OPS_ON_REQUEST if any(op.on_request for op in swarm.ops) else _MAX_OPS
         for _ in range(min(_PROGRAMS_PER_SWARM, count - len(cases))):
@@ -59,22 +57,32 @@ def generate(
             if case and barred.isdisjoint(case.ops):
                 cases.setdefault(case.text, case)
 
+    draw_swarm, fruitless = seeded(swarms, seed), 0
+    while len(cases) < count and fruitless < _PATIENCE:
+        before = len(cases)
+        draw_swarm()
+        fruitless = 0 if len(cases) > before else fruitless + 1
+    return list(cases.values())
+
+
+def seeded(task: Callable[[Drawing], None], seed: int) -> Callable[[], None]:
+    """A function that runs the task on Hypothesis's next draws, which depend on the seed alone."""
+
+    @st.composite
+    def drawn(draw: st.DrawFn) -> None:
+        task(Drawing(draw, shrinks=False))
+
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
         database=None,
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(swarms())
+    @hypothesis.given(drawn())
     def collect(_: None) -> None:
         """Drawing is all there is to do."""
 
     # A seeded `@given` also draws constants from whichever modules are imported, so workers
     # would disagree. This entry point reads nothing but the bytes.
-    draw_swarm = collect.hypothesis.fuzz_one_input  # type: ignore[attr-defined]
-    random, fruitless = Random(seed), 0
-    while len(cases) < count and fruitless < _PATIENCE:
-        before = len(cases)
-        draw_swarm(random.randbytes(_BYTES_PER_SWARM))
-        fruitless = 0 if len(cases) > before else fruitless + 1
-    return list(cases.values())
+    run, random = collect.hypothesis.fuzz_one_input, Random(seed)  # type: ignore[attr-defined]
+    return lambda: run(random.randbytes(_BYTES_PER_TASK))
