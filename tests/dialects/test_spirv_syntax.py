@@ -18,8 +18,14 @@ from verify.ir.text.reader import read
 from verify.ir.traits import TERMINATOR
 from verify.ir.types import I8, ArrayType
 
-ON_MEMORY = (spirv.atomics, spirv.chains, spirv.globals, spirv.memory)  # See test_memory_syntax.py.
-NAMES = {op.name for op in spirv.dialect.ops} - {op.name for x in ON_MEMORY for op in x.dialect.ops}
+ELSEWHERE = (
+    spirv.control,
+    spirv.atomics,
+    spirv.chains,
+    spirv.globals,
+    spirv.memory,
+)  # Each has tests of its own.
+NAMES = {op.name for op in spirv.dialect.ops} - {op.name for x in ELSEWHERE for op in x.dialect.ops}
 ARRAY = "!spirv.array<3 x i32>"
 NESTED = f"!spirv.array<2 x {ARRAY}>"
 PAIR = "!spirv.struct<(i32, i32)>"

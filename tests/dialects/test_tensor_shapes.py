@@ -84,10 +84,10 @@ def test_paddings_add_up_only_with_one_value():
 def test_a_concatenation_of_dynamic_tensors():
     def joined(first, second):
         concat = f"tensor.concat dim(0) {first}, {second} : ({ANY}, {ANY}) -> {ANY}"
-        return f"%a = tensor.splat %f[%i] : {ANY}; {concat}"
+        return f"%a = tensor.splat %f[%c3] : {ANY}; {concat}"
 
-    assert compare(joined("%a", "%s"), padded("%s", "%i", 0)).verdict == "proved"
-    assert compare(joined("%s", "%a"), padded("%s", "%i", 0)).verdict == "refuted"
+    assert compare(joined("%a", "%s"), padded("%s", 3, 0)).verdict == "proved"
+    assert compare(joined("%s", "%a"), padded("%s", 3, 0)).verdict == "refuted"
 
 
 READS = body("%e = tensor.extract %t[%x] : tensor<4xf32>", "tensor.yield %e : f32")
