@@ -52,7 +52,7 @@ def overlaid(
 
 
 def countable_if(m: Machine, fits: Term) -> None:
-    """No real size or slice outgrows an index. Arguments may here, so a target is not blamed."""
+    """No real tensor outgrows an index. Arguments may here, so a target is not blamed."""
     if m.is_source:
         m.undefined_if(~fits, "more elements than an index can count")
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from verify.dialects.tensor.forms import countable_if
 from verify.dialects.vector.forms import (
     ChangingDialect,
 )
@@ -55,7 +54,7 @@ def _places(m: Machine, base: Base, index: Sequence[Lanes], on: list[Term]) -> l
         dim: transfer.vector.shape[axis] for dim, axis in zip(dims, transfer.order, strict=True)
     }
     ends = (start[dim] + lengths[dim] for dim in open_ended)
-    countable_if(m, ~(accesses & any_of(end.is_negative for end in ends)))
+    m.undefined_if(accesses & any_of(x.is_negative for x in ends), "a slice past the largest index")
     ranges = map(range, lengths.values())
     places = []
     broken: list[Term] = []
