@@ -22,7 +22,7 @@ from verify.decide.judge import decide_all
 from verify.decide.settings import Settings
 from verify.dialects.table import standard_table
 from verify.ir.attributes import Constant, storage_width
-from verify.ir.program import Operation, Value
+from verify.ir.program import Block, Operation, Region, Value
 from verify.ir.types import VectorType, lane_count
 from verify.lowering.driver import lower_function
 from verify.lowering.pattern import Pattern
@@ -32,7 +32,7 @@ from verify.refinement.refines import Options
 from verify.rewriters.program import Program
 
 # Any other assumption would excuse a mutant of a guard that the rewriter sets out to provide.
-NEEDED = frozenset({"excess-precision", "fused-fma", "math-domain"})
+NEEDED = frozenset({"excess-precision", "fused-fma", "math-domain", "index-fits"})
 SETTINGS = Settings(options=Options(NEEDED, timeout=0.25, minimal=False))
 MISSED = "missed by fuzzing"
 _BATCH = 25
@@ -46,7 +46,9 @@ RELATIVES = """
     FOrdEqual FUnordEqual, FOrdLessThan FOrdLessThanEqual FUnordLessThan, GL.FMax GL.FMin,
     FOrdGreaterThanEqual FOrdGreaterThan, CL.fmax CL.fmin, GL.Floor GL.Ceil GL.RoundEven GL.FAbs,
     CL.floor CL.ceil CL.rint CL.round CL.fabs, GL.Sqrt GL.InverseSqrt, GL.Exp GL.Exp2 GL.Log,
-    GL.Sin GL.Cos GL.Tan, CL.sin CL.cos CL.tan, CL.sinh CL.cosh CL.tanh, CL.asin CL.acos CL.atan
+    GL.Sin GL.Cos GL.Tan, CL.sin CL.cos CL.tan, CL.sinh CL.cosh CL.tanh, CL.asin CL.acos CL.atan,
+    AtomicIAdd AtomicAnd AtomicOr AtomicXor AtomicExchange,
+    AtomicSMax AtomicUMax AtomicSMin AtomicUMin
 """
 NEXT_RELATIVE = {
     f"spirv.{name}": f"spirv.{other}"
@@ -62,7 +64,7 @@ def other_instruction(op: Operation) -> Operation | None:
     if op.name not in NEXT_RELATIVE:
         return None
     other = standard_table().ops[NEXT_RELATIVE[op.name]]
-    return replace(op, name=other.name, attributes=other.with_defaults({}))
+    return replace(op, name=other.name, attributes=other.with_defaults(op.attributes))
 
 
 def _ends_in_a_pair(op: Operation) -> bool:
@@ -101,13 +103,29 @@ def lane_off_by_one(op: Operation) -> Operation | None:
     return None
 
 
+def swapped_arms(op: Operation) -> Operation | None:
+    return replace(op, successors=op.successors[::-1]) if op.successors[1:] else None
+
+
 MUTATIONS = (
+    swapped_arms,
     other_instruction,
     swapped_operands,
     repeated_operand,
     constant_off_by_one,
     lane_off_by_one,
 )
+
+
+def changed(op: Operation, change: Mutation) -> Operation:
+    """With the ops in its regions too."""
+
+    def inner(block: Block) -> Block:
+        return Block(block.arguments, tuple(changed(each, change) for each in block.ops))
+
+    if not op.regions:
+        return change(op) or op
+    return replace(op, regions=tuple(Region(tuple(map(inner, x.blocks))) for x in op.regions))
 
 
 def altered(name: str, change: Mutation) -> Pattern:
@@ -117,7 +135,7 @@ def altered(name: str, change: Mutation) -> Pattern:
     def lower(op: Operation, *operands: Value, emit: Builder) -> Value:
         start = len(emit.ops)
         results = standard_patterns()[name](op, *operands, emit=emit)
-        emit.ops[start:] = [change(each) or each for each in emit.ops[start:]]
+        emit.ops[start:] = [changed(each, change) for each in emit.ops[start:]]
         return results
 
     return lower
@@ -154,7 +172,7 @@ def mutants_of(name: str, random: Random) -> list[Mutant]:
         placed = Program.read(case.text, standard_table()).placed
         with suppress(Declined):
             env = placed.target_env or ""
-            kept.update(lower_function(placed, standard_table(), env, recording).walk())
+            kept.update(lower_function(placed, standard_table(), env, recording).function.walk())
     found = (Mutant(name, op.name, m) for op in emitted if op in kept for m in MUTATIONS if m(op))
     mutants = list(dict.fromkeys(found))
     random.shuffle(mutants)
@@ -179,12 +197,13 @@ def fate_of_survivor(mutant: Mutant) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mutants", type=int, default=130, help="how many to plant")
+    parser.add_argument("ops", nargs="*", default=sorted(OPS & standard_patterns().keys()))
+    parser.add_argument("--mutants", type=int, default=150, help="how many to plant")
     parser.add_argument("--examples", type=int, default=200, help="programs to try on each")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     random = Random(arguments.seed)
-    by_op = [mutants_of(name, random) for name in sorted(OPS & standard_patterns().keys())]
+    by_op = [mutants_of(name, random) for name in arguments.ops]
     in_turn = filter(None, chain.from_iterable(zip_longest(*by_op)))
     planted = list(in_turn)[: arguments.mutants]
     print(f"{len(planted)} mutants in the patterns of {len({m.op for m in planted})} ops")

@@ -6,6 +6,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, as_completed
 
 import verify
+from strategies.generation import OPS
 from verify.lowering.patterns import standard_patterns
 
 
@@ -15,11 +16,12 @@ def counts(op: str, timeout: float) -> tuple[str, dict[str, int]]:
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("ops", nargs="*", default=sorted(standard_patterns(), reverse=True))
+    parser.add_argument("ops", nargs="*", default=sorted(OPS & standard_patterns().keys()))
     parser.add_argument("--timeout", type=float, default=1.0, help="seconds for each case")
+    parser.add_argument("--jobs", type=int, help="processes; by default one for each core")
     arguments = parser.parse_args()
     total = Counter[str]()
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(arguments.jobs) as pool:
         for done in as_completed(
             pool.submit(counts, op, arguments.timeout) for op in arguments.ops
         ):

@@ -62,7 +62,8 @@ _LOOPS = (
 )
 _FURTHER_BOUNDS = {
     **dict.fromkeys(("scf.for", "scf.while", "affine.for", "spirv.mlir.loop"), _LOOPS),
-    **dict.fromkeys(("scf.if", "cf.br", "cf.cond_br", "cf.switch", "affine.if"), _BODIES),
+    **dict.fromkeys(("scf.if", "cf.br", "cf.cond_br", "affine.if"), _BODIES),
+    "cf.switch": f"up to three cases, of which the first has {_BODIES}",
     "vector.shuffle": f"{_SHUFFLES}, up to 4 long",
     "spirv.VectorShuffle": f"{_SHUFFLES}, up to 8 long",
     "vector.broadcast": "up to two new dimensions of 1 to 3, and stretches up to 4",

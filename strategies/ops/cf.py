@@ -45,10 +45,14 @@ def _block(label: str, parameters: Sequence[Operand], lines: str = "") -> str:
     return f"\n{head}:" + lines.replace("\n  ", "\n")
 
 
-def _edge(b: Draft, x: Operand, end: str, place: str) -> tuple[str, str]:
-    """A way to the last block, straight or through another: the successor, and that block."""
-    start = b.operand(x.type) if b.pick(f"{place} of other", (False, True), rare=3) else x
-    way = b.pick(place, ("straight", "passes", "passes", "uses", "uses"))
+def _edge(b: Draft, x: Operand, end: str, place: str, *, swept: bool = True) -> tuple[str, str]:
+    """A way to the last block, straight or through another: the successor, and that block.
+
+    One that is not `swept` has a single form in a sweep, which passes a value of its own.
+    """
+    of_other = b.pick(f"{place} of other", (not swept, swept), rare=3 if swept else 0, swept=swept)
+    start = b.operand(x.type) if of_other else x
+    way = b.pick(place, ("straight", "passes", "passes", "uses", "uses"), swept=swept)
     if way == "straight" and not b.spirv:  # There, a block takes one value from each other block.
         return _to(end, start), ""
     [label], passed = _labels(b, 1), [start] * (way == "passes")
@@ -118,7 +122,7 @@ def switch(b: Draft, x: Operand) -> Operand:
     type = SCALAR.of(b.pick("selector", ("i32",) if b.spirv else ("i32", "i8", "i64")))
     selector, [end] = b.operand(type, ("0", "1", "2", "-1")), _labels(b, 1)
     cases = ("default", *b.pick("cases", ((0,), (1, 2), (), (-1, 0, 100))))
-    edges = [_edge(b, x, end, f"case {n}") for n in range(len(cases))]
+    edges = [_edge(b, x, end, f"case {n}", swept=n == 1) for n in range(len(cases))]
     table = listed(f"{case}: {edge[0]}" for case, edge in zip(cases, edges, strict=True))
     blocks = "".join(block for _, block in edges)
     return _graph(b, f"{b.op} {selector} : {type}, [{table}]{blocks}", end, x.type)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 def _text(target: Placed, table: OpTable[OpDef]) -> str:
     """A SPIR-V op that the source already had may be newer than the default spelling."""
-    return Program.of(target, table).shown()
+    return Program(target, table).shown()
 
 
 class BuiltIn(Rewriter):
