@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 import pytest
-from support.buffer_pairs import function
-from support.helpers import first_function, installed
+from support.buffer_pairs import function, verdict
+from support.helpers import decide, first_function, installed, mlir_opt
 
 import verify
 from verify.dialects.memref.atomics import RmwKind
@@ -141,3 +141,54 @@ def test_run_takes_a_pointer_as_its_scalars():
 def test_run_refuses_other_contents(given):
     with pytest.raises(ValueError, match=r"does not have the shape of memref|is not a value"):
         verify.run(function("%m: memref<2xi32>", ""), [given])
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [("dense<[1, 1]>", "proved"), ("dense<2>", "unsupported"), ("uninitialized", "unsupported")],
+)
+def test_a_global_keeps_its_initial_value(start, expected):
+    body = "%g = memref.get_global @g : memref<2xi32>; %v = memref.load %g[%i] : memref<2xi32>;"
+    declared = 'memref.global "private" @g : memref<2xi32> = '
+    pair = (
+        function("%i: index", body + "return %v : i32", declared + x) for x in ("dense<1>", start)
+    )
+    assert decide(*pair).verdict == expected
+
+
+def test_an_invariant_load_is_a_promise():
+    load, store = "%v = memref.load %a[%c0] {} : M;", "memref.store %k1, %a[%c0] : M;"
+    for body, expected in [
+        (load, "proved"),
+        (load + store, "unsupported"),
+        (store + load, "unsupported"),
+    ]:
+        pair = (body.format(hint) + "return %v : i32" for hint in ("", "invariant(true)"))
+        assert verdict("%a: memref<4xi32>", *pair) == expected
+
+
+def test_an_older_tool_numbers_the_kinds_its_own_way():
+    text = function(
+        "%a: memref<4xi32>, %v: i32",
+        "%old = memref.atomic_rmw ori %v, %a[%c0] : (i32, M) -> i32;"
+        '%r:2 = affine.parallel (%i) = (0) to (2) reduce ("andi", "muli") -> (i32, i32) {;'
+        "affine.yield %v, %old : i32, i32; }; return %r#0, %r#1 : i32, i32",
+    )
+    tool = verify.Tool(mlir_opt(19), "--cse --mlir-print-op-generic")
+    with pytest.warns(UserWarning, match="changed nothing"):
+        assert verify.check(text, tool).counts == {"proved": 1}
+
+
+def test_a_yielded_buffer_travels_through_a_variable():
+    def chosen(then, otherwise):
+        return function(
+            "%a: memref<4xi32>, %b: memref<4xi32>, %p: i1, %i: index",
+            f"%m = scf.if %p -> M {{; scf.yield {then} : M; }}"
+            f" else {{; scf.yield {otherwise} : M; }};"
+            "memref.store %k1, %m[%i] : M",
+        )
+
+    target = verify.lower(chosen("%a", "%b"), verify.Tool(mlir_opt()))
+    assert "spirv.Variable : !spirv.ptr<!spirv.ptr<" in target
+    assert decide(chosen("%a", "%b"), target).verdict == "proved"
+    assert decide(chosen("%b", "%a"), target).verdict == "refuted"

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
+from verify.dialects.memref.atomics import renumbered
 from verify.ir.errors import ReadError, Unspellable
 from verify.ir.program import Function, Module, Placed
 from verify.ir.text.printer import Printer, print_module
@@ -82,6 +83,7 @@ class _Group:
         return replace(self, functions=kept)
 
     def lowered(self, text: str) -> Iterator[tuple[int, Merged]]:
+        text = renumbered(text, self.version)
         try:
             output = read(text, self.table)
         except ReadError:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
+from verify.dialects.memref.atomics import renumbered
 from verify.ir.errors import LimitError, ReadError, Source, Unspellable
 from verify.ir.program import Region
 from verify.ir.text.reader import read
@@ -56,7 +57,8 @@ class TextualRewriter(Rewriter):
                 done[number] = Lowering(Verdict.UNSUPPORTED, reason, obstacle="unspellable")
         outputs = self.rewrite(list(texts.values())) if texts else []
         for number, output in zip(texts, outputs, strict=True):
-            done[number] = self._read(programs[number], output)
+            text = renumbered(output.text, self.version)
+            done[number] = self._read(programs[number], output._replace(text=text))
         return [done[number] for number in range(len(programs))]
 
     def _read(self, program: Program, output: Output) -> Lowering:

@@ -9,6 +9,7 @@ from itertools import groupby
 from math import gcd
 from typing import NamedTuple
 
+from verify.ir.errors import Unsupported
 from verify.ir.types import Type
 from verify.semantics import storage, writes
 from verify.semantics.exact import Exact, Ranges
@@ -17,6 +18,8 @@ from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation, Contents, Lifetime, Memory, Store
 from verify.semantics.writes import Write, either
 from verify.terms.term import FALSE, TRUE, Term, any_of, const, ite
+
+WRITTEN_INVARIANT = "an invariant load from a buffer that is written"
 
 
 class Needs(NamedTuple):
@@ -147,6 +150,8 @@ class Buffer:
 
 
 def note_store(m: Machine, allocation: Allocation, covers: Callable[[int], Term]) -> None:
+    if allocation.invariant:
+        raise Unsupported(WRITTEN_INVARIANT)
     m.record.stores.append(Store(m.state.path, m.op, m.trips, allocation, covers))
 
 

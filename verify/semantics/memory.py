@@ -71,6 +71,7 @@ class Allocation:
     most: int | None = None  # A bound on the size, where one is known beyond its terms.
     scalar: Type | None = None  # What its cells are compared as, if it is a global and observed.
     may_stay: bool = False  # Whether the source frees it by a `realloc`, which need not.
+    invariant: bool = False  # Whether a load on either side has said that it never changes.
 
     @property
     def is_local(self) -> bool:

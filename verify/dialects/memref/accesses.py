@@ -14,12 +14,13 @@ from verify.dialects.memref.forms import (
     compatible,
     memref,
 )
-from verify.ir.errors import require
+from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, REQUIRED, Form
 from verify.ir.traits import PURE
 from verify.semantics import fills
+from verify.semantics.buffers import WRITTEN_INVARIANT
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
@@ -45,6 +46,11 @@ _LOAD = Form(
 
 @op("memref.load", _LOAD)
 def load(m: Machine, view: View, *index: Lanes) -> Lanes:
+    if m.op.attributes.get("invariant"):
+        for _, allocation in view.buffer.options:
+            allocation.invariant = True
+        if any(store.allocation.invariant for store in m.record.stores):
+            raise Unsupported(WRITTEN_INVARIANT)
     return view.load(m, index_in(m, index))
 
 

@@ -1,5 +1,6 @@
 """Atomics. With one invocation each loads, operates and stores, and gives the old value."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -52,6 +53,7 @@ _OLD_ORDER = (
     *("addf", "addi", "assign", "maximumf", "maxs", "maxu", "minimumf", "mins", "minu"),
     *("mulf", "muli", "ori", "andi", "maxnumf", "minnumf"),
 )
+_NEW_ORDER = tuple(sorted((*_RULES, "assign")))
 _BEFORE_18 = {"maximumf": "maxf", "minimumf": "minf"}
 _SINCE = {"ori": 14, "andi": 14, "maxnumf": 18, "minnumf": 18, "xori": 22}
 
@@ -60,7 +62,7 @@ _SINCE = {"ori": 14, "andi": 14, "maxnumf": 18, "minnumf": 18, "xori": 22}
 class RmwKind(Keyword):
     """Generic syntax gives its number, which is read as version 22 counts."""
 
-    cases: tuple[str, ...] = tuple(sorted((*_RULES, "assign")))
+    cases: tuple[str, ...] = _NEW_ORDER
 
     def decode(self, written: Attribute) -> str:
         renamed = (new for new, old in _BEFORE_18.items() if old == written)
@@ -81,6 +83,22 @@ class RmwKind(Keyword):
     def _require(self, value: str, version: int) -> None:
         if version < _SINCE.get(value, 0):
             raise Unspellable(f"the atomic kind {value}")
+
+
+_NUMBERED = re.compile(
+    r'("(?:memref|std)\.atomic_rmw"[^\n]*?\bkind = |\breductions = \[)(\d++(?:, \d++)*+)'
+)
+
+
+def renumbered(text: str, version: int) -> str:
+    """What a version printed, with the kinds in its generic syntax as they are read."""
+
+    def new(found: re.Match[str]) -> str:
+        kinds = (_OLD_ORDER[int(number)] for number in found[2].split(","))
+        return found[1] + ", ".join(str(_NEW_ORDER.index(kind)) for kind in kinds)
+
+    has_kinds = 'atomic_rmw"' in text or '"affine.parallel"' in text
+    return _NUMBERED.sub(new, text) if version < _SORTED_SINCE and has_kinds else text
 
 
 def _rmw_typing(op: Operation) -> None:

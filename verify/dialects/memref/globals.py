@@ -13,7 +13,7 @@ from verify.ir.text.attr_kinds import DenseElements, Switch, SymbolName, SymbolR
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import Attr, Form
 from verify.ir.traits import PURE
-from verify.ir.types import MemRefType, TensorType
+from verify.ir.types import MemRefType, TensorType, element_of, lane_types
 from verify.semantics import allocations, carriers
 from verify.semantics.buffers import Buffer
 from verify.semantics.definition import Dialect
@@ -93,6 +93,24 @@ def global_(m: Machine) -> list[View]:
     return []
 
 
+def _bits(m: Machine, value: Constant) -> str:
+    """In the order of memory."""
+    width = size_of(m, lane_types(element_of(value.type))[0])
+    return "".join(f"{lane % (1 << width):0{width}b}"[::-1] for lane in value.all_lanes())
+
+
+def _require_same_start(m: Machine, declared: Operation, target: Machine) -> None:
+    """Both sides are given the same contents, which holds only if they start with the same."""
+    other = target.placed.modules[-1].other_named.get(declared.symbol)
+    ours = declared["initial_value"]
+    if isinstance(other, Operation) and other.name == declared.name and isinstance(ours, Constant):
+        theirs = other["initial_value"]
+        if theirs != ours and not (
+            isinstance(theirs, Constant) and _bits(m, theirs).startswith(_bits(m, ours))
+        ):
+            raise Unsupported(f"@{declared.symbol} with another initial value in the target")
+
+
 def _allocation(m: Machine, declared: Operation) -> Allocation:
     """An earlier call may have changed a global, so only a constant has its initial value."""
     type: MemRefType = declared["type"]
@@ -100,6 +118,8 @@ def _allocation(m: Machine, declared: Operation) -> Allocation:
     scalar = allocations.cell_type(m, type.element)
     size = Exact(prod(type.shape) * size_of(m, type.element))
     initial = None
+    if m.rival and not (constant or type.is_workgroup):
+        _require_same_start(m, declared, m.rival)
     if isinstance(value, Constant) and (constant or m.setup.first_call):
         initial = allocations.listed(m, carriers.constant_lanes(m, value), scalar)
     if type.is_workgroup or (initial and constant):

@@ -15,12 +15,12 @@ from verify.dialects.spirv.forms import (
 )
 from verify.dialects.spirv.integers import overflow_if
 from verify.ir.attributes import storage_width
-from verify.ir.errors import require
+from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Keyword
 from verify.ir.text.syntax import Form
 from verify.ir.types import PointerType, element_of, lane_count
-from verify.semantics import carriers
+from verify.semantics import carriers, held_pointers
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.pointers import Pointer
@@ -78,5 +78,7 @@ def _bitcast_typing(op: Operation) -> None:
 @dialect.op("spirv.Bitcast", checked(Form("$0 $attrs : $T0 to $R", _bitcast_typing, 1)))
 def bitcast(m: Machine, value: Lanes | Pointer) -> Lanes | Pointer:
     if isinstance(value, Pointer):
+        if held_pointers.holds_pointers(value):
+            raise Unsupported("the bits of a pointer")
         return value
     return carriers.bitcast(m, value, element_of(m.op.operands[0].type), element_of(m.op.type))

@@ -13,8 +13,8 @@ from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Form, Spelling
 from verify.ir.traits import NO_TRAITS
-from verify.ir.types import Type
-from verify.semantics import allocations
+from verify.ir.types import PointerType, Type
+from verify.semantics import allocations, held_pointers
 from verify.semantics.exact import Exact
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
@@ -68,6 +68,8 @@ _WITH_INIT = f"init($0) {_VARIABLE_SYNTAX}"
 )
 def variable(m: Machine, initial: Lanes | None = None) -> Pointer:
     type = pointer(m.op.type).element
+    if isinstance(type, PointerType):
+        return held_pointers.variable(m)
     if not (size := size_of(m, type)):
         raise Unsupported(f"a variable of the type {type}")
     unwritten = allocations.undefined(m, allocations.cell_type(m, type))
@@ -119,7 +121,9 @@ _LOAD = Form(_access(1, 0, ""), _load_typing, 1, 1, memory_operands(), lambda op
 
 
 @op("spirv.Load", checked(_LOAD))
-def load(m: Machine, source: Pointer) -> Lanes:
+def load(m: Machine, source: Pointer) -> Lanes | Pointer:
+    if isinstance(m.op.type, PointerType):
+        return held_pointers.load(m, source, m.op.type)
     return source.load(m, m.op.type)
 
 
@@ -128,8 +132,11 @@ def _store_typing(op: Operation) -> None:
 
 
 @op("spirv.Store", checked(Form(_access(1, 1, ""), _store_typing, 2, 0, memory_operands())))
-def store(m: Machine, destination: Pointer, value: Lanes) -> list[Lanes]:
-    destination.store(m, value, _pointee(m.op))
+def store(m: Machine, destination: Pointer, value: Lanes | Pointer) -> list[Lanes]:
+    if isinstance(value, Pointer):
+        held_pointers.store(m, destination, value, _pointee(m.op))
+    else:
+        destination.store(m, value, _pointee(m.op))
     return []
 
 
