@@ -195,7 +195,7 @@ class Draft(Sheet):
 
     def one_of(self, ops: list[Buildable]) -> Buildable:
         """The first option is none, so that a replay fails where the attempt did."""
-        key = self.pick("op", [None, *(op.key for op in ops * 4)])
+        key = self.pick("op", [None, *(op.key for op in ops * (1 + 8 // (len(ops) + 1)))])
         if key is None:
             raise Unfit
         return next(op for op in ops if op.key == key)
@@ -206,7 +206,7 @@ class Draft(Sheet):
         ops = list(self.ops)
         if self.before:
             starts.insert(0, self.before[1].type)
-            ops += [self.before[0]] * len(ops)
+            ops += [self.before[0]] * 3 * len(ops)
 
         def build() -> Operand:
             fitting = {op: [start for start in starts if op.takes(self, start)] for op in set(ops)}

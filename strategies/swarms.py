@@ -178,8 +178,8 @@ class Pool:
         for _ in range(min(drawing.among((2, 2, 3, 4)), len(names))):
             options = names if ops else leads or names
             names.remove(name := drawing.weighted(options, list(map(self._weight, options))))
-            ops += self._named[name]
-        constants, producers = drawing.among(((0, 16), (4, 8), (10, 2), (12, 0)))
+            ops += self._named[name] * (1 if ops else 2)
+        constants, producers = drawing.among(((0, 48), (0, 24), (4, 12), (10, 2), (12, 0)))
         scope = replace(
             self.awkward,
             elements=_some(drawing, kin.elements, 3),

@@ -230,9 +230,9 @@ def test_a_property_test_gets_the_rare_shapes_of_a_campaign():
     drawn = []
 
     @settings(quick, max_examples=300)
-    @given(strategies.programs())
+    @given(strategies.programs(["vector"]))
     def collect(text):
         drawn.append(text)
 
     collect()
-    assert share(drawn) > share(case.text for case in corpus()[:300]) / 4 > 0
+    assert share(drawn) > share(case.text for case in generate(0, 300, ops=["vector"])) / 4 > 0

@@ -60,7 +60,7 @@ def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
         converts = re.search(r"convert-\w+-to-spirv", passes)
         if converts and _SOURCE_OP.match(failure.reason):
             return {_UNCONVERTED}
-        return {trait for op in ops for trait in _packings(op, env)} if converts else set()
+        return {trait for op in ops if "to-spirv" in passes for trait in _packings(op, env)}
     if any(name in passes for name in pipelines.BY_RANGE):
         return {f"misjudged range ({failure.witness['kind']})"}
     if "to-spirv" in passes or not passes:
