@@ -115,7 +115,7 @@ class _Chunks:
                 program = program.in_environment(settings.environment)
             result = decide_pair(program.placed, partner.placed, settings)
             if settings.confirm and result.verdict == Verdict.REFUTED:
-                return confirmed(result, program.placed, partner.placed, settings.table)
+                return confirmed(result, program.placed, partner.placed, settings)
             return result
         if function.error:
             return Result(Verdict.ERROR, str(function.error))

@@ -15,7 +15,6 @@ from verify.rewriters.pairing import read_target
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
-from verify.tools.toolchain import beside
 
 _QUICK_SECONDS = 1.0
 
@@ -111,5 +110,4 @@ def _confirmed(result: Result, settings: Settings) -> Result:
     source = Program.read(result.source, settings.table)
     target = read_target(result.target, source)
     assert target
-    with beside(settings.tool):
-        return confirmed(result, source.placed, target, settings.table)
+    return confirmed(result, source.placed, target, settings)

@@ -111,7 +111,7 @@ def _across(step: PassStep, source: Placed, target: Placed, settings: Settings) 
         reason = f"{what}: {result.reason}"
         return Result(Verdict.UNSUPPORTED, reason, unsupported=(what,), changed=True)
     if settings.confirm and result.verdict == Verdict.REFUTED:
-        return confirmed(result, source, target, settings.table)
+        return confirmed(result, source, target, settings)
     return result
 
 

@@ -8,11 +8,10 @@ from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.ir.errors import LimitError
 from verify.ir.program import Placed
-from verify.ir.text.syntax import DEFAULT_VERSION, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION
 from verify.notices import warn
 from verify.refinement.refines import Outcome, refines
 from verify.refinement.verdict import Verdict
-from verify.semantics.definition import OpDef
 from verify.tools.toolchain import beside
 
 
@@ -57,8 +56,10 @@ def validated(
     return replace(result, unvalidated=answer.why)
 
 
-def confirmed(refuted: Result, source: Placed, target: Placed, table: OpTable[OpDef]) -> Result:
+def confirmed(refuted: Result, source: Placed, target: Placed, settings: Settings) -> Result:
     """With what running its witness showed."""
     from verify.execution.confirm import confirm
 
-    return replace(refuted, confirmation=confirm(source, target, refuted.witness, table))
+    with beside(settings.tool):
+        confirmation = confirm(source, target, refuted.witness, settings.table)
+    return replace(refuted, confirmation=confirmation)

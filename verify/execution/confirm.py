@@ -1,35 +1,41 @@
 """Running a witness for real, so that a finding does not rest on our model alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from verify.dialects.vector.scalable import at_vscale
-from verify.execution.confirm_run import Execution, NotRun, constant_lanes
+from verify.execution.confirm_run import THROUGH_LLVM, Execution, NotRun
+from verify.execution.real_values import (
+    RealBuffer,
+    Sized,
+    bits_of,
+    constant_lanes,
+    from_row,
+    tensor_in,
+)
+from verify.execution.sightings import Sighting, Witness, sightings
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
-from verify.ir.types import FloatType, Type
-from verify.refinement.observed import compare
-from verify.refinement.questions import Compared
-from verify.refinement.showing import show_lanes
-from verify.refinement.signature import link
+from verify.ir.types import FloatType, TensorType, Type
+from verify.notices import warn
+from verify.refinement import references
+from verify.refinement.signature import Link, link
 from verify.refinement.tolerance import TOLERANCE
 from verify.semantics import carriers
 from verify.semantics.definition import OpDef
-from verify.semantics.lanes import Lanes
+from verify.semantics.loops import ENDLESS
 from verify.semantics.machine import Machine, Setup
-from verify.tools.jobs import lanes_of
+from verify.semantics.recasts import is_reference
+from verify.tools.jobs import is_sized
+from verify.tools.process import ToolError
 from verify.tools.runner import running as runner
-from verify.tools.vulkan import running as vulkan
-
-Witness = dict[str, Any]
 
 
 def require_oracles() -> None:
-    """Raises `ToolError`, with the install line, when something is missing."""
+    """Raises `ToolError`, with the install line. Vulkan is looked for once SPIR-V is to run."""
     runner.require_runner()
-    vulkan.require_device()
 
 
 def confirm(
@@ -38,30 +44,28 @@ def confirm(
     """A finding's `confirmation`: its `status`, and a sentence of `detail`."""
     if not witness.get("index_width"):
         return _status("not run", "only a refutation has a witness to run")
-    if "buffers" in witness:
-        return _status("not run", "a witness with buffers cannot be run")
     if scale := witness.get("vscale"):
         source, target = at_vscale(source, scale, table), at_vscale(target, scale, table)
-    ours = Execution(source, _machine(witness), table, is_source=True)
-    theirs = Execution(target, _machine(witness), table)
     side = "source"
     try:
-        lanes_of([*source.function.result_types, *(x.type for x in source.function.arguments)])
-        given = _source_arguments(ours, witness)
-        source_run = ours.run([lane for argument in given for lane in argument])
-        side = "target"
-        target_run = theirs.run(_target_arguments(theirs, source, given, witness))
+        ours = Execution(source, _machine(witness), table, _buffers(witness), is_source=True)
+        ours.run(list(_source_arguments(ours, source, witness)))
+        side, endless = "target", ENDLESS in witness["summary"]
+        theirs = Execution(target, _machine(witness), table, _buffers(witness), may_not_end=endless)
+        theirs.run(list(_target_arguments(theirs, source, witness)))
+        judged = [_judge(each, witness, ours, theirs) for each in sightings(witness, ours, theirs)]
     except NotRun as reason:
-        if side == "target" and str(reason) == runner.TRAPPED:
+        if side == "target" and runner.is_stop(str(reason)) and witness["kind"] != "value":
             return _status("confirmed", f"the source returns, but the target does not: {reason}")
         return _status("not run", f"the {side} was not run: {reason}")
+    except ToolError as missing:
+        warn(f"--confirm cannot run SPIR-V: {missing}")
+        return _status("not run", f"the {side} was not run: {missing}")
     except (Unsupported, IllTyped) as reason:
         return _status("not run", f"the {side} was not run, as it has {reason}")
-    links = link(source.function.result_types, target.function.result_types, "results")
-    results = compare(source_run, target_run, links)
-    judged = [_judge(results, place, witness, ours, theirs) for place in _places(witness)]
+    unseen = f"both sides return, and {witness['kind']} need not show in a run"
     confirmed = (each for each in judged if each["status"] == "confirmed")
-    return next(confirmed, judged[0] if judged else _status("not confirmed", "no lane is defined"))
+    return next(confirmed, judged[0] if judged else _status("not confirmed", unseen))
 
 
 def _status(status: str, detail: str) -> dict[str, str]:
@@ -76,73 +80,75 @@ def _machine(witness: Witness) -> Machine:
     )
 
 
-def _source_arguments(source: Execution, witness: Witness) -> list[Lanes]:
-    arguments = []
-    for value, shown in zip(source.placed.function.arguments, witness["inputs"], strict=True):
-        if "sizes" in shown:  # The witness has only the elements that are read.
-            raise Unsupported(f"a value of the type {value.type}")
-        bits = [int(lane["hex"], 16) for lane in shown["lanes"]]
-        arguments.append(constant_lanes(source.machine, bits, [value.type]))
-    return arguments
+def _buffers(witness: Witness) -> list[RealBuffer]:
+    return [RealBuffer(shown, witness["index_width"]) for shown in witness.get("buffers", ())]
 
 
-def _target_arguments(
-    target: Execution, source: Placed, given: Sequence[Lanes], witness: Witness
-) -> Lanes:
-    """The witness has the bits in each carrier, except for a tensor."""
-    m = target.machine
-    ours, theirs = ([x.type for x in side.function.arguments] for side in (source, target.placed))
-    lanes: Lanes = ()
-    for argument, relation in zip(given, link(ours, theirs, "arguments"), strict=True):
-        recorded = witness["target_arguments"][relation.positions]
-        if None in recorded:
-            m.record.arguments.update(lane.bits for lane in argument)
-            lanes += carriers.carry(m, argument, *relation.scalar_types())
+def _source_arguments(run: Execution, source: Placed, witness: Witness) -> Iterator[Any]:
+    """In the memory of that run."""
+    m, named = run.machine, {buffer.name: buffer for buffer in run.buffers}
+    for value, shown in zip(source.function.arguments, witness["inputs"], strict=True):
+        type = value.type
+        if is_reference(type):
+            yield named[shown["buffer"]].argument(m, shown, type)
+            continue
+        bits = list(map(bits_of, shown["lanes"]))
+        if isinstance(type, TensorType) and "sizes" in shown:
+            sizes, bits = tensor_in(shown, type)
+            bits = sizes + bits if is_sized(type) else bits
+        elif isinstance(type, TensorType) and is_sized(type):
+            bits = [*type.shape, *bits]
+        yield from from_row(m, bits, [type])
+
+
+def _target_arguments(run: Execution, source: Placed, witness: Witness) -> Iterator[Any]:
+    m, given = run.machine, _source_arguments(run, source, witness)
+    ours, theirs = ([x.type for x in side.function.arguments] for side in (source, run.placed))
+    for value, relation in zip(given, link(ours, theirs, "arguments"), strict=True):
+        if is_reference(relation.type):
+            yield references.passed(m, value, relation.type, relation.carriers[0])
+        elif not isinstance(value, Sized) and not any(map(is_sized, relation.carriers)):
+            yield from _carried(m, value, relation, witness["target_arguments"])
+        elif relation.carriers == (relation.type,):
+            yield value
         else:
-            bits = [int(lane, 16) for carrier in recorded for lane in carrier]
-            lanes += constant_lanes(m, bits, relation.carriers)
-    return lanes
+            raise Unsupported(f"{relation.carriers[0]} for {relation.type}")
 
 
-def _places(witness: Witness) -> list[tuple[int, int]]:
-    """The witness's lane. Undefined behaviour may show in any lane that the source defines."""
-    if "lane" in witness:
-        return [(witness["result"], witness["lane"])]
-    return [
-        (result, lane)
-        for result, shown in enumerate(witness["source"])
-        for lane, value in enumerate(shown["lanes"])
-        if "hex" in value
-    ]
+def _carried(m: Machine, value: Any, relation: Link, recorded: list[Any]) -> list[Any]:
+    """The witness has the bits in each carrier, except for a tensor."""
+    lanes = carriers.flatten(value, relation.type)
+    if None in recorded[relation.positions]:
+        m.record.arguments.update(lane.bits for lane in lanes)
+        lanes = carriers.carry(m, lanes, *relation.scalar_types())
+    else:
+        bits = [int(lane, 16) for carrier in recorded[relation.positions] for lane in carrier]
+        lanes = constant_lanes(m, bits, relation.carriers)
+    m.record.arguments.update(lane.bits for lane in lanes)
+    return carriers.unflatten(m, lanes, relation.carriers)
 
 
 def _judge(
-    results: Sequence[Compared],
-    place: tuple[int, int],
-    witness: Witness,
-    source: Execution,
-    target: Execution,
+    seen: Sighting, witness: Witness, source: Execution, target: Execution
 ) -> dict[str, str]:
-    number, lane = place
-    result = results[number]
-    type = result.scalars[lane]
-    pair = show_lanes([result.source[lane], result.target[lane]], [type, type], {})
-    ours, theirs = (shown["value"] for shown in pair)
-    expected = (witness.get("expected") or witness["source"][number]["lanes"][lane])["value"]
+    place, type, expected, ours, theirs = seen
     predicted = witness.get("actual", {}).get("value")
-    said = f"the source gives {ours}{source.where} and the target {theirs}{target.where}"
+    said = f"{place}the source gives {ours}{source.where} and the target {theirs}{target.where}"
     if not _near(ours, expected, type):
         return _status("not confirmed", f"{said}, but the witness has {expected} for the source")
-    if ours == theirs:
-        if witness["kind"] == "value":
+    if witness["kind"] == "value":
+        # That conversion has faults of its own, so it counts only where it agrees with the model.
+        is_doubtful = THROUGH_LLVM in target.oracles and not _near(theirs, predicted, type)
+        if ours == theirs or is_doubtful:
             return _status("not confirmed", f"{said}, where the witness has {predicted}")
+    if ours == theirs:
         return _status("not confirmed", f"{said}: {witness['kind']} need not show in a run")
     if _near(ours, theirs, type) and (ours, theirs) != (expected, predicted):
         return _status("not confirmed", f"{said}, which rounding may explain")
     return _status("confirmed", said)
 
 
-def _near(a: str, b: str, type: Type) -> bool:
+def _near(a: str, b: str, type: Type | None) -> bool:
     if a == b or not isinstance(type, FloatType) or b in ("poison", "undefined"):
         return a == b
     return math.isclose(float(a), float(b), rel_tol=TOLERANCE[type], abs_tol=TOLERANCE[type])

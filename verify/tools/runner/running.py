@@ -3,38 +3,52 @@
 import re
 import signal
 from collections.abc import Iterator, Sequence
+from io import BytesIO
+from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from verify.ir.errors import Unspellable, Unsupported
 from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable
-from verify.ir.types import Type
+from verify.ir.types import MemRefType, TensorType, Type, VectorType
 from verify.tools.batches import failure, in_batches, joined, then
-from verify.tools.jobs import RUNNER, Calls, Rows, lanes_of, width_of
+from verify.tools.jobs import FREED, RUNNER, Calls, Rows, is_sized, lanes_of, width_of
 from verify.tools.mlir_opt.replies import MARKER
 from verify.tools.process import run
-from verify.tools.runner.harness import SLOT, harness, main
+from verify.tools.runner.harness import harness
+from verify.tools.runner.native import natives
+from verify.tools.runner.runtime import SECONDS, SHARED, main
+from verify.tools.runner.streams import SLOT
 from verify.tools.toolchain import require
 
 TRAPPED = "it stops with an arithmetic trap"
+ENDLESS = f"it is still running after {SECONDS} s of the processor's time"
+_STOPS: dict[int, str] = {
+    signal.SIGFPE: TRAPPED,
+    signal.SIGVTALRM: ENDLESS,
+    signal.SIGSEGV: "it stops with a segmentation fault",
+    signal.SIGABRT: "it aborts",
+}
 
 _LIBRARY = "libmlir_c_runner_utils.so*"  # It copies tensors, and rounds to f16 and bf16.
 _PASSES = """
-    --convert-spirv-to-llvm --convert-elementwise-to-linalg --convert-tensor-to-linalg
+    --convert-elementwise-to-linalg --convert-tensor-to-linalg
     --lower-vector-multi-reduction --lower-vector-mask
     --one-shot-bufferize=bufferize-function-boundaries --convert-linalg-to-loops
     --convert-vector-to-scf=full-unroll
-    --convert-bufferization-to-memref --expand-strided-metadata --lower-affine
+    --convert-bufferization-to-memref --expand-realloc --memref-expand
+    --expand-strided-metadata --lower-affine
     --test-vector-scan-lowering
     --convert-vector-to-llvm=force-32bit-vector-indices=false
     --convert-math-to-funcs --convert-math-to-llvm
-    --convert-math-to-libm --convert-scf-to-cf --convert-vector-to-llvm --convert-complex-to-llvm
+    --convert-math-to-libm --convert-scf-to-cf --convert-spirv-to-llvm
+    --convert-vector-to-llvm --convert-complex-to-llvm
     --convert-arith-to-llvm{0} --convert-index-to-llvm{0} --convert-ub-to-llvm{0}
     --finalize-memref-to-llvm --convert-func-to-llvm{0} --convert-cf-to-llvm{0}
     --reconcile-unrealized-casts
 """
-_DEFINED = re.compile(r"^  llvm\.(?:func [^@]*@(\w+).*\{$|mlir\.global [^@]*@(\w+))", re.MULTILINE)
+_SYMBOL = re.compile(r"  llvm\.(func|mlir\.global) [^@]*@(\w+)")
 _STRAY_FLAGS = re.compile(r"\{fastmath = #arith\.fastmath<[\w,]*>\}")
 _OTHER_OP = re.compile(r'^ +(?:%[^=]+= )?"?((?!llvm\.)[a-z]+\.[\w.]+)', re.MULTILINE)
 
@@ -52,13 +66,25 @@ def require_runner() -> tuple[str, str]:
 def execute(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[Rows | str]:
     """No job may have undefined behaviour on its inputs, unless it is alone."""
     results: dict[int, Rows | str] = {}
-    for width in {job.index_width for job in jobs}:
-        chosen = {number: job for number, job in enumerate(jobs) if job.index_width == width}
+    for width in set(map(index_width, jobs)):
+        chosen = {number: job for number, job in enumerate(jobs) if index_width(job) == width}
         written = [_written(job, table) for job in chosen.values()]
         lowered = then(lambda programs: in_batches(_lower, programs), written)
         ran = then(lambda programs: in_batches(_run, programs), lowered)
         results.update(zip(chosen, ran, strict=True))
     return [results[number] for number in range(len(jobs))]
+
+
+def is_stop(reason: str) -> bool:
+    """Whether the call was started, and did not return."""
+    return reason in _STOPS.values()
+
+
+def index_width(job: Calls) -> int:
+    """That it runs with. Vectors, tensors and memrefs go to LLVM with a 64-bit index only."""
+    types = (type for function in job.placed.with_callees() for type in function.types)
+    is_shaped = any(isinstance(type, VectorType | TensorType | MemRefType) for type in types)
+    return 64 if job.wide or is_shaped else job.index_width
 
 
 def _written(job: Calls, table: OpTable[OpSyntax]) -> _Program | str:
@@ -69,12 +95,12 @@ def _written(job: Calls, table: OpTable[OpSyntax]) -> _Program | str:
 
 
 def _lower(programs: Sequence[_Program]) -> Sequence[_Program | str] | str:
-    passes = _PASSES.format(f"=index-bitwidth={programs[0].job.index_width}").split()
+    passes = _PASSES.format(f"=index-bitwidth={index_width(programs[0].job)}").split()
     command = [require_runner()[0], "--split-input-file", *passes]
     done = run(command, joined([program.text for program in programs]), 120)
     outputs = done.stdout.decode(errors="replace").split(MARKER)
     refusal = f"mlir-opt-{DEFAULT_VERSION} does not lower it to LLVM"
-    if done.status not in (0, 1) or len(outputs) != len(programs):
+    if done.status not in (0, 1) or len(outputs) != len(programs) or not done.stdout.strip():
         return f"{refusal}: {failure(done)}"
 
     def checked(job: Calls, text: str) -> _Program | str:
@@ -83,6 +109,7 @@ def _lower(programs: Sequence[_Program]) -> Sequence[_Program | str] | str:
         # `vector.fma` promises one rounding, which `fmuladd` leaves to the processor. And a
         # float cast keeps its `arith` flags, which the runner cannot read.
         text = _STRAY_FLAGS.sub("", text.replace("llvm.intr.fmuladd(", "llvm.intr.fma("))
+        text = text.replace("llvm.call @free(", "llvm.call @release(")
         return _Program(job, text) if text.strip() else refusal
 
     return [checked(each.job, text) for each, text in zip(programs, outputs, strict=True)]
@@ -92,34 +119,64 @@ def _linked(programs: Sequence[_Program]) -> Iterator[str]:
     """One module of them all. What each defines gets its number; what they declare is shared."""
     declarations = {}
     for number, program in enumerate(programs):
-        own = "|".join(function or data for function, data in _DEFINED.findall(program.text))
-        text = re.sub(rf"@({own})\b", rf"@\1_{number}", program.text)
-        for line in text.strip().splitlines()[1:-1]:
-            if declared := re.match(r"  llvm\.func [^@]*@(\w+).*[^{]$", line):
-                declarations[declared[1]] = line
-            else:
-                yield line
+        own, kept = [], []
+        for line in program.text.strip().splitlines()[1:-1]:
+            found = _SYMBOL.match(line)
+            if found and found[2] in SHARED:
+                continue
+            if found and found[1] == "func" and not line.endswith("{"):
+                declarations[found[2]] = line
+                continue
+            own += [found[2]] if found else []
+            kept.append(line)
+        yield re.sub(rf"@({'|'.join(own)})\b", rf"@\1_{number}", "\n".join(kept))
     yield from declarations.values()
-    yield main([len(program.job.inputs) for program in programs])
+    yield main([f"entry_{number}" for number in range(len(programs))])
 
 
 def _run(programs: Sequence[_Program]) -> Sequence[Rows] | str:
     runner = require_runner()[1]
     libraries = sorted((Path(runner).resolve().parents[1] / "lib").glob(_LIBRARY))[:1]
-    lanes = (bits for program in programs for row in program.job.inputs for bits in row)
-    data = b"".join(bits.to_bytes(SLOT, "little") for bits in lanes)
+    data = b"".join(part for program in programs for part in _input(program.job))
     with TemporaryDirectory() as folder:
         path = Path(folder, "program.mlir")
         path.write_text("\n".join(_linked(programs)))
         flags = ["--entry-point-result=void", *(f"--shared-libs={each}" for each in libraries)]
-        done = run([runner, str(path), "--O0", *flags], data, 20 + len(programs) / 2)
+        done = run([runner, str(path), "--O0", *flags], data, 60 + len(programs), gigabytes=2)
     if done.status != 0:
-        trapped = done.status == -signal.SIGFPE
-        return TRAPPED if trapped else f"{RUNNER} failed: {failure(done)}"
-    slots = (done.stdout[at : at + SLOT] for at in range(0, len(done.stdout), SLOT))
+        # A crash while it compiles leaves a stack dump through LLVM's own passes.
+        is_compiling = "Running pass" in done.stderr or "LLVM ERROR" in done.stderr
+        stop = None if is_compiling else _STOPS.get(-(done.status or 0))
+        return stop or f"{RUNNER} failed: {failure(done)}"
+    stream = BytesIO(done.stdout)
+    return [_output(program.job, stream) for program in programs]
 
-    def rows(job: Calls, types: Sequence[Type]) -> Rows:
-        limits = [1 << width_of(lane, job.index_width) for lane in lanes_of(types)]
-        return [[int.from_bytes(next(slots), "little") % n for n in limits] for _ in job.inputs]
 
-    return [rows(job, job.placed.function.result_types) for job, _ in programs]
+def _input(job: Calls) -> Iterator[bytes]:
+    layouts = natives(job)
+    for lanes, buffers in map(job.split, job.inputs):
+        for native, contents, length in zip(layouts, buffers, job.buffers, strict=True):
+            yield native.spread(contents, length)
+        yield from (bits.to_bytes(SLOT, "little") for bits in lanes)
+
+
+def _output(job: Calls, stream: BytesIO) -> Rows:
+    layouts = list(zip(natives(job), job.buffers, strict=True))
+
+    def lanes(widths: Sequence[int]) -> list[int]:
+        return [int.from_bytes(stream.read(SLOT), "little") % (1 << n) for n in widths]
+
+    def value(type: Type) -> list[int]:
+        sizes = []
+        if isinstance(type, TensorType | MemRefType) and is_sized(type):
+            sizes, type = lanes([job.index_width] * len(type.shape)), type.element
+        count = min(prod(sizes), stream.getbuffer().nbytes // SLOT)  # A wrong size may be huge.
+        return sizes + lanes([width_of(x, job.index_width) for x in lanes_of([type])] * count)
+
+    def row() -> list[int]:
+        results = [bits for type in job.placed.function.result_types for bits in value(type)]
+        buffers = [x.gathered(stream.read(x.bytes_for(length)), length) for x, length in layouts]
+        marked = zip(buffers, stream.read(len(buffers)), strict=True)
+        return results + [FREED if is_freed else bits for bits, is_freed in marked]
+
+    return [row() for _ in job.inputs]

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,11 +25,12 @@ from verify.tools.vulkan.shader import shader
 INSTALL = "pip install '.[vulkan]'; apt-get install mesa-vulkan-drivers libvulkan1"
 
 
-class _Dispatch(NamedTuple):
+class Dispatch(NamedTuple):
+    """Each run has the contents of the storage buffers at the bindings 0, 1 and so on."""
+
     binary: bytes
-    data: bytes
-    size: int
-    groups: int
+    groups: tuple[int, int, int]
+    runs: list[list[bytes]]
 
 
 @cache
@@ -44,39 +46,68 @@ def require_device() -> None:
 
 def execute(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[Rows | str]:
     """The jobs' functions hold SPIR-V ops alone."""
-    texts: dict[int, str] = {}
-    dispatches: dict[int, _Dispatch | str] = {}
-    for number, job in enumerate(jobs):
-        try:
-            texts[number] = shader(job.placed, table)
-        except (Unspellable, Unsupported) as missing:
-            dispatches[number] = f"Vulkan cannot run {missing}"
-    for number, binary in zip(texts, serialize(list(texts.values())), strict=True):
-        dispatches[number] = _dispatch(jobs[number], binary)
-    ordered = [dispatches[number] for number in range(len(jobs))]
-    return then(lambda valid: in_batches(_run, valid), ordered)
+    binaries = then(valid_binaries, [_written(job, table) for job in jobs])
+    pairs = zip(jobs, binaries, strict=True)
+    ends = then(dispatch, [x if isinstance(x, str) else _dispatch_of(job, x) for job, x in pairs])
+    return [x if isinstance(x, str) else _rows(job, x) for job, x in zip(jobs, ends, strict=True)]
 
 
-def _dispatch(job: Calls, binary: bytes | str) -> _Dispatch | str:
-    if isinstance(binary, str):
-        return f"mlir-translate-{DEFAULT_VERSION} cannot serialize it: {binary}"
-    # What a driver does with an invalid shader is no evidence of anything.
-    if objection := complaint(binary, "--target-env", "vulkan1.2"):
-        return f"it is not valid for Vulkan ({objection})"
-    lanes = sum(map(lane_count, job.placed.function.result_types))
-    data = np.array(job.inputs, "<u8").tobytes()
-    return _Dispatch(binary, data, 8 * lanes * len(job.inputs), len(job.inputs))
+def _written(job: Calls, table: OpTable[OpSyntax]) -> bytes | str:
+    try:
+        return shader(job, table).encode()
+    except (Unspellable, Unsupported) as missing:
+        return f"Vulkan cannot run {missing}"
 
 
-def _child(dispatches: Sequence[_Dispatch]) -> Finished:
+def valid_binaries(modules: Sequence[bytes]) -> list[bytes | str]:
+    """What a driver does with an invalid shader is no evidence of anything."""
+
+    def checked(binary: bytes | str) -> bytes | str:
+        if isinstance(binary, str):
+            return f"mlir-translate-{DEFAULT_VERSION} cannot serialize it: {binary}"
+        objection = complaint(binary, "--target-env", "vulkan1.2", "--scalar-block-layout")
+        return f"it is not valid for Vulkan ({objection})" if objection else binary
+
+    return list(map(checked, serialize([text.decode() for text in modules])))
+
+
+def _dispatch_of(job: Calls, binary: bytes) -> Dispatch:
+    """Calls without buffers are the workgroups of one run."""
+    results = sum(map(lane_count, job.placed.function.result_types))
+    runs = []
+    for rows in [[row] for row in job.inputs] if job.buffers else [job.inputs]:
+        lanes = np.array([job.split(row)[0] for row in rows], "<u8").tobytes()
+        given = zip(job.split(rows[0])[1], job.buffers, strict=True)
+        buffers = [bits.to_bytes(4 * -(-length // 32), "little") for bits, length in given]
+        contents = [lanes, bytes(8 * results * len(rows)), *buffers]
+        runs.append([data or bytes(8) for data in contents])  # No buffer may be empty.
+    return Dispatch(binary, (len(job.inputs) // len(runs), 1, 1), runs)
+
+
+def _rows(job: Calls, ends: list[list[bytes]]) -> Rows:
+    shape = len(job.inputs) // len(ends), sum(map(lane_count, job.placed.function.result_types))
+    rows = []
+    for _, output, *buffers in ends:
+        pairs = zip(buffers, job.buffers, strict=True)
+        contents = [int.from_bytes(data, "little") % (1 << length) for data, length in pairs]
+        lanes = np.frombuffer(output, "<u8", prod(shape)).reshape(shape).tolist()
+        rows += [row + contents for row in lanes]
+    return rows
+
+
+def dispatch(dispatches: Sequence[Dispatch]) -> list[list[list[bytes]] | str]:
+    """For each run of each, what its buffers hold afterwards."""
+
+    def attempt(batch: Sequence[Dispatch]) -> list[list[list[bytes]]] | str:
+        done = _child(batch)
+        return (
+            f"lavapipe failed: {failure(done)}" if done.status != 0 else pickle.loads(done.stdout)
+        )
+
+    return in_batches(attempt, dispatches)
+
+
+def _child(dispatches: Sequence[Dispatch]) -> Finished:
     # -P keeps this folder off the path, where this file would hide the package of its name.
     command = [sys.executable, "-P", str(Path(__file__).with_name("device.py"))]
     return run(command, pickle.dumps([tuple(each) for each in dispatches]), 120)
-
-
-def _run(dispatches: Sequence[_Dispatch]) -> Sequence[Rows] | str:
-    done = _child(dispatches)
-    if done.status != 0:
-        return f"lavapipe failed: {failure(done)}"
-    outputs = zip(pickle.loads(done.stdout), dispatches, strict=True)
-    return [np.frombuffer(data, "<u8").reshape(each.groups, -1).tolist() for data, each in outputs]

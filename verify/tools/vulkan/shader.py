@@ -1,11 +1,12 @@
 """The compute shader around a SPIR-V function. Each workgroup makes one call."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
 from verify.ir.errors import Unsupported
-from verify.ir.program import Function, Module, Placed
+from verify.ir.program import Function, Module, Operation
 from verify.ir.text.printer import print_module
 from verify.ir.text.syntax import OpSyntax, OpTable
 from verify.ir.types import (
@@ -15,44 +16,49 @@ from verify.ir.types import (
     ArrayType,
     FloatType,
     IntType,
+    PointerType,
     StructType,
     Type,
     VectorType,
     lane_count,
 )
-from verify.tools.excerpts import renumbered
-from verify.tools.spirv_module import spirv_function
+from verify.tools.excerpts import Excerpt, rewritten
+from verify.tools.jobs import Calls
+from verify.tools.vulkan.interface import Interface, requirements
 
-_HEADER = (
-    "Logical GLSL450 requires #spirv.vce<v1.5, [Shader, Int8, Int16, Int64, Float16, Float64, "
-    "SignedZeroInfNanPreserve, DotProduct, DotProductInputAll, DotProductInput4x8Bit, "
-    "DotProductInput4x8BitPacked], [SPV_KHR_integer_dot_product]>"
-)
+_ADDRESS_OF = re.compile(r"%(\w+) = spirv\.mlir\.addressof @(\w+) : .*")
 _BUFFER = "!spirv.ptr<!spirv.struct<(!spirv.rtarray<i64, stride=8> [0]), Block>, StorageBuffer>"
 _GROUP = "!spirv.ptr<vector<3xi32>, Input>"
 _WORD = "!spirv.ptr<i64, StorageBuffer>"
 
 
-def shader(placed: Placed, table: OpTable[OpSyntax]) -> str:
+def shader(job: Calls, table: OpTable[OpSyntax]) -> str:
     """Each lane is 64 bits of a buffer. Raises `Unspellable` and `Unsupported`."""
-    first, *callees = functions = renumbered(placed)
-    for op in (op for function in functions for op in function.walk()):
+    for op in job.placed.walk():
         if op.name.startswith("spirv.CL."):
             raise Unsupported(f"{op.name}, which is OpenCL's")
-    printed = print_module(
-        Module(tuple(_with_one_result(each, table) for each in (first, *callees))), table
+    interface = Interface(job)
+    excerpt = Excerpt.of(job.placed, interface.retyped)
+    own = [op for name, op in excerpt.globals.items() if not interface.bind_global(name, op)]
+    functions = [_as_spirv(each, table) for each in excerpt.functions]
+    printed = _ADDRESS_OF.sub(
+        lambda found: interface.address(found[1], found[2]) or found[0],
+        print_module(Module((*own, *functions)), table),
     )
+    body = _Main(interface).text(excerpt.functions[0])
+    used = "".join(f", @{name}" for name in (*interface.bound, *(op.symbol for op in own)))
     return f"""
-        spirv.module {_HEADER} {{
+        spirv.module Logical GLSL450 requires {requirements(excerpt)} {{
           spirv.GlobalVariable @input bind(0, 0) : {_BUFFER}
           spirv.GlobalVariable @output bind(0, 1) : {_BUFFER}
           spirv.GlobalVariable @group built_in("WorkgroupId") : {_GROUP}
+          {interface.declarations()}
           {printed}
           spirv.func @main() "None" {{
-            {_Main().text(first)}
+            {body}
             spirv.Return
           }}
-          spirv.EntryPoint "GLCompute" @main, @input, @output, @group
+          spirv.EntryPoint "GLCompute" @main, @input, @output, @group{used}
           spirv.ExecutionMode @main "LocalSize", 1, 1, 1
           spirv.ExecutionMode @main "SignedZeroInfNanPreserve", 16
           spirv.ExecutionMode @main "SignedZeroInfNanPreserve", 32
@@ -65,16 +71,19 @@ def _one_type(types: Sequence[Type]) -> Type:
     return types[0] if len(types) == 1 else StructType(tuple(types))
 
 
-def _with_one_result(function: Function, table: OpTable[OpSyntax]) -> Function:
-    ops, returned = list(function.body.entry.ops[:-1]), function.returned
-    if len(returned) > 1:
-        whole = _one_type(function.result_types)
-        ops.append(table.create("spirv.CompositeConstruct", returned, [whole]))
-        returned = ops[-1].results
-    if returned:
-        ops.append(table.create("spirv.ReturnValue", returned, ()))
-    ops = [replace(op, name="spirv.FunctionCall") if op.callee else op for op in ops]
-    return spirv_function(function.name, function.arguments, ops, table)
+def _as_spirv(function: Function, table: OpTable[OpSyntax]) -> Function:
+    """A `spirv.func`, which has one result at most."""
+    results = (_one_type(function.result_types),) if function.result_types else ()
+
+    def spelled(op: Operation, parent: Operation | None) -> list[Operation]:
+        if not op.is_return:
+            return [replace(op, name="spirv.FunctionCall") if op.callee else op]
+        if len(op.operands) > 1:
+            whole = table.create("spirv.CompositeConstruct", op.operands, results)
+            return [whole, table.create("spirv.ReturnValue", whole.results, ())]
+        return [table.create("spirv.ReturnValue" if results else "spirv.Return", op.operands, ())]
+
+    return replace(rewritten(function, spelled), result_types=results, kind="spirv.func")
 
 
 def _parts(type: Type) -> tuple[Type, ...]:
@@ -89,18 +98,30 @@ def _parts(type: Type) -> tuple[Type, ...]:
 
 
 class _Main:
-    def __init__(self) -> None:
+    def __init__(self, interface: Interface) -> None:
+        self.interface = interface
         self.lines: list[str] = []
 
     def text(self, function: Function) -> str:
         arguments = [argument.type for argument in function.arguments]
-        result = _one_type(function.result_types)
-        words = self.words("input", sum(map(lane_count, arguments)))
-        operands = ", ".join(self.load(type, words) for type in arguments)
-        signature = f"({', '.join(map(str, arguments))}) -> {result}"
-        value = self.emit(f"spirv.FunctionCall @f0({operands}) : {signature}")
-        self.store(value, result, self.words("output", lane_count(result)))
+        values = [type for type in arguments if not isinstance(type, PointerType)]
+        words = self.words("input", sum(map(lane_count, values)))
+        operands = ", ".join(self.argument(type, words) for type in arguments)
+        call = f"spirv.FunctionCall @f0({operands}) : ({', '.join(map(str, arguments))})"
+        if function.result_types:
+            result = _one_type(function.result_types)
+            value = self.emit(f"{call} -> {result}")
+            self.store(value, result, self.words("output", lane_count(result)))
+        else:
+            self.lines.append(f"{call} -> ()")
         return "\n".join(self.lines)
+
+    def argument(self, type: Type, words: Iterator[str]) -> str:
+        if not isinstance(type, PointerType):
+            return self.load(type, words)
+        symbol = self.interface.bind_argument(type)
+        self.lines.append(self.interface.address(symbol, symbol))
+        return f"%{symbol}"
 
     def emit(self, op: str) -> str:
         self.lines.append(f"%v{len(self.lines)} = {op}")

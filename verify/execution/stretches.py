@@ -1,0 +1,95 @@
+"""Which parts of a function run where. A partial conversion mixes dialects.
+
+Each stretch of SPIR-V ops runs on lavapipe, and each stretch of other ops on the runner. A cast
+between the two has no code to run; it only relates a value to its carrier. Where the dialects
+cannot be told apart like that, the runner takes the whole function.
+"""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from verify.ir.liveness import has_effect, needed_ops
+from verify.ir.program import Block, Function, Operation, Placed, Region, Value
+from verify.ir.text.syntax import OpSyntax, OpTable
+from verify.ir.types import FloatType, element_of
+from verify.semantics.recasts import is_reference
+from verify.tools.excerpts import function_of, inputs_of, rewritten
+from verify.tools.spirv_module import CAST
+
+
+class Stretch(NamedTuple):
+    """A function of values that earlier steps gave, and the values that it gives."""
+
+    function: Function
+    results: tuple[Value, ...]
+
+
+class Plan(NamedTuple):
+    """A step that is an op takes its meaning from the model."""
+
+    steps: list[Stretch | Operation]
+    returned: tuple[Value, ...]
+
+
+def plan(placed: Placed, table: OpTable[OpSyntax]) -> Plan:
+    first, function = _hoisted(placed)
+    is_block = len(function.body.blocks) == 1 and function.body.entry.ops[-1].is_return
+    if is_block and sum(op.is_return for op in function.walk()) == 1:
+        steps = _split(Placed(function, placed.modules), table)
+        passed = [x for step in steps if isinstance(step, Stretch) for x in step.results]
+        if not any(is_reference(value.type) for value in (*passed, *function.returned)):
+            return Plan([*first, *steps], function.returned)
+    entry, *others = function.body.blocks
+    given = {*function.arguments, *(value for op in first for value in op.results)}
+    used = dict.fromkeys(value for op in function.walk() for value in op.uses if value in given)
+    body = Region((Block(tuple(used), entry.ops), *others))
+    results = tuple(map(Value, function.result_types))
+    return Plan([*first, Stretch(Function("ops", body, function.result_types), results)], results)
+
+
+def _hoisted(placed: Placed) -> tuple[list[Operation], Function]:
+    """The ops at any depth that only hand a value in, and the function without them."""
+    function, is_spirv = placed.function, "spirv" in placed.dialects()
+    known, first = set(function.arguments), list[Operation]()
+    initial = inputs_of(op for op in function.walk() if op.name == "spirv.Variable")
+    # An op that a conversion left behind need not have a way to run.
+    needed = needed_ops(function, lambda op: op.dialect == "spirv" or has_effect(op, placed))
+    for op in function.walk():
+        # lavapipe simplifies as if floats were reals, so that x + 0 is x.
+        is_float = op.name == "spirv.Constant" and isinstance(element_of(op.type), FloatType)
+        is_input = op.name == CAST or (is_float and op.results[0] not in initial)
+        if is_input and known.issuperset(op.operands) and op in needed:
+            known.update(op.results)
+            first.append(op)
+    unused = (op for op in function.walk() if is_spirv and op not in needed)
+    gone = {value for op in (*first, *unused) for value in op.results}
+    return first, rewritten(function, lambda op, _: [op] if gone.isdisjoint(op.results) else [])
+
+
+def _split(placed: Placed, table: OpTable[OpSyntax]) -> list[Stretch | Operation]:
+    body, done = placed.function.body.entry.ops, 0
+    steps: list[Stretch | Operation] = []
+    for dialect, group in groupby(body[:-1], lambda op: _dialect(op, placed)):
+        ops = list(group)
+        done += len(ops)
+        if dialect == CAST:
+            steps += ops
+            continue
+        used_later = set(inputs_of(body[done:]))
+        results = tuple(result for op in ops for result in op.results if result in used_later)
+        if results or any(has_effect(op, placed) for op in ops):
+            steps.append(Stretch(function_of(ops, results, table), results))
+    return steps
+
+
+def _dialect(op: Operation, placed: Placed) -> str:
+    if op.name == CAST:
+        return CAST
+    alone = Placed(Function("", Region.of((), [op]), ()), placed.modules)
+    return "spirv" if is_all_spirv(alone.walk()) else "other"
+
+
+def is_all_spirv(ops: Iterable[Operation]) -> bool:
+    dialects = {op.dialect for op in ops if not (op.callee or op.is_return)}
+    return dialects == {"spirv"}
