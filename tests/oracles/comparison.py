@@ -26,6 +26,7 @@ class Trial:
     name: str
     placed: Placed
     index_width: int = 64
+    is_implicit: bool = False  # Whether the op takes part without being run, as a global does.
 
 
 @dataclass
@@ -50,9 +51,14 @@ def survey(trials: Sequence[Trial], table: OpTable[OpDef], rows: int) -> dict[st
     pending: dict[Trial, Prediction] = {}
     for trial in trials:
         try:
-            pending[trial] = predict(trial.placed, table, trial.index_width, rows)
+            prediction = predict(trial.placed, table, trial.index_width, rows)
         except (Unsupported, IllTyped) as missing:
             records[trial.name].not_run.append(f"no model for {missing}")
+            continue
+        if prediction.defined and (trial.name in prediction.reached or trial.is_implicit):
+            pending[trial] = prediction
+        else:
+            records[trial.name].not_run.append("no sample reaches it")
     for oracle, execute, program_for in _ORACLES:
         asked = {
             trial: _question(oracle, trial, placed, prediction)
@@ -92,7 +98,7 @@ def _question(oracle: str, trial: Trial, placed: Placed, prediction: Prediction)
             excuse.where(trial.placed.function.body.entry.ops[0], prediction)
         )
     slack = max((excuse.slack for excuse in excuses), default=0)
-    job = Calls(placed, prediction.inputs, trial.index_width)
+    job = prediction.call.job(placed, prediction.inputs)
     return _Question(job, prediction, slack, bool(excuses))
 
 

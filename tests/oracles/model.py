@@ -1,30 +1,29 @@
 """What our meanings allow a function to return, and whether an execution is among that."""
 
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 
 import numpy as np
 
+from oracles.calls import Call
+from verify.ir.errors import Unsupported
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import BF16, F16, F32, F64, FloatType, Type
 from verify.refinement.showing import show
-from verify.refinement.signature import Argument
-from verify.semantics import carriers
 from verify.semantics.definition import OpDef
-from verify.semantics.interpreter import interpret
 from verify.semantics.lanes import Lanes
-from verify.semantics.machine import Machine, Setup
 from verify.terms.kernels import Column, column, decode
 from verify.terms.numpy_backend import Columns, evaluate
-from verify.terms.samples import ROWS, sample
+from verify.terms.samples import ROWS
 from verify.terms.term import Term, any_of, is_inexact, walk
-from verify.tools.jobs import Rows, lanes_of, width_of
+from verify.tools.jobs import Rows, width_of
 
 TOLERANCE = {BF16: 2.0**-6, F16: 2.0**-9, F32: 2.0**-20, F64: 2.0**-46}
 """Relative and absolute, for functions such as `exp` and for ops that may round otherwise."""
 
-_ASSUMED = frozenset({"overflow-is-poison", "core-remainder", "reduction-order"})
+_ASSUMED = frozenset(
+    {"overflow-is-poison", "core-remainder", "reduction-order", "distinct-buffers"}
+)
 """Those that leave more inputs to compare. The others only excuse a lowering."""
 
 
@@ -32,7 +31,7 @@ _ASSUMED = frozenset({"overflow-is-poison", "core-remainder", "reduction-order"}
 class Prediction:
     """Columns hold one row for each input on which the function has no undefined behaviour."""
 
-    index_width: int
+    call: Call
     argument_types: list[Type]
     arguments: list[Column]
     result_types: list[Type]
@@ -40,11 +39,13 @@ class Prediction:
     allowed: list[list[Column]]  # The result lanes, under each way of choosing that is tried.
     defined: list[Column]
     rough: bool
+    reached: set[str]  # The ops that run on some input.
 
     @property
     def inputs(self) -> Rows:
         lanes = [lane.tolist() for lane in self.arguments]
-        return [[lane[row] for lane in lanes] for row in range(len(self.defined[0]))]
+        rows = ([lane[row] for lane in lanes] for row in range(len(self.defined[0])))
+        return list(map(self.call.packed, rows))
 
     def without(self, rows: Column | bool) -> "Prediction":
         kept = np.broadcast_to(np.logical_not(rows), self.defined[0].shape)
@@ -56,7 +57,9 @@ class Prediction:
 
     def compare(self, outputs: Rows, slack: float) -> tuple[int, str]:
         """How many lanes were compared, and the first difference. `slack` widens the tolerance."""
-        compared = 0
+        compared, outputs = 0, list(map(self.call.unpacked, outputs))
+        if odd := [row for row, lanes in enumerate(outputs) if len(lanes) != len(self.results)]:
+            return 0, f"the run for ({self._arguments_at(odd[0])}) has other sizes, or overruns"
         for number, (lane, type) in enumerate(zip(self.results, self.result_types, strict=True)):
             width = lane.bits.width
             actual = column([row[number] for row in outputs], width)
@@ -86,7 +89,7 @@ class Prediction:
     def _arguments_at(self, row: int) -> str:
         pairs = zip(self.arguments, self.argument_types, strict=True)
         return ", ".join(
-            _shown(x[row], width_of(type, self.index_width), type) for x, type in pairs
+            _shown(x[row], width_of(type, self.call.index_width), type) for x, type in pairs
         )
 
 
@@ -96,41 +99,41 @@ def _shown(bits: int, width: int, type: Type) -> str:
 
 def predict(placed: Placed, table: OpTable[OpDef], index_width: int, rows: int) -> Prediction:
     """Raises `Unsupported`, also for a signature whose lanes cannot be listed."""
-    function = placed.function
-    types = [value.type for value in function.arguments]
-    argument_types, result_types = lanes_of(types), lanes_of(function.result_types)
-    m = Machine(Setup(index_width, _ASSUMED))
-    arguments = [Argument(f"arg{n}", type, m).lanes for n, type in enumerate(types)]
-    lanes = tuple(lane for argument in arguments for lane in argument)
-    run = interpret(placed, carriers.unflatten(m, lanes, types), m, table)
-    parts = map(carriers.flatten, run.results, function.result_types)
-    results = tuple(lane for part in parts for lane in part)
-
-    # Lanes that meet in an op are neighbours here, and so get every pair of edge values.
-    neighbours = [lane.bits for group in zip_longest(*arguments) for lane in group if lane]
-    samples = dict(sample(neighbours, 1))
-    excluded = any_of([*(event.condition for event in m.record.undefined_behaviour), *m.doubts])
+    call = Call(placed, table, index_width, _ASSUMED)
+    m, samples = call.machine, call.samples()
+    events = (*m.record.undefined_behaviour, *m.record.cut_off)
+    excluded = any_of([*(event.condition for event in events), *m.doubts])
     kept = np.flatnonzero(evaluate([excluded], samples)[0] == 0)
+    kept = call.with_usual_sizes(kept, samples)
     kept = kept[np.sort(np.random.default_rng(ROWS).permutation(len(kept))[:rows])]
+    if not len(kept):
+        raise Unsupported("a program that is undefined on every sample")
     inputs = {variable: values[kept] for variable, values in samples.items()}
+    given, results = call.given(), call.results(inputs)
 
     def columns(roots: list[Term], chosen: Columns) -> list[Column]:
         return [each[: len(kept)] for each in evaluate(roots, {**inputs, **chosen})]
 
-    bits = [lane.bits for lane in results]
-    choices = [
-        c for c in m.choices.guesses if not c.params[0].startswith("nan:")
-    ]  # All NaNs are equal.
-    poison = columns([lane.poison for lane in results], {})
+    bits = [lane.bits for _, lane in results]
+    # All NaNs are equal.
+    choices = [c for c in m.choices.guesses if not c.params[0].startswith("nan:")]
+    allowed = [columns(bits, chosen) for chosen in _ways_to_choose(choices, len(kept))]
+    poison = columns([lane.poison for _, lane in results], {})
+    defined = [(p == 0) & (not x.undefined) for p, (_, x) in zip(poison, results, strict=True)]
+    for chosen in _ways_to_choose(list(m.record.undefined_from), len(kept))[1:]:
+        changed = zip(defined, allowed[0], columns(bits, chosen), strict=True)
+        defined = [counted & (a == b) for counted, a, b in changed]
+    reached = evaluate([any_of(x) for x in call.reached.values()], inputs)
     return Prediction(
-        index_width,
-        argument_types,
-        [inputs[lane.bits] for lane in lanes],
-        result_types,
-        results,
-        [columns(bits, chosen) for chosen in _ways_to_choose(choices, len(kept))],
-        [(p == 0) & (not lane.undefined) for p, lane in zip(poison, results, strict=True)],
+        call,
+        [type for type, _ in given],
+        columns([lane.bits for _, lane in given], {}),
+        [type for type, _ in results],
+        tuple(lane for _, lane in results),
+        allowed,
+        defined,
         bool(m.licences) or any(map(is_inexact, walk(bits))),
+        {name for name, rows in zip(call.reached, reached, strict=True) if rows.any()},
     )
 
 

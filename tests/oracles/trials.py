@@ -7,52 +7,25 @@ from pathlib import Path
 
 from oracles.comparison import Trial
 from strategies.generation import OPS, generate
+from verify.dialects.vector.scalable import at_vscale
 from verify.ir.errors import Unsupported
-from verify.ir.program import Function, Operation, Placed, Value
+from verify.ir.program import Operation, Placed, Value
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
-from verify.ir.types import INDEX, element_of
+from verify.ir.types import INDEX, FloatType, IntType, VectorType, nested_types
 from verify.semantics.definition import OpDef
 from verify.tools.excerpts import function_of
 from verify.tools.jobs import lanes_of
 
-_WRITTEN = """
-func.func @dynamic_splat(%x: f32, %size: i8, %at: index) -> (f32, index) {
-  %n = arith.index_castui %size : i8 to index
-  %t = tensor.splat %x[%n] : tensor<2x?xf32>
-  %e = tensor.extract %t[%at, %at] : tensor<2x?xf32>
-  %d = tensor.dim %t, %at : tensor<2x?xf32>
-  return %e, %d : f32, index
+_WITHIN = {
+    "affine.yield": "affine.for",
+    "memref.alloca_scope.return": "memref.alloca_scope",
+    "memref.atomic_yield": "memref.generic_atomic_rmw",
+    "scf.condition": "scf.while",
+    "scf.yield": "scf.if",
+    "spirv.mlir.merge": "spirv.mlir.selection",
 }
-func.func @dynamic_slices(%t: tensor<7xi32>, %at: index, %n: index, %step: index) -> tensor<7xi32> {
-  %any = tensor.cast %t : tensor<7xi32> to tensor<?xi32>
-  %part = tensor.extract_slice %any[%at] [%n] [%step] : tensor<?xi32> to tensor<?xi32>
-  %r = tensor.insert_slice %part into %t[%step] [%n] [2] : tensor<?xi32> into tensor<7xi32>
-  return %r : tensor<7xi32>
-}
-func.func @elements(%v: vector<3xi8>, %from: index, %to: index) -> vector<3xi8> {
-  %e = vector.extractelement %v[%from : index] : vector<3xi8>
-  %r = vector.insertelement %e, %v[%to : index] : vector<3xi8>
-  return %r : vector<3xi8>
-}
-spirv.func @variables(%v: vector<4xi32>, %x: i32, %i: i32) -> vector<4xi32> "None" {
-  %p = spirv.Variable : !spirv.ptr<vector<4xi32>, Function>
-  spirv.Store "Function" %p, %v : vector<4xi32>
-  %q = spirv.AccessChain %p[%i]
-    : !spirv.ptr<vector<4xi32>, Function>, i32 -> !spirv.ptr<i32, Function>
-  spirv.Store "Function" %q, %x : i32
-  spirv.FunctionCall @twice(%p) : (!spirv.ptr<vector<4xi32>, Function>) -> ()
-  %r = spirv.Load "Function" %p : vector<4xi32>
-  spirv.ReturnValue %r : vector<4xi32>
-}
-spirv.func @twice(%p: !spirv.ptr<vector<4xi32>, Function>) "None" {
-  %old = spirv.Load "Function" %p : vector<4xi32>
-  %new = spirv.IAdd %old, %old : vector<4xi32>
-  spirv.Store "Function" %p, %new : vector<4xi32>
-  spirv.Return
-}
-"""
-"""Ops that show their meaning only together. Each function is a trial of all its ops."""
+"""Terminators, which are tried in the programs of an op that has them."""
 
 
 def trials(table: OpTable[OpDef], names: Iterable[str], seed: int, count: int) -> list[Trial]:
@@ -60,21 +33,53 @@ def trials(table: OpTable[OpDef], names: Iterable[str], seed: int, count: int) -
     names = list(names)
     found = [each for each in _written(table) if each.name in names]
     for name in names:
-        if name in OPS:
-            version = max(each.until for each in table.ops[name].spellings if not each.borrowed)
-            cases = generate(seed, 3 * count, ops=[name], version=version)
-            programs = (next(read(case.text, table).functions()) for case in cases)
-            found += _varied(name, programs, table)[:count]
-    return found + [Trial(each.name, each.placed, 32) for each in found if _has_index(each.placed)]
+        if (drawn := _WITHIN.get(name, name)) in OPS:
+            version = max(each.until for each in table.ops[drawn].spellings if not each.borrowed)
+            cases = generate(seed, 3 * count, ops=[drawn], version=version)
+            programs = [next(read(case.text, table).functions()) for case in cases]
+            found += [*_varied(name, programs, table), *_whole(name, programs, table)][:count]
+    return found + [replace(each, index_width=32) for each in found if _has_index(each.placed)]
 
 
 def _written(table: OpTable[OpDef]) -> Iterator[Trial]:
-    for placed in read(_WRITTEN, table).functions():
-        if _can_be_called(placed.function):
-            ops = (op for function in placed.with_callees() for op in function.walk())
-            yield from (Trial(name, placed) for name in dict.fromkeys(op.name for op in ops))
-    for placed in read(Path(__file__).with_name("shaped.mlir").read_text(), table).functions():
-        yield from (Trial(name, placed) for name in placed.function.attributes["tries"].split())
+    """Ops that show their meaning only together, or that no strategy draws."""
+    for path in sorted(Path(__file__).parent.glob("*.mlir")):
+        for placed in read(path.read_text(), table).functions():
+            assert not placed.function.error, placed.function.error
+            used = {op.name for op in placed.walk()}
+            for name in placed.function.attributes.get("tries", "").split():
+                yield Trial(name, placed, is_implicit=name not in used)
+
+
+def _whole(name: str, programs: list[Placed], table: OpTable[OpDef]) -> list[Trial]:
+    """For an op with regions, successors or buffers, which needs the program around it.
+
+    Those of fixed length come first, and then those without floats, where lavapipe is exact.
+    """
+
+    def doubts(placed: Placed) -> tuple[bool, bool]:
+        types = [part for type in placed.function.types for part in nested_types(type)]
+        return _is_scalable(placed), any(isinstance(type, FloatType) for type in types)
+
+    fitting = (x for x in programs if any(op.name == name and not _is_plain(op) for op in x.walk()))
+    return [Trial(name, at_vscale(x, 2, table)) for x in sorted(fitting, key=doubts)]
+
+
+def _is_scalable(placed: Placed) -> bool:
+    return any(isinstance(type, VectorType) and type.scalable for type in placed.function.types)
+
+
+def _is_plain(op: Operation) -> bool:
+    """Whether it can be tried on its own, with any values as its operands."""
+    if op.regions or op.is_terminator or op.callee or op.dialect in ("affine", "gpu"):
+        return False
+    types = [*op.operand_types, *(result.type for result in op.results)]
+    if any(isinstance(type, VectorType) and type.scalable for type in types):
+        return False
+    try:
+        return bool(op.results and lanes_of(types))
+    except Unsupported:
+        return False
 
 
 def _varied(name: str, programs: Iterable[Placed], table: OpTable[OpDef]) -> list[Trial]:
@@ -82,11 +87,12 @@ def _varied(name: str, programs: Iterable[Placed], table: OpTable[OpDef]) -> lis
     uses: dict[str, dict[object, Trial]] = {}
     for program in programs:
         for op in (each for each in program.function.walk() if each.name == name):
+            if not _is_plain(op):
+                continue
             apart = replace(op, operands=tuple(map(Value, op.operand_types)))
             function = function_of([apart], op.results, table)
-            if _can_be_called(function):
-                trial = Trial(name, Placed(function, program.modules))
-                uses.setdefault(_attributes(op), {})[op.operand_types, op.type] = trial
+            trial = Trial(name, Placed(function, program.modules))
+            uses.setdefault(_attributes(op), {})[op.operand_types, op.type] = trial
     rounds = zip_longest(*(group.values() for group in uses.values()))
     return [trial for trial in chain.from_iterable(rounds) if trial]
 
@@ -95,15 +101,7 @@ def _attributes(op: Operation) -> str:
     return str([sorted(x) if isinstance(x, frozenset) else x for x in op.attributes.values()])
 
 
-def _can_be_called(function: Function) -> bool:
-    try:
-        lanes_of([argument.type for argument in function.arguments])
-        return bool(lanes_of(function.result_types))
-    except Unsupported:
-        return False
-
-
 def _has_index(placed: Placed) -> bool:
     """Among scalars alone: the runner has a 32-bit index only for those."""
     types = [value.type for op in placed.function.walk() for value in op.operands + op.results]
-    return INDEX in types and all(element_of(type) == type for type in types)
+    return INDEX in types and all(x == INDEX or isinstance(x, IntType | FloatType) for x in types)

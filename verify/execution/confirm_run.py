@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from verify.execution.real_values import RealBuffer, Sized, from_row, layout_of, to_row
+from verify.execution.real_values import RealBuffer, Sized, from_row, layout_in, to_row
 from verify.execution.stretches import Stretch, is_all_spirv, plan
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation, Placed, Value
@@ -72,13 +72,12 @@ class Execution:
         return from_row(self.machine, lanes, stretch.function.result_types)
 
     def _job(self, placed: Placed) -> Calls:
-        row, layouts = [], []
+        row, layouts, allocations = [], [], [buffer.allocation for buffer in self.buffers]
         for argument in placed.function.arguments:
             if is_reference(argument.type):
-                layouts.append(layout_of(self.values[argument], self.buffers))
+                layouts.append(layout_in(allocations, self.values[argument], {}))
             else:
                 row += to_row(self.values[argument], argument.type)
-        numbers = {buffer.allocation: number for number, buffer in enumerate(self.buffers)}
         named = {
             op.references[0]: self._modelled(op)[0].buffer.options[0][1]
             for op in placed.walk()
@@ -90,7 +89,7 @@ class Execution:
             self.machine.setup.index_width,
             [buffer.length for buffer in self.buffers],
             layouts,
-            {symbol: numbers[x] for symbol, x in named.items() if x in numbers},
+            {name: allocations.index(x) for name, x in named.items() if x in allocations},
         )
 
     def _on_spirv(self, job: Calls) -> Rows | str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from verify.ir.attributes import to_signed
 from verify.ir.errors import Unsupported
 from verify.ir.types import (
     BF16,
@@ -30,9 +31,9 @@ from verify.semantics.memory import Allocation, Lifetime
 from verify.semantics.pointers import Pointer
 from verify.semantics.recasts import Reference
 from verify.semantics.views import View
-from verify.terms.numpy_backend import values_at
+from verify.terms.numpy_backend import Assignment, values_at
 from verify.terms.term import const
-from verify.tools.jobs import FREED, Layout, is_sized
+from verify.tools.jobs import Layout, is_sized
 
 Shown = dict[str, Any]
 
@@ -107,11 +108,13 @@ class RealBuffer:
             raise Unsupported(f"a buffer of over {_MAX_BITS >> 23} MB")
         self.allocation = Allocation(Exact(self.length), Lifetime.ARGUMENT)
         self.bits = sum(bits_of(x["before"]) << x["position"] * self.unit for x in shown["cells"])
-        self.is_freed = False
+        self.end = 0  # Or FREED, or OVERRUN.
 
     def update(self, bits: int) -> None:
-        self.is_freed |= bits == FREED
-        self.bits = self.bits if bits == FREED else bits
+        if bits < 0:
+            self.end = bits
+        else:
+            self.bits = bits
 
     def cell(self, position: int) -> int:
         return (self.bits >> position * self.unit) % (1 << self.unit)
@@ -125,14 +128,14 @@ class RealBuffer:
         return View(buffer, type.element, width, sizes, strides, Exact(shown["offset"]))
 
 
-def layout_of(value: Reference, buffers: Sequence[RealBuffer]) -> Layout:
+def layout_in(allocations: Sequence[Allocation], value: Reference, inputs: Assignment) -> Layout:
     """Raises `Unsupported`."""
-    allocations = [each.allocation for each in buffers]
     found = [allocations.index(x) for _, x in value.buffer.options if x in allocations]
     start = value.start if isinstance(value, View) else value.address
-    if len(found) != 1 or start.parts or start.constant:
+    if len(found) != 1 or values_at([start.bits(64)], inputs) != [0]:
         raise Unsupported("a reference that is not to the start of a buffer")
     if not isinstance(value, View):
         return Layout(found[0])
-    strides = tuple(stride.constant for stride in value.strides)
-    return Layout(found[0], value.offset.constant, tuple(values_at(value.sizes, {})), strides)
+    places = values_at([each.bits(64) for each in (value.offset, *value.strides)], inputs)
+    offset, *strides = (to_signed(bits, 64) for bits in places)
+    return Layout(found[0], offset, tuple(values_at(value.sizes, inputs)), tuple(strides))

@@ -13,9 +13,11 @@ from verify.refinement.questions import compare_values
 from verify.refinement.showing import show, show_lanes
 from verify.refinement.signature import Link, link
 from verify.semantics.recasts import is_reference
-from verify.tools.jobs import is_sized
+from verify.tools.jobs import FREED, OVERRUN, is_sized
 
 Witness = dict[str, Any]
+
+_ENDS = {0: "an intact buffer", FREED: "a freed buffer", OVERRUN: "a write past its end"}
 
 
 class Sighting(NamedTuple):
@@ -41,10 +43,9 @@ def sightings(witness: Witness, source: Execution, target: Execution) -> Iterato
         name, type = shown["name"], sides[0].scalar
         if not anywhere and witness.get("buffer") != name:
             continue
-        if witness["kind"] == "lifetime" or any(side.is_freed for side in sides):
-            states = ("source" in shown["freed"], *(side.is_freed for side in sides))
-            words = ("a freed buffer" if is_freed else "a live buffer" for is_freed in states)
-            yield Sighting(f"for {name}, ", None, *words)
+        if witness["kind"] == "lifetime" or any(side.end for side in sides):
+            ends = (FREED if "source" in shown["freed"] else 0, *(side.end for side in sides))
+            yield Sighting(f"for {name}, ", None, *(_ENDS[end] for end in ends))
             continue
         for cell in shown["cells"]:
             at = cell["position"]

@@ -7,6 +7,7 @@ from verify.ir.errors import Unsupported
 from verify.ir.program import Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpSyntax, OpTable
 from verify.ir.types import (
+    I1,
     INDEX,
     ArrayType,
     FloatType,
@@ -20,6 +21,7 @@ from verify.ir.types import (
     VectorType,
     element_of,
     shape_of,
+    with_element,
 )
 from verify.tools.excerpts import Excerpt, rewritten
 from verify.tools.jobs import lanes_of, width_of
@@ -27,6 +29,7 @@ from verify.tools.spirv_module import CAST
 
 POINTER = OpaqueType("!llvm.ptr", "a pointer")
 
+_NEED_CONSTANTS = ("spirv.Variable", "spirv.AccessChain")
 _FOLDING = ("arith", "math", "index", "complex")
 
 
@@ -77,8 +80,8 @@ class _Adapter:
             return [self.table.create("func.return", op.operands, ())]
         if op.name == CAST:
             return [self.cast(op)]
-        if op.name.startswith("vector.") and (narrow := next(_bitwise_buffers(op), None)):
-            raise Unsupported(f"{op.name} on {narrow}, where LLVM packs only the vector")
+        if op.dialect == "vector" and (narrow := next(_bitwise_buffers(op), None)):
+            return self.widened(op, narrow)
         before, operands = [], []
         for operand in op.operands:
             if op.callee and _is_pointer(operand):
@@ -92,12 +95,34 @@ class _Adapter:
         name = "func.call" if op.callee else op.name
         return [*before, replace(op, name=name, operands=tuple(operands))]
 
+    def widened(self, op: Operation, narrow: IntType) -> list[Operation]:
+        """The same access to the wider elements in which LLVM keeps narrow ones."""
+        if narrow == I1 and op.name not in ("vector.load", "vector.store"):  # Masks are i1 too.
+            raise Unsupported(f"{op.name} on booleans, which LLVM packs only in a vector")
+        wide = IntType(max(8, 1 << (narrow.width - 1).bit_length()))
+
+        def carrier(value: Value) -> Value:
+            if isinstance(value.type, MemRefType):
+                return Value(replace(value.type, element=wide))
+            is_narrow = element_of(value.type) == narrow
+            return Value(with_element(value.type, wide)) if is_narrow else value
+
+        operands, results = tuple(map(carrier, op.operands)), tuple(map(carrier, op.results))
+        ops = []
+        for old, new in zip(op.operands, operands, strict=True):
+            name = CAST if isinstance(old.type, MemRefType) else "arith.extui"
+            ops += [self.make(name, old, new)] if old is not new else []
+        ops.append(replace(op, operands=operands, results=results))
+        return ops + [self.make("arith.trunci", *x) for x in zip(results, op.results, strict=True)]
+
     def may_hide(self, operand: Value, op: Operation, parent: Operation | None) -> bool:
         """Regions have rules on what stands in them, and `affine` on where an index comes from."""
         if isinstance(operand.type, MemRefType | PointerType | ArrayType | StructType):
             return False
         if not parent:
-            return op.name != "spirv.Variable" and not (self.has_affine and operand.type == INDEX)
+            return op.name not in _NEED_CONSTANTS and not (
+                self.has_affine and operand.type == INDEX
+            )
         is_free = parent.dialect in ("scf", "affine") and op.dialect in _FOLDING
         return is_free and not (self.has_affine and operand.type == INDEX)
 
@@ -127,12 +152,12 @@ def _is_pointer(value: Value) -> bool:
     return isinstance(value.type, PointerType)
 
 
-def _bitwise_buffers(op: Operation) -> Iterator[Type]:
-    """Those whose elements have gaps in memory, and none in a vector."""
+def _bitwise_buffers(op: Operation) -> Iterator[IntType]:
+    """The elements of those that have gaps in memory, and none in a vector."""
     for type in op.operand_types:
         element = type.element if isinstance(type, MemRefType) else None
         if isinstance(element, IntType) and (element.width < 8 or element.width.bit_count() > 1):
-            yield type
+            yield element
 
 
 def _conversion(source: Type, result: Type) -> str:

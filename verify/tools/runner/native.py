@@ -7,7 +7,7 @@ import numpy as np
 
 from verify.ir.errors import Unsupported
 from verify.ir.types import I1, INDEX, MemRefType, Type, VectorType
-from verify.tools.jobs import Calls, lanes_of, width_of
+from verify.tools.jobs import MARGIN, OVERRUN, Calls, lanes_of, width_of
 
 
 class Native(NamedTuple):
@@ -35,7 +35,8 @@ class Native(NamedTuple):
         return Native() if origins == list(range(packed)) else Native(packed, tuple(origins))
 
     def bytes_for(self, length: int) -> int:
-        return self._count(length) * len(self.origins) // 8
+        """With the margin."""
+        return self._count(length) * len(self.origins) // 8 + len(MARGIN)
 
     def _count(self, length: int) -> int:
         """Up to the end of the last word, which a target may reach."""
@@ -45,12 +46,15 @@ class Native(NamedTuple):
         shape = self._count(length), self.packed
         data = contents.to_bytes(-(-prod(shape) // 8), "little")
         if self == Native():
-            return data
+            return data + MARGIN
         bits = np.unpackbits(np.frombuffer(data, np.uint8), count=prod(shape), bitorder="little")
         padded = np.pad(bits.reshape(shape), ((0, 0), (0, 1)))
-        return np.packbits(padded[:, self.origins], bitorder="little").tobytes()
+        return np.packbits(padded[:, self.origins], bitorder="little").tobytes() + MARGIN
 
     def gathered(self, data: bytes, length: int) -> int:
+        if not data.endswith(MARGIN):
+            return OVERRUN
+        data = data.removesuffix(MARGIN)
         if self != Native():
             bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
             padded = np.pad(bits.reshape(-1, len(self.origins)), ((0, 0), (0, 1)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 SECONDS = 2
 """Of the processor's time, for all the rows of a job. Compiling them does not count."""
 
-_MARGIN = 1024  # The alignment of a buffer, and the bytes on each side that a stray access hits.
+_ALIGNMENT = 1024  # Of a buffer. As many bytes before and after it take a stray access.
 MAX_BUFFERS = 256
 
 DECLARATIONS = f"""
@@ -52,12 +52,12 @@ def main(entries: Sequence[str]) -> str:
           llvm.return
         }}
         llvm.func @reserve(%size: i64) -> !llvm.ptr {{
-          %margin = llvm.mlir.constant({_MARGIN} : i64) : i64
-          %margins = llvm.mlir.constant({2 * _MARGIN} : i64) : i64
+          %margin = llvm.mlir.constant({_ALIGNMENT} : i64) : i64
+          %margins = llvm.mlir.constant({2 * _ALIGNMENT} : i64) : i64
           %all = llvm.add %size, %margins : i64
           %start = llvm.call @memalign(%margin, %all) : (i64, i64) -> !llvm.ptr
           llvm.call @bzero(%start, %all) : (!llvm.ptr, i64) -> ()
-          %at = llvm.getelementptr %start[{_MARGIN}] : (!llvm.ptr) -> !llvm.ptr, i8
+          %at = llvm.getelementptr %start[{_ALIGNMENT}] : (!llvm.ptr) -> !llvm.ptr, i8
           llvm.return %at : !llvm.ptr
         }}
         llvm.func @release(%at: !llvm.ptr) {{

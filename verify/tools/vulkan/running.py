@@ -15,7 +15,7 @@ from verify.ir.errors import Unspellable, Unsupported
 from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable
 from verify.ir.types import lane_count
 from verify.tools.batches import failure, in_batches, then
-from verify.tools.jobs import Calls, Rows
+from verify.tools.jobs import MARGIN, OVERRUN, Calls, Rows
 from verify.tools.process import Finished, ToolError, find, run
 from verify.tools.spirv_module import serialize
 from verify.tools.spirv_val.validation import complaint
@@ -80,7 +80,7 @@ def _dispatch_of(job: Calls, binary: bytes) -> Dispatch:
         given = zip(job.split(rows[0])[1], job.buffers, strict=True)
         buffers = [bits.to_bytes(4 * -(-length // 32), "little") for bits, length in given]
         contents = [lanes, bytes(8 * results * len(rows)), *buffers]
-        runs.append([data or bytes(8) for data in contents])  # No buffer may be empty.
+        runs.append([data + MARGIN for data in contents])
     return Dispatch(binary, (len(job.inputs) // len(runs), 1, 1), runs)
 
 
@@ -89,7 +89,10 @@ def _rows(job: Calls, ends: list[list[bytes]]) -> Rows:
     rows = []
     for _, output, *buffers in ends:
         pairs = zip(buffers, job.buffers, strict=True)
-        contents = [int.from_bytes(data, "little") % (1 << length) for data, length in pairs]
+        contents = [
+            int.from_bytes(data, "little") % (1 << length) if data.endswith(MARGIN) else OVERRUN
+            for data, length in pairs
+        ]
         lanes = np.frombuffer(output, "<u8", prod(shape)).reshape(shape).tolist()
         rows += [row + contents for row in lanes]
     return rows
