@@ -44,7 +44,7 @@ def main() -> int:
     print(f"  {len(excused)} of these with an exception")
     for name, record in records.items():
         if record.disagreements:
-            print(f"\n{name} disagrees:", *record.disagreements[:2], sep="\n")
+            print(f"\n{name} disagrees:", min(record.disagreements, key=len), sep="\n")
         elif not record.agrees:
             reason = WITHOUT_ORACLE.get(name) or next(reversed(record.not_run), "no program ran")
             print(f"{name} has no oracle: {reason}")

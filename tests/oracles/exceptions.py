@@ -8,7 +8,7 @@ import numpy as np
 
 from oracles.model import Prediction
 from verify.ir.program import Operation
-from verify.ir.types import F64, I1, I64, FloatType, Type
+from verify.ir.types import F64, I1, I64, INDEX, FloatType, Type
 from verify.terms.kernels import Column, decode
 from verify.tools.jobs import LAVAPIPE, RUNNER
 
@@ -61,6 +61,10 @@ def _sums_negative_zeros(op: Operation, prediction: Prediction) -> Column | bool
 def _lowest_index(op: Operation, prediction: Prediction) -> Column:
     lowest = 1 << prediction.results[0].bits.width - 1
     return np.isin(prediction.arguments[0], np.array([lowest - 1, lowest, lowest + 1], np.uint64))
+
+
+def _wide_index(bits: Column, type: Type) -> Column:
+    return (bits + np.uint64(2**31) >= 2**32) & (type == INDEX)
 
 
 EXCUSES = (
@@ -150,6 +154,12 @@ EXCUSES = (
         "index.ceildivs index.floordivs",
         "--convert-index-to-llvm negates the dividend, which overflows at the ends of the range",
         _lowest_index,
+    ),
+    Excuse(
+        RUNNER,
+        "scf.index_switch",
+        "--convert-scf-to-cf cuts the index to 32 bits",
+        _any_operand(_wide_index),
     ),
     Excuse(RUNNER, "math.fpowi", "it multiplies repeatedly, and rounds each time", slack=2**-16),
     Excuse(

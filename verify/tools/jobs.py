@@ -33,7 +33,7 @@ all the bits of each buffer as one number. A value that `is_sized` has its sizes
 FREED, OVERRUN = -1, -2
 """In place of the bits of a buffer that the call has freed, or has written past."""
 
-MARGIN = bytes([0xA5]) * 256
+MARGIN = bytes([0x55]) * 256
 """What follows the last word of a buffer, so that an access past its end shows."""
 
 

@@ -80,6 +80,8 @@ class _Adapter:
             return [self.table.create("func.return", op.operands, ())]
         if op.name == CAST:
             return [self.cast(op)]
+        if op.name.startswith("vector.scalable."):
+            op = self.fixed_slice(op)
         if op.dialect == "vector" and (narrow := next(_bitwise_buffers(op), None)):
             return self.widened(op, narrow)
         before, operands = [], []
@@ -94,6 +96,13 @@ class _Adapter:
             operands.append(before[-1].results[0])
         name = "func.call" if op.callee else op.name
         return [*before, replace(op, name=name, operands=tuple(operands))]
+
+    def fixed_slice(self, op: Operation) -> Operation:
+        """Scalable vectors come at a fixed length, since few processors have them."""
+        name = f"vector.{op.name.rpartition('.')[2]}_strided_slice"
+        sizes = {"sizes": shape_of(op.type)} if len(op.operands) == 1 else {}
+        new = self.table.create(name, op.operands, (), offsets=(op["pos"],), strides=(1,), **sizes)
+        return replace(new, results=op.results)
 
     def widened(self, op: Operation, narrow: IntType) -> list[Operation]:
         """The same access to the wider elements in which LLVM keeps narrow ones."""

@@ -84,15 +84,15 @@ def _dispatch_of(job: Calls, binary: bytes) -> Dispatch:
     return Dispatch(binary, (len(job.inputs) // len(runs), 1, 1), runs)
 
 
+def _contents(data: bytes, length: int) -> int:
+    return int.from_bytes(data, "little") % (1 << length) if data.endswith(MARGIN) else OVERRUN
+
+
 def _rows(job: Calls, ends: list[list[bytes]]) -> Rows:
     shape = len(job.inputs) // len(ends), sum(map(lane_count, job.placed.function.result_types))
     rows = []
     for _, output, *buffers in ends:
-        pairs = zip(buffers, job.buffers, strict=True)
-        contents = [
-            int.from_bytes(data, "little") % (1 << length) if data.endswith(MARGIN) else OVERRUN
-            for data, length in pairs
-        ]
+        contents = list(map(_contents, buffers, job.buffers))
         lanes = np.frombuffer(output, "<u8", prod(shape)).reshape(shape).tolist()
         rows += [row + contents for row in lanes]
     return rows
