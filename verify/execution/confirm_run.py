@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verify.execution.real_values import RealBuffer, Sized, from_row, layout_in, to_row
-from verify.execution.stretches import Stretch, is_all_spirv, plan
+from verify.execution.stretches import RealStep, is_all_spirv, plan
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation, Placed, Value
 from verify.ir.text.syntax import OpTable
@@ -49,7 +49,7 @@ class Execution:
         self.values.update(zip(self.placed.function.arguments, arguments, strict=True))
         steps, returned = plan(self.placed, self.table)
         for step in steps:
-            given = self._execute(step) if isinstance(step, Stretch) else self._modelled(step)
+            given = self._execute(step) if isinstance(step, RealStep) else self._modelled(step)
             self.values.update(zip(step.results, given, strict=True))
         self.results = [self.values[value] for value in returned]
 
@@ -61,7 +61,7 @@ class Execution:
         result = self.table.ops[op.name].meaning(self.machine, *operands)
         return result if isinstance(result, list) else [result]
 
-    def _execute(self, stretch: Stretch) -> list[Any]:
+    def _execute(self, stretch: RealStep) -> list[Any]:
         job = self._job(Placed(stretch.function, self.placed.modules))
         rows = self._on_spirv(job) if "spirv" in job.placed.dialects() else self._on_runner(job)
         if isinstance(rows, str):

@@ -33,7 +33,7 @@ from verify.semantics.recasts import Reference
 from verify.semantics.views import View
 from verify.terms.numpy_backend import Assignment, values_at
 from verify.terms.term import const
-from verify.tools.jobs import Placement, is_sized
+from verify.tools.jobs import BufferArgument, is_sized
 
 Shown = dict[str, Any]
 
@@ -128,14 +128,16 @@ class RealBuffer:
         return View(buffer, type.element, width, sizes, strides, Exact(shown["offset"]))
 
 
-def layout_in(allocations: Sequence[Allocation], value: Reference, inputs: Assignment) -> Placement:
+def layout_in(
+    allocations: Sequence[Allocation], value: Reference, inputs: Assignment
+) -> BufferArgument:
     """Raises `Unsupported`."""
     found = [allocations.index(x) for _, x in value.buffer.options if x in allocations]
     start = value.start if isinstance(value, View) else value.address
     if len(found) != 1 or values_at([start.bits(64)], inputs) != [0]:
         raise Unsupported("a reference that is not to the start of a buffer")
     if not isinstance(value, View):
-        return Placement(found[0])
+        return BufferArgument(found[0])
     places = values_at([each.bits(64) for each in (value.offset, *value.strides)], inputs)
     offset, *strides = (to_signed(bits, 64) for bits in places)
-    return Placement(found[0], offset, tuple(values_at(value.sizes, inputs)), tuple(strides))
+    return BufferArgument(found[0], offset, tuple(values_at(value.sizes, inputs)), tuple(strides))

@@ -18,7 +18,7 @@ from verify.tools.excerpts import function_of, inputs_of, rewritten
 from verify.tools.spirv_module import CAST
 
 
-class Stretch(NamedTuple):
+class RealStep(NamedTuple):
     """A function of values that earlier steps gave, and the values that it gives."""
 
     function: Function
@@ -28,7 +28,7 @@ class Stretch(NamedTuple):
 class Plan(NamedTuple):
     """A step that is an op takes its meaning from the model."""
 
-    steps: list[Stretch | Operation]
+    steps: list[RealStep | Operation]
     returned: tuple[Value, ...]
 
 
@@ -37,7 +37,7 @@ def plan(placed: Placed, table: OpTable[OpSyntax]) -> Plan:
     is_block = len(function.body.blocks) == 1 and function.body.entry.ops[-1].is_return
     if is_block and sum(op.is_return for op in function.walk()) == 1:
         steps = _split(Placed(function, placed.modules), table)
-        passed = [x for step in steps if isinstance(step, Stretch) for x in step.results]
+        passed = [x for step in steps if isinstance(step, RealStep) for x in step.results]
         if not any(is_reference(value.type) for value in (*passed, *function.returned)):
             return Plan([*first, *steps], function.returned)
     entry, *others = function.body.blocks
@@ -45,7 +45,7 @@ def plan(placed: Placed, table: OpTable[OpSyntax]) -> Plan:
     used = dict.fromkeys(value for op in function.walk() for value in op.uses if value in given)
     body = Region((Block(tuple(used), entry.ops), *others))
     results = tuple(map(Value, function.result_types))
-    return Plan([*first, Stretch(Function("ops", body, function.result_types), results)], results)
+    return Plan([*first, RealStep(Function("ops", body, function.result_types), results)], results)
 
 
 def _hoisted(placed: Placed) -> tuple[list[Operation], Function]:
@@ -67,9 +67,9 @@ def _hoisted(placed: Placed) -> tuple[list[Operation], Function]:
     return first, rewritten(function, lambda op, _: [op] if gone.isdisjoint(op.results) else [])
 
 
-def _split(placed: Placed, table: OpTable[OpSyntax]) -> list[Stretch | Operation]:
+def _split(placed: Placed, table: OpTable[OpSyntax]) -> list[RealStep | Operation]:
     body, done = placed.function.body.entry.ops, 0
-    steps: list[Stretch | Operation] = []
+    steps: list[RealStep | Operation] = []
     for dialect, group in groupby(body[:-1], lambda op: _dialect(op, placed)):
         ops = list(group)
         done += len(ops)
@@ -79,7 +79,7 @@ def _split(placed: Placed, table: OpTable[OpSyntax]) -> list[Stretch | Operation
         used_later = set(inputs_of(body[done:]))
         results = tuple(result for op in ops for result in op.results if result in used_later)
         if results or any(has_effect(op, placed) for op in ops):
-            steps.append(Stretch(function_of(ops, results, table), results))
+            steps.append(RealStep(function_of(ops, results, table), results))
     return steps
 
 

@@ -37,7 +37,7 @@ MARGIN = bytes([0x55]) * 256
 """What follows the last word of a buffer, so that an access past its end shows."""
 
 
-class Placement(NamedTuple):
+class BufferArgument(NamedTuple):
     """Where an argument lies in a buffer. A pointer is at its start."""
 
     buffer: int
@@ -60,12 +60,12 @@ class Calls:
     inputs: Rows
     index_width: int = 64
     buffers: Sequence[int] = ()
-    layouts: Sequence[Placement] = ()
+    layouts: Sequence[BufferArgument] = ()
     globals: Mapping[str, int] = field(default_factory=dict)
     wide: bool = False
 
     @property
-    def references(self) -> list[tuple[Type, Placement]]:
+    def references(self) -> list[tuple[Type, BufferArgument]]:
         types = (argument.type for argument in self.placed.function.arguments)
         buffered = (type for type in types if isinstance(type, MemRefType | PointerType))
         return list(zip(buffered, self.layouts, strict=True))

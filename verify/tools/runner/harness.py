@@ -12,7 +12,7 @@ from verify.ir.text.printer import print_module
 from verify.ir.text.syntax import OpSyntax, OpTable
 from verify.ir.types import MemRefType, Type
 from verify.tools.excerpts import Excerpt
-from verify.tools.jobs import Calls, Placement
+from verify.tools.jobs import BufferArgument, Calls
 from verify.tools.runner.adapting import POINTER, adapted
 from verify.tools.runner.native import Native, natives
 from verify.tools.runner.runtime import DECLARATIONS, MAX_BUFFERS
@@ -86,11 +86,11 @@ class _EntryPoint(Streams):
                 address = self.allocate(1 << 20) if buffer is None else self.buffers[buffer]
                 self.lines.append(f"llvm.store {address}, {place} : !llvm.ptr, !llvm.ptr")
             elif buffer is not None and not op["constant"]:
-                ours = self.memref(type, Placement(buffer, 0, type.shape, type.strides))
+                ours = self.memref(type, BufferArgument(buffer, 0, type.shape, type.strides))
                 copies.append((ours, self.emit(f"memref.get_global @{op.symbol} : {type}"), type))
         return copies
 
-    def memref(self, type: MemRefType, layout: Placement) -> str:
+    def memref(self, type: MemRefType, layout: BufferArgument) -> str:
         """What `free` is given is the buffer's byte in `@freed`."""
         axes = f", array<{len(type.shape)} x i64>" * 2 if type.shape else ""
         descriptor = f"!llvm.struct<(ptr, ptr, i64{axes})>"
