@@ -1,16 +1,21 @@
 """`linalg` means what its loops do, in each version's syntax."""
 
+import random
 import subprocess
+from itertools import product
 
 import pytest
 from support.buffer_pairs import function, verdict
-from support.helpers import SPELLINGS, first_function, mlir_opt
+from support.helpers import SPELLINGS, first_function, installed, mlir_opt
 
 import verify
 from strategies.generation import generate
 from verify.dialects.table import standard_table
+from verify.execution.execute import execute
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
+from verify.tools.jobs import Calls
+from verify.tools.runner import running as runner
 
 
 def generic(maps, kinds, groups, body, loops="i"):
@@ -42,6 +47,17 @@ CONVOLUTION = function(
 NAMED = function(
     "%a: memref<2xi8>, %b: memref<2xi8>, %s: i8",
     "linalg.copy ins(%a : M) outs(%b : M); linalg.fill ins(%s : i8) outs(%a : M)",
+)
+TRANSPOSED_CAST = function(
+    "%a: memref<2x3xi8>, %b: memref<2x3xi32>, %t: memref<3x2xi32>",
+    "linalg.copy {cast = #linalg.type_fn<cast_unsigned>} ins(%a : M) outs(%b : memref<2x3xi32>);"
+    + generic(
+        ["j, 2 - i", "i, j"],
+        "pp",
+        "ins(%b : memref<2x3xi32>) outs(%t : memref<3x2xi32>)",
+        "^bb0(%x: i32, %y: i32):; linalg.yield %x : i32",
+        "i, j",
+    ),
 )
 
 
@@ -114,3 +130,35 @@ def test_sizes_that_differ_are_undefined():
 def test_ill_typed(maps, cause):
     with pytest.raises(verify.ReadError, match=cause):
         first_function(function("%a: memref<4xi32>, %b: memref<4xi32>", moved(maps)))
+
+
+def test_the_runner_agrees():
+    """Each buffer is filled from a constant, and every element of it is returned."""
+    installed("mlir-runner-22")
+    draw, programs = random.Random(0), []
+    for source in (CONVOLUTION, NAMED, TRANSPOSED_CAST):
+        callee = source.replace("@f", "@g")
+        lines, names, types, results = [], [], [], []
+        for number, argument in enumerate(first_function(source).function.arguments):
+            name, type = f"%v{number}", argument.type
+            names, types = [*names, name], [*types, str(type)]
+            if not hasattr(type, "shape"):
+                lines.append(f"{name} = arith.constant {draw.randrange(-99, 99)} : {type}")
+                continue
+            lines.append(f"{name} = memref.alloca() : {type}")
+            for index in product(*map(range, type.shape)):
+                value, place = f"%e{len(lines)}", ", ".join(f"%c{i}" for i in index)
+                lines.append(f"{value} = arith.constant {draw.randrange(-99, 99)} : {type.element}")
+                lines.append(f"memref.store {value}, {name}[{place}] : {type}")
+                results.append((f"memref.load {name}[{place}] : {type}", type.element))
+        lines.append(f"func.call @g({', '.join(names)}) : ({', '.join(types)}) -> ()")
+        lines += [f"%r{number} = {load}" for number, (load, _) in enumerate(results)]
+        returned = ", ".join(f"%r{number}" for number in range(len(results)))
+        lines.append(f"return {returned} : {', '.join(str(type) for _, type in results)}")
+        programs.append(first_function(function("%unused: i32", ";".join(lines), callee)))
+    ran = runner.execute([Calls(program, [[0]]) for program in programs], standard_table())
+    for program, rows in zip(programs, ran, strict=True):
+        ours = zip(
+            execute(program, [0], standard_table()), program.function.result_types, strict=True
+        )
+        assert [[value % 2**type.width for value, type in ours]] == rows
