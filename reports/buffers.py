@@ -107,13 +107,18 @@ def inputs(witness: Record) -> list[Record]:
     tabled = {table.name for table in tables(witness)}
     given = {each["name"]: each for each in witness.get("inputs", ())}
     given |= {name: each | {"buffer": name} for name, each in buffers.items() if name not in given}
-    shown: list[Record] = []
+    ids = witness.get("invocation", {})
+    shown: list[Record] = [{"name": name, "text": _id(value)} for name, value in ids.items()]
     for name, each in given.items():
         if each.get("buffer", name) != name:
             shown.append({**each, "text": f"the same buffer as {each['buffer']}"})
         elif name not in tabled:
             shown.append({**each, "text": _line(each, buffers[name])} if name in buffers else each)
     return shown
+
+
+def _id(value: int | list[int]) -> str:
+    return str(value if isinstance(value, int) else tuple(value))
 
 
 def _line(given: Record, buffer: Record) -> str:

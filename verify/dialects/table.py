@@ -8,7 +8,9 @@ from verify.dialects import (
     builtin,
     cf,
     complex,
+    gpu,
     index,
+    iree,
     linalg,
     math,
     memref,
@@ -18,7 +20,7 @@ from verify.dialects import (
     vector,
 )
 from verify.ir.text.syntax import OpTable
-from verify.semantics.definition import OpDef
+from verify.semantics.definition import Dialect, OpDef, table_of
 
 _DIALECTS = (
     affine,
@@ -26,6 +28,7 @@ _DIALECTS = (
     builtin,
     cf,
     complex,
+    gpu,
     index,
     linalg,
     math,
@@ -34,9 +37,14 @@ _DIALECTS = (
     spirv,
     tensor,
     vector,
+    iree,  # After spirv, since an entry point has the last word on its launch.
 )
+
+
+def standard_dialects() -> list[Dialect]:
+    return [module.dialect for module in _DIALECTS]
 
 
 @cache
 def standard_table() -> OpTable[OpDef]:
-    return OpTable.of(op for module in _DIALECTS for op in module.dialect.ops)
+    return table_of(standard_dialects())

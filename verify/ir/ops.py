@@ -36,6 +36,7 @@ class Operation:
 
     `attributes` holds what its table entry declares, decoded; `unread` holds the rest as written.
     `unmodelled` names what kept it from being read: the op itself, or one of its types.
+    `hints` are attributes that only steer a compiler.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Operation:
     regions: tuple[Region, ...] = ()
     successors: tuple[Successor, ...] = ()
     traits: Traits = NO_TRAITS
+    hints: tuple[tuple[str, Attribute], ...] = ()
 
     def __getitem__(self, attribute: str) -> Any:
         return self.attributes[attribute]

@@ -16,6 +16,7 @@ from verify.ir.ops import Operation as Operation
 from verify.ir.ops import Region as Region
 from verify.ir.ops import Successor as Successor
 from verify.ir.ops import Value as Value
+from verify.ir.traits import NO_TRAITS, Traits
 from verify.ir.types import Type
 
 TARGET_ENV = "spirv.target_env"
@@ -38,6 +39,8 @@ class Function:
     verbatim: str | None = None
     error: ReadError | None = None
     span: tuple[int, int] = (0, 0)  # Where it stands in the text that it was read from.
+    workgroup: tuple[Value, ...] = ()  # The memrefs that a gpu.func's workgroup is given,
+    private: tuple[Value, ...] = ()  # and each of its invocations.
 
     @property
     def arguments(self) -> tuple[Value, ...]:
@@ -68,6 +71,11 @@ class Function:
         return frozenset([op.dialect for op in self._ops])
 
     @cached_property
+    def traits(self) -> Traits:
+        """Those that any of its ops has."""
+        return NO_TRAITS.union(*{op.traits for op in self._ops})
+
+    @cached_property
     def references(self) -> tuple[str, ...]:
         """The symbols that its ops name, other than callees."""
         return tuple(dict.fromkeys([x for op in self._ops if op.attributes for x in op.references]))
@@ -80,6 +88,7 @@ class Function:
         """Every value that it defines."""
         for block in self.body.blocks:
             yield from block.arguments
+        yield from self.workgroup + self.private
         for op in self.walk():
             yield from op.results
             for region in op.regions:

@@ -16,6 +16,10 @@ class Trait(StrEnum):
     """It touches no memory, so it may go if it is unused and all in its regions is pure too."""
     KEEPS_ELEMENTS_APART = auto()
     """No element of a tensor operand reaches more than one element of a result."""
+    KERNEL = auto()
+    """It asks the launch for something, so its function is a kernel."""
+    BINDS = auto()
+    """It makes a view of one of the kernel's bindings."""
 
 
 Traits = frozenset[Trait]
@@ -26,4 +30,6 @@ YIELDS = TERMINATOR | {Trait.YIELDS}
 HALTS = TERMINATOR | {Trait.HALTS}
 CALL = frozenset({Trait.CALL})
 PURE = frozenset({Trait.PURE})
+KERNEL = PURE | {Trait.KERNEL}
+BINDS = KERNEL | {Trait.BINDS}
 KEEPS_ELEMENTS_APART = frozenset({Trait.KEEPS_ELEMENTS_APART})

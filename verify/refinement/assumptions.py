@@ -12,4 +12,5 @@ ASSUMPTIONS = {
     "reduction-order": "a float reduction, or Dot, may run in any order",
     "fused-fma": "GL.Fma rounds once",
     "core-remainder": "SRem and SMod follow the core specification for negative operands",
+    "race-free": "no invocation of a kernel writes what another reads or writes, atomics aside",
 }

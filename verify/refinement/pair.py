@@ -1,8 +1,9 @@
 """Running a source and its target on the same arguments, in one reading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from verify.ir.liveness import live_ops
@@ -12,6 +13,7 @@ from verify.ir.types import Type, nested_types
 from verify.refinement import index_fits, observed, signature
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.dead_code import without_dead_code
+from verify.refinement.interface import declared_bindings, delivery, index_width_in_chains
 from verify.refinement.questions import Compared
 from verify.refinement.signature import Argument, Link
 from verify.refinement.watched import Watched
@@ -19,11 +21,21 @@ from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import Run, interpret
+from verify.semantics.kernels import launches_of, require_one_spread, run_each, shared_launch
+from verify.semantics.launch import Invocation, Launch
 from verify.semantics.licences import Licences
 from verify.semantics.machine import Machine, Record, Setup
 from verify.semantics.recasts import is_reference
 from verify.terms.numpy_backend import Columns
 from verify.terms.term import FALSE, TRUE, Term, all_of
+
+
+class Scope(Enum):
+    """How much of a kernel's grid is run. What is not all of it is arbitrary."""
+
+    INVOCATION = auto()
+    WORKGROUP = auto()
+    GRID = auto()
 
 
 class Reading(NamedTuple):
@@ -75,10 +87,16 @@ class Pair:
     spirv: bool = False
     bound: Bound = DEFAULT_BOUND
     hints: Columns | None = None
+    launches: tuple[Launch, Launch] | None = None  # If they are kernels.
+    scope: Scope = Scope.INVOCATION
+    asked: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
 
     def __post_init__(self) -> None:
         source, target = self.source.function, self.target.function
         ours, theirs = ([x.type for x in side.arguments] for side in (source, target))
+        self.launches = self.launches or launches_of(self.source, self.target, self.table)
+        self.delivery = delivery(source, self.target) if self.launches else None
+        theirs = list(self.delivery.carriers) if self.delivery else theirs
         self.argument_links = signature.link(ours, theirs, "arguments")
         self.result_links = signature.link(source.result_types, target.result_types, "results")
 
@@ -88,17 +106,23 @@ class Pair:
         if width := signature.index_width_in(self.argument_links + self.result_links):
             return width
         sides = (self.target, self.source)
+        declared = next(filter(None, (x.index_width for x in self.launches or ())), None)
+        given = self.index_width_in_passes or declared
         if all(side.dialects().isdisjoint(("builtin", "spirv")) for side in sides):
-            return self.index_width_in_passes or (32 if self.spirv else 64)
+            return given or (32 if self.spirv else 64)
         live = [op for side in sides for op in live_ops(side)]
         spirv = self.spirv or any(op.dialect == "spirv" for op in live)
         in_casts = signature.index_width_in_casts(live)
-        return in_casts or self.index_width_in_passes or (32 if spirv else 64)
+        return in_casts or given or index_width_in_chains(live) or (32 if spirv else 64)
 
     @property
     def shows_anything(self) -> bool:
         """Whether there are results, or there may be memory that a caller can see."""
-        if self.result_links or any(is_reference(link.type) for link in self.argument_links):
+        if (
+            self.result_links
+            or self.launches
+            or any(is_reference(link.type) for link in self.argument_links)
+        ):
             return True
         return any(op.references for side in (self.source, self.target) for op in side.walk())
 
@@ -112,6 +136,16 @@ class Pair:
     def source_types(self) -> set[Type]:
         types = {type for function in self.source.with_callees() for type in function.types}
         return {part for type in types for part in nested_types(type)}
+
+    def reads(self, side: int, *names: str) -> bool:
+        """Whether the source (0) or the target (1) has asked for any of these ids so far."""
+        return not self.asked[side].isdisjoint(names)
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether invocations may rightly update one cell."""
+        ops = (op for side in (self.source, self.target) for op in side.walk())
+        return any("atomic" in op.name.lower() for op in ops)
 
     def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:
         """Raises `Unsupported` and `Exhausted`."""
@@ -132,8 +166,17 @@ class Pair:
             widened = reading.widened if rival else frozenset()
             setup = Setup(self.index_width, reading.assumed, widened, reading.extension)
             setup = replace(setup, bound=self.bound, **changes)
-            return Machine(setup, rival, budget, Licences(reading.loose))
+            record = Record(named=dict(declared.named), globals=dict(declared.globals))
+            m = Machine(setup, rival, budget, Licences(reading.loose), record=record)
+            if self.launches:
+                own, other = self.launches if rival else self.launches[::-1]
+                m.invocation = Invocation(shared_launch(own, other))
+            return m
 
+        declared = Record()
+        if self.launches:
+            scratch = replace(machine(Machine()), invocation=None)
+            declared = declared_bindings(self.source, scratch, self.table)
         right = machine(None)
         left = machine(right, open_choices=open_choices)
         left.op = self.source.function.body.entry.ops[-1]
@@ -144,6 +187,12 @@ class Pair:
         buffers = observed.watched(source, target, arguments)
         results = observed.compare(source, target, self.result_links, buffers)
         given = [~event.condition for event in left.record.undefined_behaviour]
+        if left.invocation and right.invocation:
+            given += left.invocation.facts(right.invocation)
+            for asked, invocation in zip(
+                self.asked, (left.invocation, right.invocation), strict=True
+            ):
+                asked.update(name for name, _ in invocation.asked)
         cut_off = ~all_of([left.record.followed, right.record.followed])
         defined = list(given)
         given.append(left.record.followed)
@@ -177,4 +226,14 @@ class Pair:
         m.op = placed.function.body.entry.ops[-1]
         pairs = zip(arguments, links, strict=True)
         values = [value for argument, link in pairs for value in argument.given(m, link)]
-        return interpret(placed, values, m, self.table)
+        if self.delivery and not m.is_source:
+            values = self.delivery.deliver(m, values)
+        once = partial(interpret, placed, values, m, self.table)
+        if not m.invocation:
+            return once()
+        if self.scope == Scope.INVOCATION:
+            run = once()
+        else:
+            run = run_each(m, once, blocks=self.scope == Scope.GRID, repeats=self.repeats)
+        require_one_spread(m.invocation)
+        return run

@@ -3,10 +3,10 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from time import monotonic
-from typing import Any
 
 from verify.dialects.vector.scalable import at_vscale, depends_on_vscale
 from verify.ir.errors import IllTyped, Unsupported
@@ -15,6 +15,8 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import opaque_part
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.bounds import bounded_reason, past_the_bound, within_the_bound
+from verify.refinement.kernels import decide_kernels
+from verify.refinement.outcome import Outcome as Outcome
 from verify.refinement.pair import Pair
 from verify.refinement.trial import GRACE_SECONDS, Trial
 from verify.refinement.verdict import Verdict
@@ -46,16 +48,6 @@ class Options:
     unroll: int = DEFAULT_TRIPS
 
 
-@dataclass(frozen=True)
-class Outcome:
-    verdict: Verdict
-    reason: str = ""
-    assumptions: tuple[str, ...] = ()
-    witness: dict[str, Any] = field(default_factory=dict)
-    unsupported: tuple[str, ...] = ()
-    bound: dict[str, Any] = field(default_factory=dict)
-
-
 @contextmanager
 def _without_cycle_collection() -> Iterator[None]:
     """Terms form no cycles, and the collector would walk all of them again and again."""
@@ -79,7 +71,10 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
             return without_model(missing, table)
         if depends_on_vscale(source) or depends_on_vscale(target):
             return _at_each_vscale(source, target, table, options)
-        return _decide(Pair(source, target, table, options.index_width, options.spirv), options)
+        pair = Pair(source, target, table, options.index_width, options.spirv)
+        if pair.launches:
+            return decide_kernels(pair, partial(_decide, options=options), options.assumptions)
+        return _decide(pair, options)
     except IllTyped as broken:
         return Outcome(Verdict.INVALID, str(broken))
     except Unsupported as failure:

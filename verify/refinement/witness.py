@@ -16,6 +16,7 @@ from verify.refinement.signature import Argument
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import Run
 from verify.semantics.lanes import Lane
+from verify.semantics.launch import ALONG_AXES, SIZE_OF, Invocation
 from verify.terms.numpy_backend import Assignment, values_at
 from verify.terms.term import variables
 
@@ -34,6 +35,8 @@ def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[s
         "extension": target.machine.setup.extension,
         "target_arguments": _target_arguments(target, inputs),
     }
+    if invocation := source.machine.invocation:
+        witness["invocation"] = _invocation(invocation, target.machine.invocation, inputs)
     if isinstance(question, Defined):
         culprit: Operation | None = question.event.op
         summary = f"the target has undefined behaviour: {question.event.what}"
@@ -63,6 +66,21 @@ def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[s
             runs, inputs, ends=not isinstance(question, Defined)
         )
     return witness | {"summary": summary, "origin": spell_op(culprit, target, table)}
+
+
+def _invocation(ours: Invocation, theirs: Invocation | None, inputs: Assignment) -> dict[str, Any]:
+    """Where all threads or all workgroups ran, their id is left out."""
+    all_ran = {"thread_id": ours.thread, "block_id": ours.block}
+    shown: dict[str, Any] = {
+        name: values_at([ours.peek(name, axis) for axis in range(3)], inputs)
+        for name in ALONG_AXES
+        if not all_ran.get(name)
+    }
+    asked = {name for name, _ in ours.asked | (theirs.asked if theirs else set())}
+    for pair in list(SIZE_OF.items())[2:]:
+        if asked.intersection(pair):
+            shown |= zip(pair, values_at(list(map(ours.peek, pair)), inputs), strict=True)
+    return shown
 
 
 def _input(name: str, argument: Argument, runs: Runs, inputs: Assignment) -> dict[str, Any]:

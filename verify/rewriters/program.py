@@ -13,6 +13,7 @@ from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OpTable
+from verify.ir.traits import Trait
 from verify.ir.types import UNKNOWN, PointerType
 from verify.semantics.definition import OpDef
 from verify.semantics.recasts import is_reference
@@ -117,7 +118,8 @@ def _returning_unused(placed: Placed, table: OpTable[OpDef]) -> Function:
     function = placed.function
     if function.result_types or function.verbatim or function.error or not function.has_body:
         return function
-    is_entry = "gpu.kernel" in function.attributes or placed.declarations()
+    is_launched = any(describe(placed) for describe in table.launches)
+    is_entry = is_launched or Trait.BINDS in function.traits or placed.declarations()
     if is_entry or function.body.blocks[1:] or sum(op.is_return for op in function.walk()) != 1:
         return function
     if _writes_to_an_argument(placed):

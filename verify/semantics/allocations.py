@@ -106,6 +106,13 @@ def allocate(m: Machine, type: MemRefType, sizes: Index, lifetime: Lifetime) -> 
     return view.with_layout_checked()
 
 
+def attribution(m: Machine, type: Type) -> View:
+    """Workgroup or private memory that a kernel's signature asks for."""
+    if not (isinstance(type, MemRefType) and type.is_static):
+        raise Unsupported(f"an attribution of the type {type}")
+    return allocate(m, type, tuple(index_constant(m, n) for n in type.shape), Lifetime.STACK)
+
+
 @contextmanager
 def stack_frame(m: Machine) -> Iterator[None]:
     """What is put on the stack inside it is freed at its end."""

@@ -1,12 +1,14 @@
 """How an op is defined."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from verify.ir.text.syntax import NEWEST, OLDEST, Form, OpSyntax, Spelling
+from verify.ir.program import Placed
+from verify.ir.text.syntax import NEWEST, OLDEST, Form, OpSyntax, OpTable, Spelling
 from verify.ir.traits import KEEPS_ELEMENTS_APART, NO_TRAITS, Traits
 from verify.semantics import scalars
+from verify.semantics.launch import Launch
 from verify.semantics.machine import Machine
 
 Meaning = Callable[..., Any]
@@ -15,6 +17,7 @@ Meaning = Callable[..., Any]
 T = TypeVar("T")
 F = TypeVar("F", bound=Meaning)
 Names = Iterable[tuple[str, int]]
+Describe = Callable[[Placed], Launch | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +40,13 @@ class Dialect:
     renamed: Callable[[str], Names] = lambda name: ()
     traits: Traits = NO_TRAITS  # Of each op, besides those of its form.
     ops: list[OpDef] = field(default_factory=list)
+    hints: tuple[str, ...] = ()  # Attributes that only steer a compiler, on any op.
+    launches: list[Describe] = field(default_factory=list)
+
+    def launch(self, describe: Describe) -> Describe:
+        """Register what says how a function is launched, or gives None if it knows of no launch."""
+        self.launches.append(describe)
+        return describe
 
     def op(
         self,
@@ -84,3 +94,11 @@ class Dialect:
             return rule
 
         return define
+
+
+def table_of(dialects: Sequence[Dialect]) -> OpTable[OpDef]:
+    return replace(
+        OpTable.of(op for dialect in dialects for op in dialect.ops),
+        hints=frozenset(name for dialect in dialects for name in dialect.hints),
+        launches=tuple(each for dialect in dialects for each in dialect.launches),
+    )

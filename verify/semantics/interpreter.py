@@ -10,7 +10,7 @@ from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Block, Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import DYNAMIC, TensorType, Type
-from verify.semantics.allocations import stack_frame
+from verify.semantics.allocations import attribution, stack_frame
 from verify.semantics.budget import allow_deep_recursion
 from verify.semantics.calls import DeepCalls
 from verify.semantics.control import Flow, Jump, PathEnded, Values, Yield, arms, join
@@ -128,6 +128,8 @@ class _Interpreter:
         m.values, self.returns, self._nesting = values, [], 0
         self._active.add(function.name)
         try:
+            for value in function.workgroup + function.private:
+                values[value] = attribution(m, value.type)
             with suppress(PathEnded):  # Every path of a function ends, as a rule in a return.
                 self.run(function.body, arguments)
             return join(m, self.returns)

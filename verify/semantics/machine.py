@@ -13,6 +13,7 @@ from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
 from verify.semantics.choices import Choices
 from verify.semantics.lanes import Lane, Lanes
+from verify.semantics.launch import Invocation
 from verify.semantics.licences import Licences
 from verify.semantics.memory import Allocation, Store
 from verify.semantics.state import State
@@ -87,6 +88,8 @@ class Record:
     stores: list[Store] = field(default_factory=list)
     named: dict[str, Allocation] = field(default_factory=dict)  # Globals and bindings.
     globals: dict[str, Type] = field(default_factory=dict)  # The types that they are declared with.
+    bound: dict[str, Any] = field(default_factory=dict)  # Arguments that arrive in bindings.
+    subspans: list[Any] = field(default_factory=list)  # The views of bindings that were made.
 
 
 @dataclass(eq=False)
@@ -99,6 +102,7 @@ class Machine:
     licences: Licences = field(default_factory=Licences)
     state: State = field(default_factory=State)
     record: Record = field(default_factory=Record)
+    invocation: Invocation | None = None  # If it runs a kernel.
     choices: Choices = field(init=False)
 
     op: Operation = field(init=False)

@@ -1,4 +1,7 @@
-"""`scf.forall`, which up to version 16 is `scf.foreach_thread`. Iterations run in order."""
+"""`scf.forall`, which up to version 16 is `scf.foreach_thread`. Iterations run in order.
+
+In a kernel, the one that is mapped to workgroups gives each its own iteration.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,8 +15,9 @@ from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.types import DYNAMIC, INDEX, TensorType
-from verify.semantics.control import Values, Yield, deciding
+from verify.semantics.control import Values, Yield, branch, deciding
 from verify.semantics.definition import Dialect
+from verify.semantics.kernels import own_iteration
 from verify.semantics.loops import nest
 from verify.semantics.machine import Machine
 
@@ -122,7 +126,11 @@ def forall(m: Machine, *operands: Any) -> Values:
         m.run(body, *arguments)
         return [m.values[output] for output in shared]
 
-    return nest(m, list(zip(*bounds, strict=True)), list(given), iteration)
+    ranges = list(zip(*bounds, strict=True))
+    if own := own_iteration(m, ranges):
+        exists, counters = own
+        return branch(m, exists, lambda: iteration(*counters), list)
+    return nest(m, ranges, list(given), iteration)
 
 
 def _read_in_parallel(p: Parser) -> None:

@@ -10,6 +10,7 @@ from verify.dialects.spirv import (
     composites,
     constants,
     control,
+    entry_points,
     floats,
     gl,
     globals,
@@ -22,8 +23,10 @@ from verify.semantics.definition import Dialect
 
 _PARTS = (
     *(constants, calls, control, composites),
-    *(memory, chains, atomics, globals),
+    *(memory, chains, atomics, globals, entry_points),
     *(integers, integer_dots, bits, floats, logic, casts, gl, cl),
 )
 
-dialect = Dialect(ops=[op for part in _PARTS for op in part.dialect.ops])
+dialect = Dialect(
+    ops=[op for part in _PARTS for op in part.dialect.ops], launches=entry_points.dialect.launches
+)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from verify.dialects.forms import require_same
 from verify.dialects.memref.forms import Number
+from verify.dialects.spirv.built_ins import BUILT_INS, built_in
 from verify.dialects.spirv.forms import checked, new_dialect, pointer
 from verify.ir.attributes import spell
 from verify.ir.errors import Unsupported, require
@@ -13,6 +14,7 @@ from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import Attr, Form
 from verify.ir.traits import NO_TRAITS, PURE
 from verify.semantics import allocations
+from verify.semantics.bindings import PUSH_CONSTANTS, binding_name
 from verify.semantics.buffers import Buffer
 from verify.semantics.exact import Exact
 from verify.semantics.machine import Machine
@@ -73,7 +75,9 @@ def global_variable(m: Machine) -> list[Pointer]:
 
 def _name(declared: Operation) -> str:
     if declared["binding"] is not None:
-        return f"binding({declared['descriptor_set'] or 0}, {declared['binding']})"
+        return binding_name(declared["descriptor_set"] or 0, declared["binding"])
+    if pointer(declared["type"]).storage == "PushConstant":
+        return PUSH_CONSTANTS
     return declared["built_in"] or f"@{declared.symbol}"
 
 
@@ -110,5 +114,11 @@ _ADDRESS_OF = Form(
 @op("spirv.mlir.addressof", checked(_ADDRESS_OF))
 def address_of(m: Machine) -> Pointer:
     declared = m.placed.symbol(m["variable"])
-    buffer = Buffer.of(m.record.named.get(_name(declared)) or _allocation(m, declared))
-    return Pointer(replace(buffer, read_only=TRUE) if declared["non_writable"] else buffer)
+    name = _name(declared)
+    if m.invocation and declared["built_in"] in BUILT_INS:
+        return built_in(m, declared["built_in"], pointer(declared["type"]).element)
+    given: Pointer | None = m.record.bound.get(name)
+    start = given or Pointer(Buffer.of(m.record.named.get(name) or _allocation(m, declared)))
+    if declared["non_writable"] or pointer(declared["type"]).storage in _READ_ONLY:
+        return replace(start, buffer=replace(start.buffer, read_only=TRUE), view=None)
+    return start

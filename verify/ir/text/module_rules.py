@@ -9,7 +9,7 @@ from verify.ir.program import Function, Item, Module, Operation, Verbatim
 from verify.ir.text.function_rules import without_model
 from verify.ir.text.syntax import OpSyntax, OpTable
 
-_FLOAT_MODE = re.compile(r"RoundingModeRTZ|DenormFlushToZero|FPFastMathDefault")
+_UNMODELLED_MODE = re.compile(r"RoundingModeRTZ|DenormFlushToZero|FPFastMathDefault|LocalSizeId")
 
 
 def checked_together(
@@ -17,7 +17,7 @@ def checked_together(
 ) -> tuple[Item, ...]:
     """The items of a module, with each function checked against the others."""
     module = Module(tuple(items))
-    modes = [f"the execution mode {mode}" for item in items for mode in _float_modes(item)]
+    modes = [f"the execution mode {mode}" for item in items for mode in _unmodelled_modes(item)]
 
     def checked(function: Function) -> Function:
         if function.error or not function.has_body:
@@ -41,9 +41,9 @@ def checked_together(
     return tuple([checked(item) if isinstance(item, Function) else item for item in items])
 
 
-def _float_modes(item: Item) -> list[str]:
+def _unmodelled_modes(item: Item) -> list[str]:
     if isinstance(item, Operation | Verbatim) and "ExecutionMode" in item.name:
-        return _FLOAT_MODE.findall(
+        return _UNMODELLED_MODE.findall(
             item.text if isinstance(item, Verbatim) else str(item.attributes)
         )
     return []

@@ -110,11 +110,17 @@ class Printer:
             f"@{spell_name(function.name)}({', '.join(arguments)})",
             f"-> {results}" if function.result_types else "",
             spell(control) if function.kind == "spirv.func" else "",
+            self._attributions("workgroup", function.workgroup),
+            self._attributions("private", function.private),
             "kernel" if attributes.pop("gpu.kernel", None) else "",
             _attributes(attributes),
         )
         lines = [_indented(line, indent) for line in self._blocks(function.body, False)]
         return [head + " {", *lines, indent + "}"] if lines else [head]
+
+    def _attributions(self, word: str, values: tuple[Value, ...]) -> str:
+        declared = ", ".join(f"{self.names[value]}: {value.type}" for value in values)
+        return declared and f"{word}({declared})"
 
     def _region(self, region: Region, arguments: bool, terminator: bool) -> str:
         lines = list(self._blocks(region, arguments))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
-from verify.ir.attributes import UNIT, Attribute
+from verify.ir.attributes import UNIT, Attribute, Constant
 from verify.ir.errors import ReadError, TypingError
 from verify.ir.program import Block, Function, Region, Value
 from verify.ir.text.boundaries import end_of_function
@@ -23,7 +23,6 @@ from verify.ir.traits import TERMINATOR
 from verify.ir.types import FunctionType, Type
 
 _VISIBILITY = re.compile(r"(?:private|public|nested)\b")
-_ATTRIBUTIONS = "workgroup or private memory"
 _SIGNATURE_LINE = re.compile(r'\([^\n"{]{1,400}(?= (?:"None" )?\{\n)')
 
 _known_signatures: dict[str, tuple[list[Declared], list[Declared]]] = {}
@@ -38,7 +37,8 @@ class _Parts:
     result_types: tuple[Type, ...] = ()
     body: Region = field(default_factory=Region)
     attributes: dict[str, Attribute] = field(default_factory=dict)
-    unmodelled: list[str] = field(default_factory=list)
+    workgroup: tuple[Value, ...] = ()
+    private: tuple[Value, ...] = ()
 
 
 class FunctionReader(RegionReader):
@@ -49,7 +49,7 @@ class FunctionReader(RegionReader):
         start, depth = self.at, self.depth
         self.scope, self.starts = {}, {}
         try:
-            parts = self._generic_function() if self.sees('"') else self._custom_function(kind)
+            parts = self._generic_function(kind) if self.sees('"') else self._custom_function(kind)
         except NestingError:
             raise
         except ReadError as error:
@@ -101,9 +101,7 @@ class FunctionReader(RegionReader):
         if kind == "spirv.func":
             parts.attributes["function_control"] = self.string()
         elif kind == "gpu.func":
-            while self.accept_word("workgroup") or self.accept_word("private"):
-                if self.defined(self.enclosed("(", self.argument), at):
-                    parts.unmodelled.append(_ATTRIBUTIONS)
+            parts.workgroup, parts.private = map(self._attributions, ("workgroup", "private"))
             if self.accept_word("kernel"):
                 parts.attributes["gpu.kernel"] = UNIT
         if self.accept_word("attributes"):
@@ -122,6 +120,11 @@ class FunctionReader(RegionReader):
         self.skip_location()
         return parts
 
+    def _attributions(self, word: str) -> tuple[Value, ...]:
+        at = self.at
+        declared = self.enclosed("(", self.argument) if self.accept_word(word) else []
+        return tuple(self.defined(declared, at))
+
     def _signature(self) -> tuple[list[Declared], list[Declared]]:
         arguments = self.enclosed("(", self.argument)
         if not self.accept("->"):
@@ -129,7 +132,7 @@ class FunctionReader(RegionReader):
         results = self.enclosed("(", self._result) if self.sees("(") else [("", self.type(), {})]
         return arguments, results
 
-    def _generic_function(self) -> _Parts:
+    def _generic_function(self, kind: str) -> _Parts:
         start = self.at
         attributes: dict[str, Any] = self.generic_head()
         body = self.blocks()
@@ -144,8 +147,13 @@ class FunctionReader(RegionReader):
         elif not body.entry.ops:
             raise self.fail("a function's body must end with a return", start)
         arguments = body.entry.arguments
-        if attributes.pop("workgroup_attributions", None) and len(arguments) > len(type.inputs):
-            arguments, parts.unmodelled = arguments[: len(type.inputs)], [_ATTRIBUTIONS]
+        shared = attributes.pop("workgroup_attributions", None)
+        if kind == "gpu.func":
+            count = shared.lanes[0] if isinstance(shared, Constant) else 0
+            arguments, more = arguments[: len(type.inputs)], arguments[len(type.inputs) :]
+            parts.workgroup, parts.private = more[:count], more[count:]
+            if attributes.pop("kernel", None):
+                attributes["gpu.kernel"] = UNIT
         attributes.pop("function_control", None)  # A hint for inlining.
         self._agreed(arguments, type.inputs, start)
         parts.body = Region((Block(arguments, body.entry.ops), *body.blocks[1:]))
@@ -177,6 +185,8 @@ class FunctionReader(RegionReader):
             error = TypingError(self.source, at, f"@{parts.name} {fault[1]}")
         verbatim = self.text[start : self.end] if any([op.unmodelled for op in ops]) else None
         head = parts.name, body, results, kind, parts.visibility, parts.attributes
-        function = Function(*head, verbatim, error, (start, self.end))
-        names = [*parts.unmodelled, *value_attributes(parts.attributes)]
+        function = Function(
+            *head, verbatim, error, (start, self.end), parts.workgroup, parts.private
+        )
+        names = [*value_attributes(parts.attributes)]
         return without_model(function, names, self.source) if ops and names else function

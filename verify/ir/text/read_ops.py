@@ -152,8 +152,9 @@ class OpReader(ValueReader):
         for type in [operand.type for operand in operands] + (p.results or []):
             if opaque := opaque_part(type):
                 raise Unsupported(opaque.kind)
-        attributes = dict(p.attributes)
+        attributes, hints = dict(p.attributes), []
         if unread:
+            hints = [(key, unread.pop(key)) for key in list(unread) if key in self.table.hints]
             for attr in entry.attributes:
                 for key in attr.keys or (attr.name,):
                     if key in unread and attr.name not in attributes:
@@ -169,9 +170,8 @@ class OpReader(ValueReader):
             bare = Operation(entry.name, operands, (), attributes, regions=regions)
             types = list(entry.infer(bare)) if entry.infer else []
         results = self._results(types, names)
-        return Operation(
-            entry.name, operands, results, attributes, unread, "", regions, successors, entry.traits
-        )
+        head = entry.name, operands, results, attributes, unread, ""
+        return Operation(*head, regions, successors, entry.traits, tuple(hints))
 
     def _results(self, types: list[Type], names: list[str]) -> tuple[Value, ...]:
         if names and len(names) != len(types):

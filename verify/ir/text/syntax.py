@@ -26,7 +26,7 @@ from typing import Any, Generic, TypeVar
 
 from verify.ir.attributes import Attribute, spell
 from verify.ir.errors import IllTyped, require
-from verify.ir.program import SEGMENTS, Operation, Region, Value
+from verify.ir.program import SEGMENTS, Operation, Placed, Region, Value
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.traits import NO_TRAITS, Trait, Traits
 from verify.ir.types import Type, opaque_part
@@ -219,11 +219,14 @@ class OpTable(Generic[Entry]):
     """Ops by their newest name, and by every name that they have had.
 
     `lines_read` belongs to `recall_ops`: what a line means depends on the table.
+    `hints` names the attributes that mean nothing on any op. `launches` say how a kernel is run.
     """
 
     ops: Mapping[str, Entry]
     spelled: Mapping[str, Sequence[tuple[Entry, Spelling]]] = field(repr=False)
     lines_read: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    hints: frozenset[str] = frozenset()
+    launches: tuple[Callable[[Placed], Any], ...] = ()
 
     @staticmethod
     def of(entries: Iterable[Entry]) -> OpTable[Entry]:

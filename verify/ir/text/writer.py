@@ -129,7 +129,8 @@ class Writer:
             and op[attr.name] != attr.default
             and (generic or not isinstance(attr, Segments))
         ]
-        return entries + [spell_entry(key, spell(value)) for key, value in op.unread.items()]
+        others = (*op.unread.items(), *op.hints)
+        return entries + [spell_entry(key, spell(value)) for key, value in others]
 
     def _braced(self, entries: list[str]) -> str:
         return "{" + ", ".join(entries) + "}" if entries else ""

@@ -1,0 +1,16 @@
+"""A verdict on a pair, with what goes with it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from verify.refinement.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    reason: str = ""
+    assumptions: tuple[str, ...] = ()
+    witness: dict[str, Any] = field(default_factory=dict)
+    unsupported: tuple[str, ...] = ()
+    bound: dict[str, Any] = field(default_factory=dict)
