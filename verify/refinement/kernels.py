@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.ir.errors import Unsupported
 from verify.refinement.outcome import Outcome
-from verify.refinement.pair import Pair, Scope
+from verify.refinement.pair import Coverage, Pair
 from verify.refinement.verdict import PASSING, Verdict
 from verify.semantics.kernels import MAX_INVOCATIONS, shared_launch
 from verify.semantics.launch import MOVED_WORK, Axes, Launch
@@ -54,7 +54,7 @@ def _decided(pair: Pair, decide: Decide) -> Outcome:
     shown = outcome.witness["invocation"]
     found = Launch(tuple(shown["block_dim"]), tuple(shown["grid_dim"]))
     launches = shared_launch(shared_launch(ours, theirs), found), theirs
-    outcome = decide(replace(pair, launches=launches, scope=Scope.GRID))
+    outcome = decide(replace(pair, launches=launches, coverage=Coverage.GRID))
     if outcome.verdict != Verdict.REFUTED:
         raise Unsupported(MOVED_WORK)
     return outcome
@@ -103,12 +103,12 @@ def _all_of_it(pair: Pair, decide: Decide, same_count: bool) -> Outcome:
     if launch.mapping and not launch.count:
         raise Unsupported(MOVED_WORK)
     if same_count and launch.count and prod(launch.count) > 1:
-        outcome = decide(replace(pair, scope=Scope.WORKGROUP))
+        outcome = decide(replace(pair, coverage=Coverage.WORKGROUP))
         if outcome.verdict != Verdict.REFUTED:
             return outcome
         if prod(launch.count) > MAX_INVOCATIONS:
             raise Unsupported(MOVED_WORK)
-    return decide(replace(pair, scope=Scope.GRID))
+    return decide(replace(pair, coverage=Coverage.GRID))
 
 
 def _other_launch(ours: Launch, theirs: Launch) -> Outcome:

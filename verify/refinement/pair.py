@@ -30,7 +30,7 @@ from verify.terms.numpy_backend import Columns
 from verify.terms.term import FALSE, TRUE, Term, all_of
 
 
-class Scope(Enum):
+class Coverage(Enum):
     """How much of a kernel's grid is run. What is not all of it is arbitrary."""
 
     INVOCATION = auto()
@@ -88,7 +88,7 @@ class Pair:
     bound: Bound = DEFAULT_BOUND
     hints: Columns | None = None
     launches: tuple[Launch, Launch] | None = None  # If they are kernels.
-    scope: Scope = Scope.INVOCATION
+    coverage: Coverage = Coverage.INVOCATION
     asked: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
 
     def __post_init__(self) -> None:
@@ -231,9 +231,9 @@ class Pair:
         once = partial(interpret, placed, values, m, self.table)
         if not m.invocation:
             return once()
-        if self.scope == Scope.INVOCATION:
+        if self.coverage == Coverage.INVOCATION:
             run = once()
         else:
-            run = run_each(m, once, blocks=self.scope == Scope.GRID, repeats=self.repeats)
+            run = run_each(m, once, blocks=self.coverage == Coverage.GRID, repeats=self.repeats)
         require_one_spread(m.invocation)
         return run

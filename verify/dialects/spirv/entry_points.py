@@ -42,7 +42,7 @@ class _Named(Attr):
         return f"#spirv.{self.name}<{value}>"
 
 
-class _Symbols(Attr):
+class _Interface(Attr):
     def decode(self, written: Attribute) -> tuple[Attribute, ...]:
         if not (isinstance(written, tuple) and all(isinstance(x, Symbol) for x in written)):
             raise IllTyped(f"'{self.name}' must be an array of symbols")
@@ -53,7 +53,7 @@ def _read_entry(p: Parser) -> None:
     p.attributes["execution_model"] = p.word()
     p.attr("fn")
     interface = p.separated(p.attribute) if p.accept(",") else []
-    p.attributes["interface"] = _Symbols("interface").decode(tuple(interface))
+    p.attributes["interface"] = _Interface("interface").decode(tuple(interface))
 
 
 def _write_entry(w: Writer, op: Operation) -> str:
@@ -68,7 +68,7 @@ _ENTRY = Form(
     (
         _Named("execution_model", numbers={5: "GLCompute", 6: "Kernel"}),
         SymbolRef("fn"),
-        _Symbols("interface"),
+        _Interface("interface"),
     ),
 )
 
