@@ -174,6 +174,8 @@ def facts(finding: Record) -> dict[str, str]:
     known = {
         "at": place(finding),
         "pass": finding.get("passes", "") if _is_logged(finding) else "",
+        "pattern": finding.get("pattern", ""),
+        "reported": finding.get("report", ""),
         "assuming": joined(finding.get("assumptions", ())),
         "execution": confirmation(finding),
         "seen": f"in {seen(finding)}" if finding.get("count", 1) > 1 else "",
@@ -188,6 +190,7 @@ def remark(entry: Record) -> str:
     if is_finding(entry):
         why = why.partition("\n")[0]
         why = why if len(why) <= _BRIEF_REASON else why[: _BRIEF_REASON - 1] + "…"
+        why = joined([why, entry.get("pattern")], "; ")
     return joined([status(entry), why, assumed and f"assuming {assumed}"], "; ")
 
 

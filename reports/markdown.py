@@ -40,6 +40,7 @@ def finding(finding: Record) -> str:
     verdict, shown = finding["verdict"], finding.get("witness")
     facts = {
         "Compiler": joined([finding.get("tool"), finding.get("passes")], " "),
+        "Version": finding.get("tool_version"),
         "First pass to break it": finding.get("blame"),
         **{label.capitalize(): text for label, text in doc.facts(finding).items()},
     }
@@ -53,7 +54,9 @@ def finding(finding: Record) -> str:
         _fenced("Witness", joined([doc.reason(finding), *witness.lines(shown)], "\n"), "text")
         if shown
         else _fenced("Diagnostic", doc.reason(finding), "text"),
+        _fenced("Stack", finding.get("stack", ""), "text"),
         _fenced("A proved lowering", finding.get("reference", ""), "mlir"),
+        _fenced("With the compiler alone", finding.get("compiler_command", ""), "sh"),
         _fenced("To reproduce", finding.get("reproduce", ""), "sh"),
     ]
     return joined(blocks, "\n\n") + "\n"

@@ -7,9 +7,12 @@ _COUNTS = {str: int}
 _NUMBER = (int, float)
 _ENTRY = {
     **dict.fromkeys(("verdict", "reason", "source", "target", "passes", "blame", "title"), str),
+    **dict.fromkeys(("pattern", "stack", "report", "group"), str),
     "count": int,
     "witness": dict,
     "cause": list,
+    "signs": [list],
+    "former_ids": [str],
     "first_seen": dict,
 }
 RESULTS: dict[Any, Any] = {

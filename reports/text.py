@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
-from reports import chain_text, chains, coverage, listing, witness
+from reports import chain_text, chains, coverage, listing, reproducer, witness
 from reports import document as doc
 from reports.document import Record, joined, one_line
 
@@ -30,6 +30,8 @@ _STYLES = {
 
 def render(document: Record, *, colour: bool = False, verbose: bool = False) -> str:
     """The details, then the summary, which is what stays on the screen."""
+    if document.get("command") == "reduce" and document.get("findings"):
+        return "\n// -----\n\n".join(map(reproducer.plain, document["findings"]))
     document = doc.printable(document)
     view = _View(colour, verbose)
     found = doc.findings(document)
@@ -83,6 +85,7 @@ class _View:
                 *([] if explained else self.reason(doc.reason(finding))),
             ],
             [] if "pass" in finding else self.lowerings(finding),
+            finding.get("stack", "").splitlines() if self.verbose else [],
             list(self.notes(finding)),
         ]
         for block in filter(None, blocks):
@@ -123,7 +126,9 @@ class _View:
         yield from (f"{self.paint(f'{k}:', 'dim')} {text}" for k, text in notes.items() if text)
 
     def causes(self, findings: Sequence[Record]) -> Iterator[str]:
-        remarks = [joined([doc.status(each), doc.seen(each)]) for each in findings]
+        remarks = [
+            joined([doc.status(each), each.get("pattern"), doc.seen(each)]) for each in findings
+        ]
         return self.table(findings, remarks)
 
     def results(self, results: Sequence[Record]) -> Iterator[str]:

@@ -12,10 +12,9 @@ from strategies.drawing import Drawing
 from strategies.generator import draw_case
 from strategies.ops.catalogue import OPS, select
 from strategies.scope import DEFAULT_VERSION, environment_list
-from strategies.shrinking import shrink
 from strategies.swarms import Pool
 
-__all__ = ["OPS", "Case", "generate", "seeded", "shrink"]
+__all__ = ["OPS", "Case", "generate", "seeded"]
 
 _MAX_STEPS, _MAX_OPS, _MAX_OPS_ON_REQUEST = 4, 5, 10
 _PROGRAMS_PER_SWARM, _BYTES_PER_TASK = 6, 4096

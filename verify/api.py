@@ -123,6 +123,17 @@ def fuzz(
     return warned(Job(rewriter=rewriter, **flags).fuzz(ops, examples, seconds, seed, jobs, cluster))
 
 
+def reduce(
+    source: Text,
+    rewriter: TextToText | None = None,
+    *,
+    function: str | None = None,
+    **flags: Unpack[SharedFlags],
+) -> Report:
+    """Shrink each failing function, and a tool's passes, while the finding stays the same."""
+    return warned(Job(rewriter=rewriter, **flags).reduce(_input(source, "source"), function))
+
+
 def sweep(
     op: str,
     rewriter: TextToText | None = None,

@@ -11,7 +11,7 @@ from support.helpers import mlir_opt
 import strategies
 import verify
 from strategies.enumeration import space
-from strategies.generation import OPS, generate, shrink
+from strategies.generation import OPS, generate
 from strategies.ops.catalogue import VALUE_OPS, select
 from verify.campaign import op_names
 from verify.dialects.table import standard_table
@@ -122,12 +122,3 @@ def test_sweeps_are_small_and_valid():
         assert 10 < len(cases) <= 1000 and all(op in text for text in cases), op
         texts += cases[::20]
     require_valid(texts, mlir_opt())
-
-
-def test_an_op_in_a_loop_shrinks_out_of_it():
-    drawn = generate(0, 200, ops=["scf.for", "arith.remsi"])
-    cases = [case for case in drawn if case.ops[0] == "scf.for" and "arith.remsi" in case.ops]
-    assert cases
-    for case in cases[:3]:
-        smallest = shrink(case, lambda batch: ["arith.remsi" in each.ops for each in batch])
-        assert smallest.ops == ("arith.remsi",)

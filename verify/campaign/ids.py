@@ -4,6 +4,6 @@ import re
 from hashlib import sha256
 
 
-def stable_id(stem: str, key: object) -> str:
-    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)[:40].strip("-")
+def stable_id(stem: str, key: object, longest: int = 40) -> str:
+    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)[:longest].strip("-")
     return f"{safe}-{sha256(ascii(key).encode()).hexdigest()[:6]}"

@@ -79,7 +79,7 @@ class Round:
         routes = {n: route for n, route in enumerate(routed.values()) if n in numbers}
         tries = self._follow(cases, routes)
         results = {number: _counted(each) for number, each in tries.items()}
-        failures = {n: (cases[n], result) for n, result in results.items() if result.is_finding}
+        failures = {n: result for n, result in results.items() if result.is_finding}
         if any(result.verdict == Verdict.CRASH for result in results.values()):
             require_working(self.rewriter)
         triage = Triage(self.rewriter, self.settings, list(self.known), self.deadline)

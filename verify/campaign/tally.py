@@ -70,22 +70,32 @@ class Tally:
 
     def _attribute(self, cause: Cause, counts: bool, seconds: float) -> bool:
         """A program that was counted under other passes can still bring a new cause."""
-        earlier = self.findings.get(cause.id)
+        id = self._id_of(cause)
+        earlier = self.findings.get(id)
         changed = False
         if cause.example and (
             not earlier or findings.size(cause.example.source) < findings.size(earlier["source"])
         ):
             first_seen = {"seconds": round(seconds, 1), "programs": self.counts.total()}
-            history = {key: earlier[key] for key in ("count", "first_seen")} if earlier else {}
-            self.findings[cause.id] = findings.entry(cause) | {"first_seen": first_seen} | history
+            history = findings.history(earlier) if earlier else {}
+            self.findings[id] = findings.entry(cause) | {"first_seen": first_seen} | history
             changed = True
-        if cause.id in self.findings:
-            self.findings[cause.id]["count"] += counts or not earlier
+        if id in self.findings:
+            self.findings[id]["count"] += counts or not earlier
+            changed |= findings.learn(self.findings[id], cause)
         return changed
+
+    def _id_of(self, cause: Cause) -> str:
+        """A finding that was stored under its format 1 id keeps it, and takes in its group."""
+        if cause.group in self.findings:
+            return cause.group
+        older = (id for id, each in self.findings.items() if each.get("group") == cause.group)
+        is_stored = cause.id in self.findings and "group" not in self.findings[cause.id]
+        return next(older, cause.id if is_stored else cause.group)
 
     @property
     def causes(self) -> tuple[Cause, ...]:
-        return tuple(Cause.from_key(self.findings[id]["cause"]) for id in sorted(self.findings))
+        return tuple(x for id in sorted(self.findings) for x in findings.signs(self.findings[id]))
 
     def weights(self) -> dict[str, float]:
         """Less of the ops that keep failing for a known cause, or that no pass rewrites."""

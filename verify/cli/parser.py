@@ -5,10 +5,22 @@ from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormat
 from difflib import get_close_matches
 from typing import Any
 
-from verify.cli import check, completion, config, fuzz, lower, ops, replay, report, run, sweep
+from verify.cli import (
+    check,
+    completion,
+    config,
+    fuzz,
+    lower,
+    ops,
+    reduce,
+    replay,
+    report,
+    run,
+    sweep,
+)
 from verify.notices import warn
 
-COMMANDS = (fuzz, check, sweep, lower, run, replay, report, ops, completion)
+COMMANDS = (fuzz, check, reduce, sweep, lower, run, replay, report, ops, completion)
 
 _EPILOG = """\
 exit status:

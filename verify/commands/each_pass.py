@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from verify.campaign.triage.filing import with_pattern
 from verify.commands.files import across_all_passes
 from verify.commands.finding_ids import identified
 from verify.commands.inputs import Found
@@ -55,7 +56,9 @@ def _chain(
         if is_wanted and (result := decide_step(step, settings, run.passes)):
             result = replace(result, tool=rewriter.name, tool_version=rewriter.release, **where)  # type: ignore[arg-type]
             result = replace(result, scope=found.name if step.function != found.name else "")
-            results.append(identified(result, settings.table) if result.is_finding else result)
+            if result.is_finding:
+                result = identified(with_pattern(result, step, rewriter, settings), settings.table)
+            results.append(result)
     return results
 
 

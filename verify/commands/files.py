@@ -82,7 +82,11 @@ def across_all_passes(
         if is_in_doubt(found, result) and _came_back_private(result, settings):
             result = through_callers(found, result, everyone, lambda each: decide([each])[0])
         results.append(excused(result) if found.expects_error else result)
-    for found, result in zip(some, explain(results, rewriter, settings), strict=True):
+    if any(result.is_finding for result in results):
+        from verify.campaign.triage.filing import ready_to_file  # Late, as it loads the reducer.
+
+        results = ready_to_file(explain(results, rewriter, settings), rewriter, settings)
+    for found, result in zip(some, results, strict=True):
         if result.is_finding:
             result = identified(result, settings.table, _former_sources(found, result, settings))
         yield [result]

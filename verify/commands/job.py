@@ -150,6 +150,12 @@ class Job:
 
         return self._run("sweep", work)
 
+    def reduce(self, source: Input, function: str | None = None) -> Report:
+        from verify.commands.reduce import reduce
+
+        work = partial(reduce, source, function, self._rewriter, self.settings(), self.progress)
+        return self._run("reduce", work)
+
     def replay(self, folder: PathLike) -> Report:
         from verify.commands.replay import replay
 
@@ -195,6 +201,7 @@ class Job:
             stored = finding | {"tool": ""} if is_pair else dict(finding)
             findings.store(stored, folder, settings)
             finding["reproduce"] = own if own.startswith("lanewise") else stored["reproduce"]
+            finding |= {key: stored[key] for key in stored.keys() & {"compiler_command"}}
 
 
 def _changed_nothing(document: dict[str, Any]) -> bool:

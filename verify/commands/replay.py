@@ -7,6 +7,7 @@ from typing import Any
 
 from reports.store import StoreError
 from verify.campaign.findings import Finding, worst_first
+from verify.campaign.triage.filing import ready_to_file
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
@@ -16,7 +17,7 @@ from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.process import ToolError
 
-_HISTORY = ("id", "title", "count", "first_seen", "cause")
+_HISTORY = ("id", "title", "count", "first_seen", "cause", "former_ids")
 
 
 def replay(stored: dict[str, Any], rewriter: Rewriter, settings: Settings) -> dict[str, Any]:
@@ -46,6 +47,7 @@ def _decide(
         try:
             each = rewriter.for_stored(passes)
             results = explain(list(decide_all(programs, each, settings)), each, settings)
+            results = ready_to_file(results, each, settings)
         except ToolError as error:
             if not (passes and rewriter.awaits_passes):
                 raise

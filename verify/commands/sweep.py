@@ -9,7 +9,10 @@ from typing import Any
 from strategies.enumeration import Point, space
 from verify.campaign import findings, op_names
 from verify.campaign.progress import Progress
+from verify.campaign.triage.blaming import patterns
 from verify.campaign.triage.causes import Cause, discounted
+from verify.campaign.triage.filing import annotated
+from verify.campaign.triage.groups import grouped
 from verify.campaign.workers import Submit, WorkerDied
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
@@ -108,6 +111,11 @@ def _findings(causes: Counter[Cause], rewriter: Rewriter, settings: Settings) ->
     entries: dict[str, findings.Finding] = {}
     for cause, count in causes.items():
         assert cause.example
-        blamed = Cause.of(explain([cause.example], rewriter, settings)[0], settings.table).essence()
-        entries.setdefault(blamed.id, findings.entry(blamed))["count"] += count
+        [example] = explain([cause.example], rewriter, settings)
+        pattern = patterns({0: example}, rewriter, settings, are_reduced=True).get(0)
+        example = annotated(example, pattern or "", rewriter, settings)
+        blamed = grouped(Cause.of(example, settings.table).essence(), pattern)
+        entry = entries.setdefault(blamed.group, findings.entry(blamed))
+        findings.learn(entry, blamed)
+        entry["count"] += count
     return findings.worst_first(entries.values())

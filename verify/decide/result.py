@@ -33,6 +33,9 @@ class Result:
     obstacle: str = ""  # "hung", "internal", "late", "limit", "rejected", "unread", "unspellable"
     unvalidated: str = ""  # Why spirv-val was not asked, though it was wanted.
     blame: str = ""
+    pattern: str = ""
+    stack: str = ""
+    report: str = ""  # The address of a public one.
     reference: str = ""
     confirmation: dict[str, str] = field(default_factory=dict)
     changed: bool = False

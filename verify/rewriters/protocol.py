@@ -13,7 +13,7 @@ from verify.rewriters.program import Program
 from verify.tools.process import ToolError
 
 if TYPE_CHECKING:
-    from verify.tools.mlir_opt.compiler import Output
+    from verify.tools.mlir_opt.compiler import Compiler, Output
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,11 @@ class Rewriter(ABC):
     def release(self) -> str:
         """The version that it says it is, such as `22.1.8`."""
         return ""
+
+    @property
+    def compiler(self) -> "Compiler | None":
+        """The outside program that it runs."""
+        return None
 
     @property
     def lacks(self) -> frozenset[str]:

@@ -72,33 +72,39 @@ def run(
     """
     with ExitStack() as stack:
         env = {**os.environ, **({} if symbols else {"LLVM_DISABLE_SYMBOLIZATION": "1"})}
-        start = partial(_start, command, env, terminal)
+        ours, theirs = _output(terminal)  # A confined thread could not open a terminal.
+        output = stack.enter_context(open(ours, "rb", buffering=0))
+        far_end = stack.enter_context(open(theirs, "wb", buffering=0))
+        start = partial(_start, command, env, theirs)
         if confined:
             scratch = env["TMPDIR"] = stack.enter_context(confinement.scratch_folder())
             command = [word.replace(confinement.SCRATCH, scratch) for word in command]
-            start = partial(confinement.confined, partial(_start, command, env, terminal), scratch)
+            start = partial(confinement.confined, partial(_start, command, env, theirs), scratch)
         process = stack.enter_context(start())
+        process.stdout = output
+        far_end.close()
         stack.enter_context(guarded(process.pid))
         stack.callback(_kill, process)
         return _Watch(process, stdin).until_done(seconds, at_most, gigabytes, heartbeat)
 
 
-def _start(command: list[str], env: dict[str, str], terminal: bool) -> "subprocess.Popen[bytes]":
+def _output(terminal: bool) -> tuple[int, int]:
+    """The ends to read and to write."""
+    if not terminal:
+        return os.pipe()
+    ours, theirs = os.openpty()
+    tty.setraw(theirs)
+    return ours, theirs
+
+
+def _start(command: list[str], env: dict[str, str], stdout: int) -> "subprocess.Popen[bytes]":
     pipe = subprocess.PIPE
-    ours, theirs = os.openpty() if terminal else os.pipe()
-    if terminal:
-        tty.setraw(theirs)
     try:
-        process = subprocess.Popen(
-            command, bufsize=0, stdin=pipe, stdout=theirs, stderr=pipe, env=env, process_group=0
+        return subprocess.Popen(
+            command, bufsize=0, stdin=pipe, stdout=stdout, stderr=pipe, env=env, process_group=0
         )
     except OSError as error:
-        os.close(ours)
         raise ToolError(f"cannot run {command[0]}: {error.strerror}") from None
-    finally:
-        os.close(theirs)
-    process.stdout = os.fdopen(ours, "rb", buffering=0)
-    return process
 
 
 def _receive(descriptor: int) -> bytes:

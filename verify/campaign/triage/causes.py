@@ -1,4 +1,4 @@
-"""Grouping failures by cause, under ids that hold across runs and seeds."""
+"""How a cause shows in a program, so that its later failures are known without a run."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from strategies.ops.bodies import SCAFFOLDING
 from strategies.ops.catalogue import OPS, VALUE_OPS
 from verify.campaign.ids import stable_id
+from verify.campaign.triage.manners import NO_TRIP, manners
 from verify.campaign.triage.traits import emulates, is_filler, lowered_name, spans_passes, traits
 from verify.decide.result import Result
 from verify.ir.program import Operation
@@ -25,7 +26,7 @@ class Cause:
 
     It goes by the ops of the smallest program, but invalid output mostly by the rule
     that it breaks. Some faults show in nearly every op, as where a type is emulated, so those go
-    by the trait that the program `needs` instead.
+    by the trait that the program `needs` instead. Several may be signs of one `group`.
     """
 
     verdict: str
@@ -33,6 +34,8 @@ class Cause:
     ops: tuple[str, ...] = ()
     rule: str = ""
     needs: tuple[str, ...] = ()
+    manners: tuple[str, ...] = ()
+    group: str = ""  # The id of its finding.
     example: Result | None = field(default=None, compare=False)
     example_ops: tuple[str, ...] = field(default=(), compare=False)
 
@@ -50,14 +53,17 @@ class Cause:
             names,
             failure.rule,
             tuple(sorted(traits(failure, ops, placed.target_env or ""))),
-            failure,
-            names,
+            manners(failure, ops),
+            example=failure,
+            example_ops=names,
         )
 
     def essence(self) -> "Cause":
         if self.needs:
             blame = "" if spans_passes(self.needs) else self.blame
-            return replace(self, blame=blame, ops=(), rule="", needs=self.needs[:1])
+            return replace(self, blame=blame, ops=(), rule="", needs=self.needs[:1], manners=())
+        if self.manners[1:]:
+            return replace(self, manners=self.manners[:1]).essence()
         if (ops := _without_scaffolding(self.ops)) != self.ops:
             return replace(self, ops=ops, example_ops=ops).essence()
         converts = not self.blame or "to-spirv" in self.blame
@@ -67,11 +73,15 @@ class Cause:
             return replace(self, rule="")
         # Each dialect's conversion can break the same rule in its own way.
         own = (name for name in self._dialects if self.blame == f"convert-{name}-to-spirv")
-        return replace(self, ops=tuple(own))
+        return replace(self, ops=tuple(own), manners=())
 
     @property
     def _dialects(self) -> set[str]:
         return {op.partition(".")[0] for op in self.ops}
+
+    @property
+    def _has_a_loop(self) -> bool:
+        return any(op.endswith((".for", ".while", ".parallel", ".forall")) for op in self.ops)
 
     def explains(self, other: "Cause", passes: str) -> bool:
         """Whether `other`, a failure that is not shrunk, holds all that this cause needs."""
@@ -82,11 +92,14 @@ class Cause:
             and self.blame in passes
             and Counter(self.ops) <= Counter([*other.ops, *kindless, *other._dialects])
             and set(self.needs) <= set(other.needs)
+            and set(self.manners) <= set(other.manners)
+            and not (self._has_a_loop and NO_TRIP in set(other.manners) - set(self.manners))
         )
 
     @property
     def key(self) -> list[object]:
-        return [self.verdict, self.blame, list(self.ops), self.rule, list(self.needs)]
+        key: list[object] = [self.verdict, self.blame, list(self.ops), self.rule, list(self.needs)]
+        return [*key, list(self.manners)] if self.manners else key
 
     @staticmethod
     def from_key(key: list[object]) -> "Cause":
@@ -94,9 +107,10 @@ class Cause:
 
     @property
     def id(self) -> str:
+        """As format 1 gave it, when each sign was a finding of its own."""
         ops = [] if self.rule else [_short(op) for op in self.ops]
         words = self.needs[0].split() if self.needs else ops
-        return stable_id("-".join(list(dict.fromkeys(words))[:2]) or self.verdict, self.key)
+        return stable_id("-".join(list(dict.fromkeys(words))[:2]) or self.verdict, self.key[:5])
 
     @property
     def title(self) -> str:

@@ -1,4 +1,4 @@
-"""From the failures of a round to causes: simplify the passes, shrink, blame."""
+"""From the failures of a round to causes: simplify the passes, reduce, blame, group."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,14 @@ from functools import partial
 from itertools import count
 from zlib import crc32
 
-from strategies.generation import Case, shrink
+from strategies.environments import TARGETS
 from verify.campaign.health import require_working
-from verify.campaign.triage.causes import Cause, discounted
+from verify.campaign.triage.blaming import patterns
+from verify.campaign.triage.causes import Cause
+from verify.campaign.triage.filing import annotated
+from verify.campaign.triage.groups import grouped
+from verify.campaign.triage.reducer.search import Effort
+from verify.campaign.triage.reducing import Reduction
 from verify.campaign.triage.traits import emulates
 from verify.decide.explain import (
     Findings,
@@ -27,8 +32,9 @@ from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
 
-_EFFORT, _EFFORT_ON_A_CRASH = (10, 64), (6, 12)  # Calls, and programs in each.
-_EFFORT_ON_A_HANG = 3, 12
+_EFFORT, _EFFORT_ON_A_CRASH = Effort(14, 36), Effort(8, 12)
+_EFFORT_ON_A_HANG = Effort(3, 12)
+_GRACE_SECONDS = 3.0  # Past the deadline, to finish reducing what is not a hang.
 _SPECIAL_TYPES = ("tensor<", "index", "vector<1x")
 _SECOND_LOOKS = 64
 """One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
@@ -43,10 +49,10 @@ class Triage:
     known: list[Cause]
     deadline: float
 
-    def causes(self, failures: dict[int, tuple[Case, Result]]) -> Iterator[tuple[int, Cause]]:
+    def causes(self, failures: Findings) -> Iterator[tuple[int, Cause]]:
         """A cause that was shrunk here carries its example."""
-        unshrunk = {number: self._cause(result) for number, (_, result) in failures.items()}
-        results = {number: result for number, (_, result) in failures.items()}
+        unshrunk = {number: self._cause(result) for number, result in failures.items()}
+        results = dict(failures)
         new = {n: result for n, result in results.items() if not self._known(unshrunk[n], result)}
         for number in self._passing_crashes(new):
             del new[number], results[number]
@@ -61,13 +67,13 @@ class Triage:
             return FINDINGS.index(result.verdict), special, len(unshrunk[number].ops)
 
         for number in sorted(results, key=urgency):
-            case, result = failures[number][0], results[number]
+            result = results[number]
             known = self._known(unshrunk[number], result)
             late = self._is_late
-            if known and (late or not _deserves_second_look(case, known)):
+            if known and (late or not _deserves_second_look(result, known)):
                 yield number, known
             elif not (late and self.known) or result.obstacle == "hung":
-                cause = self._investigate(case, result)
+                cause = self._investigate(result)
                 if cause.example and self._lasts(cause.example):
                     self.known.append(replace(cause, example=None))
                     yield number, cause
@@ -102,7 +108,7 @@ class Triage:
 
     def _known(self, failure: Cause, result: Result) -> Cause | None:
         fitting = (cause for cause in self.known if cause.explains(failure, result.passes))
-        return max(fitting, key=lambda cause: len(cause.ops), default=None)
+        return max(fitting, key=lambda cause: (len(cause.ops), cause.manners), default=None)
 
     def _decide(self, texts: Sequence[str], passes: str) -> list[Result]:
         programs = [Program.read(text, self.settings.table) for text in texts]
@@ -138,39 +144,26 @@ class Triage:
                 plainest |= recurring(batch, other, self.settings, any_rule=folds)
         return plainest
 
-    def _investigate(self, case: Case, failure: Result) -> Cause:
-        first = self._cause(failure)
-        results = {case.text: failure}
+    def _investigate(self, failure: Result) -> Cause:
+        tool, settings = self.rewriter, self.settings
         hangs = failure.obstacle == "hung"  # Each try may cost the whole time limit.
-
-        def failing(cases: list[Case]) -> list[bool]:
-            if hangs and self._is_late:
-                return [False] * len(cases)
-            texts = [each.text for each in cases]
-            results.update(zip(texts, self._decide(texts, failure.passes), strict=True))
-            return [self._is_like(results[text], first) for text in texts]
-
         effort = _EFFORT_ON_A_CRASH if failure.verdict == Verdict.CRASH else _EFFORT
-        effort = _EFFORT_ON_A_HANG if hangs else effort
-        smallest = results[shrink(case, failing, *effort).text]
+        deadline = self.deadline + (0 if hangs else _GRACE_SECONDS)
+        environments = [settings.environment] if settings.environment else list(TARGETS)
+        reduction = Reduction(failure, tool, settings, deadline)
+        smallest = reduction.of_program(_EFFORT_ON_A_HANG if hangs else effort, environments)
         if hangs and self._is_late:
             flags = pipelines.split(smallest.passes)
-            return self._cause(
-                replace(smallest, blame=flags[0] if len(flags) == 1 else "")
-            ).essence()
+            smallest = replace(smallest, blame=flags[0] if len(flags) == 1 else "")
+            return grouped(self._cause(smallest).essence(), None)
         smallest = self._in_full_environment(smallest)
         smallest = self.with_plainer_passes({0: smallest}).get(0, smallest)
-        if self.rewriter.awaits_passes:
-            smallest = with_fewer_conversions({0: smallest}, self.rewriter, self.settings).get(
-                0, smallest
-            )
-        return self._cause(explain([smallest], self.rewriter, self.settings)[0]).essence()
-
-    def _is_like(self, result: Result, first: Cause) -> bool:
-        """Shrinking must not slip into a commoner cause."""
-        verdict = discounted(result, self.settings.table).verdict
-        alike = (verdict, result.rule) == (first.verdict, first.rule)
-        return alike and set(self._cause(result).needs) <= set(first.needs)
+        if tool.awaits_passes:
+            smallest = with_fewer_conversions({0: smallest}, tool, settings).get(0, smallest)
+        [smallest] = explain([smallest], tool, settings)
+        pattern = patterns({0: smallest}, tool, settings, are_reduced=True).get(0)
+        smallest = annotated(smallest, pattern or "", tool, settings)
+        return grouped(self._cause(smallest).essence(), pattern)
 
     def _in_full_environment(self, failure: Result) -> Result:
         """If it fails where its types are native too, emulation is not the cause."""
@@ -181,5 +174,6 @@ class Triage:
         return result if result.verdict == failure.verdict else failure
 
 
-def _deserves_second_look(case: Case, known: Cause) -> bool:
-    return bool(known.ops) and not known.rule and crc32(case.text.encode()) % _SECOND_LOOKS == 0
+def _deserves_second_look(failure: Result, known: Cause) -> bool:
+    is_chosen = crc32(failure.source.encode()) % _SECOND_LOOKS == 0
+    return is_chosen and bool(known.ops) and not known.rule

@@ -5,6 +5,7 @@ last can have fired, but the log does not say whether it did. Folds are not logg
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from verify.tools.mlir_opt.replies import MARKER, PROGRESS_MARK, ir_in
 _ONE_THREAD = "--mlir-disable-threading"
 _LOGGING = ["--log-actions-to=-", _ONE_THREAD]
 _TEXTS_PER_TIMEOUT = 200
+_ENDLESS = 1000  # Tries.
 _LINE = re.compile(r"^\[thread [^\n]*?\] (begins|completed) ([^\n]*)\n?", re.M)
 _PASS = re.compile(r"running `([^`]*)` on Operation `[^`]*`(?:[^@]*@([\w$.-]+))?")
 _OP = re.compile(r'(?:[%<][^=]*= )?"?([\w.]*)')
@@ -38,6 +40,7 @@ class Actions(NamedTuple):
     passes: tuple[str, ...] = ()  # The C++ name for each step.
     output: str = ""
     pending: Try | None = None
+    is_rewriting: bool = False  # Whether the log ends within a greedy driver.
 
 
 def has_log(compiler: Compiler) -> bool:
@@ -80,6 +83,12 @@ def logged_to_the_end(compiler: Compiler, text: str, passes: str) -> Actions:
     return _read(finished.stdout.decode(errors="replace"))
 
 
+def looping(log: Actions) -> Try | None:
+    """The pattern that a rewrite which never ends keeps coming back to."""
+    late = [each for each in log.tries[_ENDLESS // 2 : _ENDLESS] if each.is_last]
+    return Counter(late).most_common(1)[0][0] if len(log.tries) > _ENDLESS else None
+
+
 def _read(chunk: str) -> Actions:
     tries: list[Try] = []
     passes: list[str] = []
@@ -110,7 +119,9 @@ def _read(chunk: str) -> Actions:
             tries.append(Try(_name(name, op), op, True, depth > 0, len(passes) - 1, function))
     output = _LINE.sub("", chunk)
     pending = tries[unfinished[-1]] if unfinished else None
-    return Actions(tuple(tries), tuple(passes), (output.strip() and ir_in(output)) or "", pending)
+    return Actions(
+        tuple(tries), tuple(passes), (output.strip() and ir_in(output)) or "", pending, depth > 0
+    )
 
 
 @cache

@@ -23,6 +23,7 @@ from verify.tools.process import Finished, Heartbeat, ToolError
 
 GIGABYTES = 2.0
 _OVERTIME = 1.7  # In time-outs: enough to find a hang in a batch, and to see it again alone.
+_STACK_SECONDS = 30.0
 _ANY_DIALECT = "--allow-unregistered-dialect"
 
 
@@ -195,6 +196,11 @@ class Compiler:
             last_words = finished.stderr.strip().rpartition("\n")[2]
             return said[-1] if said else last_words or f"exit status {finished.status}"
         return "" if ir_in(finished.stdout.decode(errors="replace")) else "its output is cut off"
+
+    def stack(self, text: str, passes: str) -> str:
+        """Where it dies on this text, or "" if it does not say."""
+        finished = self.run(text, pipelines.split(passes), _STACK_SECONDS, symbols=True)
+        return diagnostics.stack(finished.stderr)
 
     def disassemble(self, bytecode: bytes) -> str:
         command = [*self.argv, _ANY_DIALECT]

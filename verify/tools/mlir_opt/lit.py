@@ -19,7 +19,7 @@ _MAX_RUN_LINE = 2**16
 _CONTINUED = re.compile(r"\\\s*//[ \t]*\w+:")
 _DEFINED = re.compile(r"%\{[\w:-]+\}")
 _OPT = re.compile(r"opt\b[\d.-]*}?$")
-_PREFIX = re.compile(r"env$|\w+=")
+_PREFIX = re.compile(r"(?:env|timeout|\d+)$|\w+=")
 _PATH = re.compile(r"%(?:/?([pSst])|\{/?([pSst])\})(?![a-zA-Z])([^\s,{}()'\"]*)")
 _PIPELINE = ("pass-pipeline", "p")
 _KEPT_OPTIONS = (*_PIPELINE, "allow-unregistered-dialect")

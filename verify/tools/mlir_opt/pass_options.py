@@ -11,7 +11,7 @@ PassOptions = Mapping[str, str]
 
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _BRACED = rf"\{{(?:{_QUOTED}|\{{[^{{}}]*\}}|[^{{}}])*+\}}"
-_PASS = re.compile(rf"([\w.-]++)\s*+({_BRACED})?+(?!\s*\()")
+PASS = re.compile(rf"([\w.-]++)\s*+({_BRACED})?+(?!\s*\()")
 _OPTION = re.compile(rf"([\w-]+)(?:\s*=((?:{_QUOTED}|{_BRACED}|\S)*))?")
 _TRUE = ("", "true", "True", "TRUE", "1")
 
@@ -26,7 +26,7 @@ def split(passes: str) -> list[str]:
 def pass_name(flag: str) -> str:
     """The name of a flag, or of the pass in a pipeline that has only one."""
     name, _, value = flag.lstrip("-").partition("=")
-    inner = _PASS.findall(value) if name == "pass-pipeline" else ()
+    inner = PASS.findall(value) if name == "pass-pipeline" else ()
     return inner[0][0] if len(inner) == 1 else name
 
 
@@ -46,7 +46,7 @@ def _written(words: list[str]) -> Iterator[tuple[str, str]]:
     for word in rest:
         name, equals, value = word.lstrip("-").partition("=")
         if name in ("pass-pipeline", "p"):
-            yield from _PASS.findall(value if equals else next(rest, ""))
+            yield from PASS.findall(value if equals else next(rest, ""))
         else:
             yield name, value
 

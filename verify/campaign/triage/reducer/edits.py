@@ -1,0 +1,192 @@
+"""A change to a function, as data, so that two changes can be joined.
+
+An edit need not keep the function whole. A value that loses its definition becomes an argument,
+and what is no longer used goes. Whether the rest is well typed is for the reader to say.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from verify.campaign.triage.reducer.retyping import Retyping, fitted
+from verify.ir.cutting import cut_out
+from verify.ir.liveness import has_effect, needed_ops
+from verify.ir.program import Block, Function, Module, Operation, Placed, Region, Successor, Value
+from verify.rewriters.program import Program
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`ops` and `values` say what takes the place of each. `dropped` are arguments.
+
+    `only` is a new body, with the values that it returns. An environment of "" is none.
+    """
+
+    ops: Mapping[Operation, tuple[Operation, ...]] = field(default_factory=dict)
+    values: Mapping[Value, Value] = field(default_factory=dict)
+    dropped: frozenset[Value] = frozenset()
+    retypings: tuple[Retyping, ...] = ()
+    environment: str | None = None
+    is_bare: bool = False  # Without the function's attributes.
+    only: tuple[tuple[Operation, ...], tuple[Value, ...]] | None = None
+
+    def __or__(self, other: "Edit") -> "Edit":
+        """Where they disagree, this one counts."""
+        return Edit(
+            {**other.ops, **self.ops},
+            {**other.values, **self.values},
+            self.dropped | other.dropped,
+            self.retypings + other.retypings,
+            other.environment if self.environment is None else self.environment,
+            self.is_bare or other.is_bare,
+        )
+
+
+def is_entry(placed: Placed) -> bool:
+    """Whether it is launched and not called, and so returns nothing."""
+    return placed.function.kind == "gpu.func" or bool(placed.declarations())
+
+
+def idle_parts(placed: Placed) -> frozenset[Operation | Value]:
+    """The dead ops and the unused arguments. A crash may need them, so they go only when asked."""
+    function = placed.function
+    live = needed_ops(function, lambda op: has_effect(op, placed))
+    used = {value for op in function.walk() for value in op.uses}
+    return frozenset({*function.walk()} - live) | ({*function.arguments} - used)
+
+
+def applied(edit: Edit, program: Program, idle: frozenset[Operation | Value]) -> Program:
+    placed = program.placed
+    function = replace(placed.function, verbatim=None)
+    if edit.is_bare:
+        function = replace(function, attributes={})
+    if edit.only:
+        placed, function = _with_body(program, function, *edit.only)
+        idle = frozenset()
+    copy = _Copy(edit, program)
+    function = replace(function, body=copy.region(function.body))
+    kept = set(map(copy.of, idle - edit.dropped))
+    live = needed_ops(function, lambda op: op in kept or has_effect(op, placed))
+    dead = Edit({op: () for op in function.walk() if op not in live})
+    function = _closed(function, dead, kept, program)
+    edited = replace(program, placed=cut_out(placed, function))
+    if edit.environment is None:
+        return edited
+    top, *inner = edited.placed.modules
+    bare = replace(edited, placed=Placed(function, (replace(top, attributes={}), *inner)))
+    return bare.moved_to(edit.environment) if edit.environment else bare
+
+
+def _with_body(
+    program: Program, function: Function, ops: tuple[Operation, ...], returned: tuple[Value, ...]
+) -> tuple[Placed, Function]:
+    placed = program.placed
+    if function.kind == "gpu.func" and not returned:
+        end = "gpu.return"
+    elif function.kind == "spirv.func" and len(returned) <= 1 - is_entry(placed):
+        end = "spirv.ReturnValue" if returned else "spirv.Return"
+    else:
+        end = "func.return"
+        if function.kind != "func.func":
+            function = replace(function, kind="func.func", attributes={})
+            placed = Placed(function, (Module((function,), placed.modules[0].attributes),))
+    return placed, function.with_ops((*ops, program.table.create(end, returned, ())))
+
+
+def _closed(
+    function: Function, dead: Edit, kept: set[Operation | Value], program: Program
+) -> Function:
+    """With the signature that its body needs, and plain names, so that like programs read alike."""
+    live = replace(function, body=_Copy(dead, program).region(function.body))
+    defined = set(live.values())
+    used = dict.fromkeys(value for op in live.walk() for value in op.uses)
+    stay = [each for each in function.arguments if each in used or each in kept]
+    arguments = [*stay, *(value for value in used if value not in defined)]
+    attributes = dict(function.attributes)
+    if isinstance(written := attributes.pop("arg_attrs", None), tuple):
+        own = dict(zip(function.arguments, written, strict=False))
+        attributes["arg_attrs"] = tuple(own.get(each, {}) for each in arguments)
+    else:
+        arguments = list(dict.fromkeys([*(each for each in used if each in arguments), *stay]))
+    names = {value: Value(value.type) for value in defined}
+    names |= {value: Value(value.type, f"arg{number}") for number, value in enumerate(arguments)}
+    entry, *others = live.body.blocks
+    body = Region((Block(tuple(arguments), entry.ops), *others))
+    body = _Copy(Edit(), program, names).region(body)
+    returns = (op.operand_types for op in body.walk() if op.is_return)
+    results = next(returns, function.result_types)
+    return replace(function, body=body, result_types=results, attributes=attributes)
+
+
+class _Copy:
+    """Copies regions with an edit made, and with `names` for values."""
+
+    def __init__(self, edit: Edit, program: Program, names: Mapping[Value, Value] = {}) -> None:
+        self._edit, self._table, self._values = edit, program.table, dict(names)
+        self._ops: dict[Operation, Operation] = {}
+
+    def of(self, part: Operation | Value) -> Operation | Value:
+        """What it has become."""
+        return self._value(part) if isinstance(part, Value) else self._ops.get(part, part)
+
+    def region(self, region: Region) -> Region:
+        blocks = [
+            Block(self._defined(block.arguments), tuple(self._each(block.ops)))
+            for block in region.blocks
+        ]
+        return Region(_reachable(blocks) if blocks[1:] else tuple(blocks))
+
+    def _each(self, ops: Iterable[Operation]) -> Iterator[Operation]:
+        for op in ops:
+            if op in self._edit.ops:
+                yield from self._each(self._edit.ops[op])
+            else:
+                self._ops[op] = self._op(op)
+                yield self._ops[op]
+
+    def _op(self, op: Operation) -> Operation:
+        copy = replace(
+            op,
+            operands=self._used(op.operands),
+            results=self._defined(op.results),
+            regions=tuple(map(self.region, op.regions)),
+            successors=tuple(Successor(x.block, self._used(x.operands)) for x in op.successors),
+        )
+        retypings = self._edit.retypings
+        return fitted(copy, retypings, self._table) if retypings else copy
+
+    def _used(self, values: Iterable[Value]) -> tuple[Value, ...]:
+        return self._defined(map(self._replacement, values))
+
+    def _replacement(self, value: Value) -> Value:
+        for _ in self._edit.values:  # Joined edits may go round in a circle.
+            if value not in self._edit.values:
+                break
+            value = self._edit.values[value]
+        return value
+
+    def _defined(self, values: Iterable[Value]) -> tuple[Value, ...]:
+        return tuple(map(self._value, values))
+
+    def _value(self, value: Value) -> Value:
+        if self._edit.retypings and value not in self._values:
+            type = value.type
+            for retyping in self._edit.retypings:
+                type = retyping.of(type)
+            self._values[value] = Value(type)
+        return self._values.get(value, value)
+
+
+def _reachable(blocks: list[Block]) -> tuple[Block, ...]:
+    found = [0]
+    for number in found:
+        edges = (edge.block for op in blocks[number].ops for edge in op.successors)
+        found += [target for target in dict.fromkeys(edges) if target not in found]
+    if len(found) == len(blocks):
+        return tuple(blocks)
+    place = {old: new for new, old in enumerate(sorted(found))}
+
+    def renumbered(op: Operation) -> Operation:
+        edges = tuple(edge._replace(block=place[edge.block]) for edge in op.successors)
+        return replace(op, successors=edges) if edges else op
+
+    return tuple(Block(blocks[n].arguments, tuple(map(renumbered, blocks[n].ops))) for n in place)
