@@ -1,7 +1,7 @@
 """From a text to the functions in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from verify.decide.guard import ours
 from verify.decide.result import Result
@@ -10,13 +10,14 @@ from verify.ir.errors import LimitError, ReadError, Source
 from verify.ir.program import Placed
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
+from verify.records import frozen
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import lit
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Found:
     """A function with a body, and where it stands."""
 

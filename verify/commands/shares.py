@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
 
 from verify.decide.result import Result
+from verify.records import frozen
 from verify.refinement.verdict import Verdict
 
 T = TypeVar("T")
@@ -22,7 +22,7 @@ _AHEAD = 16  # Pieces of work for each worker: enough to outlast a slow one, and
 _last_read: dict[Hashable, Any] = {}
 
 
-@dataclass(frozen=True)
+@frozen
 class Share:
     """Which of a file's functions to decide: one of `parts` runs of those with this name."""
 

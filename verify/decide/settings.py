@@ -1,14 +1,15 @@
 """How programs are lowered and decided."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from verify.dialects.loading import UserModule, table_with
 from verify.ir.text.syntax import OpTable
+from verify.records import frozen
 from verify.refinement.refines import Options
 from verify.semantics.definition import OpDef
 
 
-@dataclass(frozen=True)
+@frozen
 class Settings:
     """`environment` is a name or an attribute, for a function that has none of its own.
 

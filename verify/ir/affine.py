@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from verify.records import frozen
 
-@dataclass(frozen=True, slots=True)
+
+@frozen(slots=True)
 class Dim:
     position: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Sym:
     position: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Binary:
     """As in MLIR, `a - b` is `a + b * -1`."""
 
@@ -54,7 +55,7 @@ def spell_expression(expression: Expression, dims: Sequence[str], symbols: Seque
     return spell(expression)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class _OverInputs:
     dims: int
     symbols: int
@@ -75,7 +76,7 @@ def _names(letter: str, count: int) -> list[str]:
     return [f"{letter}{number}" for number in range(count)]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class AffineMap(_OverInputs):
     results: tuple[Expression, ...]
 
@@ -97,7 +98,7 @@ class Constraint(NamedTuple):
     relation: str  # to zero: == or >=
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class IntegerSet(_OverInputs):
     constraints: tuple[Constraint, ...]
 

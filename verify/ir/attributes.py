@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -28,11 +27,12 @@ from verify.ir.types import (
     lane_count,
     lane_types,
 )
+from verify.records import frozen
 
 _ESCAPED = re.compile(rb'[^ -~]|["\\]')
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Constant:
     """A number, or the dense elements of a vector or tensor.
 
@@ -65,7 +65,7 @@ class Constant:
         return f"dense<{''.join(items[:1])}> : {self.type}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Symbol:
     name: str
 
@@ -73,7 +73,7 @@ class Symbol:
         return "@" + spell_name(self.name)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Opaque:
     """Any other attribute: `#vector.kind<add>` has the name `#vector.kind` and the body `add`."""
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from verify.ir.affine import AffineMap, Binary, Dim, Expression, is_symbolic
+from verify.records import frozen
 
 DYNAMIC = -(2**63)
 """MLIR's mark for a size, stride, offset or position that only a run knows."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Strided:
     """An index lies at `offset + Σ index * stride`. `map` is how it was written, if as a map."""
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 
 from verify.ir.layouts import DYNAMIC as DYNAMIC
 from verify.ir.layouts import Strided, row_major, spell_size
+from verify.records import frozen
 
 _WORKGROUP_SPACES = ("3", "#gpu.address_space<workgroup>", "#spirv.storage_class<Workgroup>")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class IntType:
     width: int
     signedness: str = ""  # "", "s" or "u"
@@ -21,13 +22,13 @@ class IntType:
         return f"{self.signedness}i{self.width}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class IndexType:
     def __str__(self) -> str:
         return "index"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class FloatType:
     name: str
     width: int
@@ -37,7 +38,7 @@ class FloatType:
         return self.name
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class ComplexType:
     element: Type
 
@@ -45,7 +46,7 @@ class ComplexType:
         return f"complex<{self.element}>"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class VectorType:
     shape: tuple[int, ...]
     element: Type
@@ -58,7 +59,7 @@ class VectorType:
         return f"vector<{''.join(sizes)}{self.element}>"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class TensorType:
     shape: tuple[int, ...]
     element: Type
@@ -71,7 +72,7 @@ class TensorType:
         return f"tensor<{_spell_shape(self.shape)}{self.element}>"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class MemRefType:
     """Without a `layout` it is contiguous, in row-major order. `space` is an attribute's text."""
 
@@ -105,7 +106,7 @@ def _spell_shape(shape: tuple[int, ...]) -> str:
     return "".join(f"{spell_size(size)}x" for size in shape)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class ArrayType:
     length: int
     element: Type
@@ -116,7 +117,7 @@ class ArrayType:
         return f"!spirv.array<{self.length} x {self.element}{stride}>"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class RuntimeArrayType:
     element: Type
     stride: int = 0
@@ -126,7 +127,7 @@ class RuntimeArrayType:
         return f"!spirv.rtarray<{self.element}{stride}>"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class StructType:
     """`offsets`, in bytes, and `member_decorations` are empty, or have an entry for each member."""
 
@@ -147,7 +148,7 @@ class StructType:
         return str(self.members[number]) + (f" [{', '.join(notes)}]" if notes else "")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class PointerType:
     element: Type
     storage: str = "Function"
@@ -156,7 +157,7 @@ class PointerType:
         return f"!spirv.ptr<{self.element}, {self.storage}>"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class FunctionType:
     inputs: tuple[Type, ...]
     results: tuple[Type, ...]
@@ -165,7 +166,7 @@ class FunctionType:
         return f"({', '.join(map(str, self.inputs))}) -> {spell_results(self.results)}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class OpaqueType:
     """A type without a model, and the name under which it is reported."""
 

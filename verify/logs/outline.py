@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from verify.ir.text.symbols import symbols_in
+from verify.records import frozen
 
 _OP = re.compile(r'"?([\w$.]*)')
 _NAMED = re.compile(r"[\w$.]+ +(?:(?:public|private|nested) +)?@")
@@ -80,7 +81,7 @@ class Piece:
             yield from piece.walk(way)
 
 
-@dataclass(frozen=True)
+@frozen
 class Lines:
     """Those of one op. `ends` has the line that closes each that opens a region."""
 

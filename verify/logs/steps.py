@@ -11,13 +11,14 @@ from verify.logs.dumps import Death, Dump, Event, Header, Unreadable
 from verify.logs.outline import Piece
 from verify.logs.world import World, functions_at
 from verify.notices import warn
+from verify.records import frozen
 from verify.refinement.verdict import Verdict
 from verify.rewriters.pairing import Copy, Pairing, Rank, pair_up, too_many
 
 _UNSEEN = "passes that the log does not show"
 
 
-@dataclass(frozen=True)
+@frozen
 class PassStep:
     """`verdict` is set where the log itself settles it. `scope` tells namesakes apart."""
 

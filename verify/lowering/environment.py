@@ -1,11 +1,11 @@
 """What a target environment offers, and the refusal of what it does not."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
 from strategies.environments import has_scalar
 from verify.ir.types import F16, F32, F64, FloatType
+from verify.records import frozen
 
 _CAPABILITIES = re.compile(r"vce<\s*v[\d.]+\s*,\s*\[([^\]]*)\]")
 _NEEDS = {
@@ -25,7 +25,7 @@ class Declined(Exception):
     """The rewriter refuses a function. The message says why."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Environment:
     """Widths, formats and lengths are in rising order."""
 

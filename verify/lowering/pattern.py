@@ -1,16 +1,16 @@
 """A pattern: a small function that lowers one op."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from verify.ir.program import Operation, Value
 from verify.lowering.builder import Builder
+from verify.records import frozen
 
 Rewrite = Callable[..., Value | Sequence[Value]]
 
 
-@dataclass(frozen=True)
+@frozen
 class Pattern:
     """`rewrite(op, *operands, emit=builder)` gives the lowered result, or a sequence of them."""
 

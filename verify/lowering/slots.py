@@ -1,7 +1,6 @@
 """Loading, storing and updating the elements of a memref, whether or not they are packed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from verify.ir.program import Value
 from verify.ir.types import I1, I32, FloatType, IntType, MemRefType, Type
@@ -13,6 +12,7 @@ from verify.lowering.numbers import Number, as_value, divided, multiply, scaled
 from verify.lowering.storage import WORKGROUP, Storage
 from verify.lowering.structure import Values, loop
 from verify.lowering.type_converter import width_of
+from verify.records import frozen
 
 _RELAXED = "None"
 _ORDERED_MEMORY = {"StorageBuffer": "UniformMemory"}
@@ -51,7 +51,7 @@ def _from_cell(emit: Builder, bits: Value, source: Type) -> Value:
     return emit.resize(bits, source)
 
 
-@dataclass(frozen=True)
+@frozen
 class SlotPointer:
     """One slot: the bits from `shift` on, in the cell that `pointer` points to."""
 

@@ -1,7 +1,7 @@
 """How the elements of a memref lie in a SPIR-V array. One element of that array is a cell."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from verify.ir.types import (
     DYNAMIC,
@@ -20,6 +20,7 @@ from verify.ir.types import (
 )
 from verify.lowering.environment import Declined, Environment
 from verify.lowering.type_converter import convert, is_legal, scalar_of, width_of
+from verify.records import frozen
 
 FUNCTION, WORKGROUP = "Function", "Workgroup"
 _MAX_LENGTH = 2**31  # The indices of an AccessChain are signed.
@@ -33,7 +34,7 @@ _SPACES = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Storage:
     """An element takes `slots` slots, and a cell has `packed` of them. A slot holds a `source`."""
 

@@ -1,10 +1,11 @@
 """Refinement as a list of questions, each with the condition under which the answer is "wrong"."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from verify.ir.types import F32, FloatType, IntType, Type
+from verify.records import frozen
 from verify.refinement.signature import Link
 from verify.refinement.watched import Cells, Identity, Liveness
 from verify.semantics import carriers
@@ -29,7 +30,7 @@ class SameSizes(NamedTuple):
     result: int
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@frozen(eq=False, slots=True)
 class SameLane:
     """Is a lane of a result equal to the source's, unless that is poison?
 
@@ -49,7 +50,7 @@ class SameLane:
 Question = Defined | SameSizes | SameLane
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@frozen(eq=False, slots=True)
 class Compared:
     """The lanes of one result on both sides, as they were compared."""
 

@@ -5,7 +5,7 @@ One failure empties a module's output, so whatever is not lowered here is tried 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, islice
 
 from verify.dialects.memref.atomics import renumbered
@@ -14,6 +14,7 @@ from verify.ir.program import Function, Module, Placed
 from verify.ir.text.printer import Printer, print_module
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
+from verify.records import frozen
 from verify.rewriters.program import Program
 from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt.compiler import Compiler
@@ -24,7 +25,7 @@ _PER_MODULE = 64  # One failure costs a module, and each module costs as much as
 _ATTEMPTS = 2
 
 
-@dataclass(frozen=True)
+@frozen
 class Merged:
     """A function that was lowered among others, under another name."""
 
@@ -63,7 +64,7 @@ def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -
     return done
 
 
-@dataclass(frozen=True)
+@frozen
 class _Group:
     module: Module
     functions: dict[int, str]  # Printed, and named after their numbers.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from math import gcd
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from verify.ir.errors import Unsupported
 from verify.ir.types import Type
+from verify.records import frozen
 from verify.semantics import storage, writes
 from verify.semantics.exact import Exact, Ranges
 from verify.semantics.lanes import Lane, Lanes
@@ -45,7 +46,7 @@ _UNMET = (
 )
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@frozen(eq=False, slots=True)
 class Buffer:
     """One of several allocations, each under its condition. If it is not poison, just one holds."""
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache, reduce
 from math import gcd, prod
 
 from verify.ir.attributes import to_signed
+from verify.records import frozen
 from verify.terms.term import FALSE, TRUE, Term, const, ite
 
 Monomial = tuple[Term, ...]
@@ -19,7 +19,7 @@ _DEPTH = 12  # How far into a term its sums and products are followed.
 _MAX_PARTS = 32
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Exact:
     """`constant` plus each monomial times its coefficient."""
 

@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Generic, TypeVar
 
+from verify.records import frozen
 from verify.terms.term import TRUE, Term
 
 T = TypeVar("T")
 _WHOLE, _HALF = Fraction(1), Fraction(1, 2)
 
 
-@dataclass(frozen=True, eq=False, slots=True, repr=False)
+@frozen(eq=False, slots=True)
 class Route:
     """The part of its parent on which `condition` holds.
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from verify.ir.types import Type
+from verify.records import frozen
 from verify.semantics import storage
 from verify.semantics.buffers import Buffer, Needs
 from verify.semantics.exact import Exact, Range
@@ -14,7 +15,7 @@ from verify.semantics.views import View
 from verify.terms.term import FALSE, TRUE, Term
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Pointer:
     """To bit `address` of a buffer.
 
@@ -23,7 +24,7 @@ class Pointer:
     """
 
     buffer: Buffer
-    address: Exact = Exact()  # noqa: RUF009
+    address: Exact = Exact()
     known: tuple[tuple[Term, Range], ...] = ()
     view: View | None = None
 

@@ -5,12 +5,13 @@ gives a result, or a tuple of them. Poison in any operand makes every result poi
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from verify.ir.errors import Unsupported
 from verify.ir.types import INDEX, FloatType, TensorType, Type, element_of
+from verify.records import frozen
 from verify.semantics.carriers import flatten, unflatten
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.licences import ROUNDING_FLAGS
@@ -28,7 +29,7 @@ class Poisoned(NamedTuple):
     value: Any
 
 
-@dataclass(frozen=True)
+@frozen
 class Heeding:
     """A rule that gives one fast-math flag a meaning of its own."""
 

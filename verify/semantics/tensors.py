@@ -9,6 +9,7 @@ from itertools import product
 from math import prod
 
 from verify.ir.types import TensorType, lane_count
+from verify.records import frozen
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
 from verify.terms.term import Term, all_of, const
@@ -23,7 +24,7 @@ def is_listed(type: TensorType) -> bool:
     return type.is_static and lane_count(type) <= MAX_LISTED
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Tensor:
     """`at` gives an element's lanes. It must not mind an index that is out of range."""
 

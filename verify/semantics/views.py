@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from verify.ir.errors import Unsupported
 from verify.ir.types import DYNAMIC, MemRefType, Type
+from verify.records import frozen
 from verify.semantics import storage
 from verify.semantics.buffers import Buffer, Needs
 from verify.semantics.exact import Exact, Range
@@ -38,7 +39,7 @@ def row_major(sizes: Index) -> tuple[Exact, ...]:
     return tuple(reversed(strides[:-1]))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class View:
     """`reach` says whether an index within the sizes may be accessed; None stands for "always".
 
@@ -51,8 +52,8 @@ class View:
     width: int
     sizes: Index
     strides: tuple[Exact, ...]
-    offset: Exact = Exact()  # noqa: RUF009
-    start: Exact = Exact()  # noqa: RUF009
+    offset: Exact = Exact()
+    start: Exact = Exact()
     reach: Reach | None = None
     nested: bool = True
     padded: bool = False

@@ -7,9 +7,10 @@ addresses that differ by constants, so a read with the same base finds its cell 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from verify.records import frozen
 from verify.semantics.exact import Exact, twos
 from verify.semantics.lanes import Lane
 from verify.terms.term import FALSE, TRUE, Term, const, ite
@@ -61,7 +62,7 @@ class Write(NamedTuple):
     address: Exact
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@frozen(eq=False, slots=True)
 class Layer:
     """Writes of cells that have the base of `like`, by their offsets."""
 
@@ -71,7 +72,7 @@ class Layer:
     below: Log
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@frozen(eq=False, slots=True)
 class Fill:
     """A write of too many cells to list.
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
 from verify.ir.attributes import float_bits
 from verify.ir.types import FloatType
+from verify.records import frozen
 from verify.terms.term import Term, const, ite, make, walk
 
 
@@ -40,7 +40,7 @@ def result_format(term: Term) -> FloatType:
     return format
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Float:
     """A `float` operand is a constant of the same type.
 

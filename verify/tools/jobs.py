@@ -1,7 +1,7 @@
 """What the runner and lavapipe are asked to execute, and what they answer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from verify.ir.attributes import storage_width
@@ -20,6 +20,7 @@ from verify.ir.types import (
     lane_types,
     nested_types,
 )
+from verify.records import frozen
 
 RUNNER, LAVAPIPE = f"mlir-runner-{DEFAULT_VERSION}", "lavapipe"
 
@@ -46,7 +47,7 @@ class BufferArgument(NamedTuple):
     strides: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Calls:
     """A function to execute. Running it gives `Rows`, or the reason why it did not run.
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from pathlib import Path
 
+from verify.records import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class CompilerFamily:
     """Beyond this, a compiler is given those of upstream's passes that its `--help` lists."""
 

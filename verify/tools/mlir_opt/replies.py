@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import accumulate
 
+from verify.records import frozen
 from verify.tools.mlir_opt import diagnostics
 from verify.tools.process import Finished
 
@@ -22,7 +23,7 @@ PROGRESS_MARK = "Pass Manager with"
 PROGRESS_FLAG = "--dump-pass-pipeline"  # Prints at each chunk, so it shows which one crashed.
 
 
-@dataclass(frozen=True)
+@frozen
 class Reply:
     """What one run said about one program."""
 

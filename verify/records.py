@@ -1,0 +1,58 @@
+"""`frozen` makes a dataclass that is quick to define and to construct.
+
+`dataclass(frozen=True)` compiles six methods for each class, which would be a third of the
+command's start, and its `__init__` sets each field by a call. Here a method is compiled when it is
+first used, and it is the type checker that keeps fields from being assigned.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, field, fields, make_dataclass
+from functools import partial
+from typing import Any, TypeVar, dataclass_transform, overload
+
+T = TypeVar("T")
+
+_OPTIONS = {"__init__": "init", "__repr__": "repr", "__eq__": "eq", "__hash__": "unsafe_hash"}
+_NO_METHODS: dict[str, Any] = dict.fromkeys(_OPTIONS.values(), False)
+
+
+class _Deferred:
+    """Stands for a method until its first use, and then takes it from a twin of the class."""
+
+    def __init__(self, cls: Any, name: str) -> None:
+        self.cls, self.name = cls, name
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        same = [(each.name, each.type, copy(each)) for each in fields(self.cls)]
+        namespace = {"__doc__": self.cls.__doc__}
+        if hasattr(self.cls, "__post_init__"):
+            namespace["__post_init__"] = self.cls.__post_init__
+        options: dict[str, Any] = _NO_METHODS | {_OPTIONS[self.name]: True}
+        twin = make_dataclass(self.cls.__name__, same, namespace=namespace, **options)
+        method = vars(twin)[self.name]
+        setattr(self.cls, self.name, method)
+        return method.__get__(instance, owner)
+
+
+@overload
+def frozen(cls: type[T], /) -> type[T]: ...
+
+
+@overload
+def frozen(
+    *, eq: bool = True, kw_only: bool = False, slots: bool = False
+) -> Callable[[type[T]], type[T]]: ...
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def frozen(cls: Any = None, /, *, eq: bool = True, **options: bool) -> Any:
+    """A method that the class defines itself stays."""
+    if cls is None:
+        return partial(frozen, eq=eq, **options)
+    cls.__doc__ = cls.__doc__ or cls.__name__  # Or `dataclass` would work one out, slowly.
+    cls = dataclass(cls, **_NO_METHODS, **options)
+    for name in _OPTIONS if eq else ("__init__", "__repr__"):
+        if vars(cls).get(name) is None:
+            setattr(cls, name, _Deferred(cls, name))
+    return cls
