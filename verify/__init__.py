@@ -7,6 +7,37 @@ if TYPE_CHECKING:
     from verify.api import fuzz, lower, run, sweep
     from verify.assertions import assert_all_preserve, assert_preserves
     from verify.commands.report import Report
+    from verify.dialects.public import (
+        ANY_COUNT,
+        GENERIC,
+        INDEX,
+        PURE,
+        Attr,
+        Count,
+        Dialect,
+        Float,
+        FloatType,
+        Form,
+        Integers,
+        IntType,
+        Lane,
+        MemRefType,
+        Number,
+        Switch,
+        Tensor,
+        TensorType,
+        Term,
+        VectorType,
+        combine,
+        const,
+        index_in,
+        is_float,
+        is_integer,
+        ite,
+        poison_if,
+        require,
+        same_type,
+    )
     from verify.execution.execute import UndefinedBehaviour
     from verify.ir.errors import ReadError, Unsupported
     from verify.lowering.builder import Builder
@@ -17,26 +48,55 @@ if TYPE_CHECKING:
     from verify.tools.process import ToolError
 
 __all__ = [
+    "ANY_COUNT",
+    "GENERIC",
+    "INDEX",
+    "PURE",
+    "Attr",
     "Builder",
     "BuiltIn",
+    "Count",
     "Declined",
+    "Dialect",
+    "Float",
+    "FloatType",
+    "Form",
+    "IntType",
+    "Integers",
+    "Lane",
+    "MemRefType",
+    "Number",
     "ReadError",
     "Report",
+    "Switch",
+    "Tensor",
+    "TensorType",
+    "Term",
     "Tool",
     "ToolError",
     "UndefinedBehaviour",
     "Unsupported",
+    "VectorType",
     "assert_all_preserve",
     "assert_preserves",
     "check",
+    "combine",
+    "const",
     "fuzz",
+    "index_in",
+    "is_float",
+    "is_integer",
+    "ite",
     "lower",
     "pattern",
+    "poison_if",
+    "require",
     "run",
+    "same_type",
     "sweep",
 ]
 
-_HOMES = {
+_HOMES = {  # The others are for defining ops.
     **dict.fromkeys(("check", "fuzz", "lower", "run", "sweep"), "api"),
     **dict.fromkeys(("assert_all_preserve", "assert_preserves"), "assertions"),
     **dict.fromkeys(("ReadError", "Unsupported"), "ir.errors"),
@@ -53,6 +113,6 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     """Names load on first use, so that the command starts quickly."""
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'verify' has no attribute '{name}'")
-    return getattr(import_module(f"verify.{_HOMES[name]}"), name)
+    return getattr(import_module(f"verify.{_HOMES.get(name, 'dialects.public')}"), name)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
 from verify.decide.result import Result
-from verify.faults import NotText, UsageError, internal_fault
+from verify.faults import DialectError, NotText, UsageError, internal_fault
 from verify.notices import warn
 from verify.refinement.verdict import Verdict
 from verify.tools.process import ToolError
@@ -27,5 +27,7 @@ def guarded(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T | 
 
 def ours(error: Exception) -> Result:
     """A campaign keeps no reasons, so the fault is a warning too."""
+    if isinstance(error, DialectError):
+        raise error
     warn(fault := internal_fault(error))
     return Result(Verdict.ERROR, f"{fault}: {error!s:.300}", obstacle="internal")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -11,10 +11,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from verify.dialects.table import standard_table
+from verify.dialects.table import standard_dialects, standard_table
 from verify.faults import DialectError, users_place
 from verify.ir.text.syntax import OpTable
-from verify.semantics.definition import Dialect, OpDef
+from verify.semantics.definition import Dialect, OpDef, table_of
 
 Named = str | os.PathLike[str] | ModuleType
 """A module's name, its file, or itself."""
@@ -99,17 +99,46 @@ def _importing_from(folder: Path) -> Iterator[None]:
 def table_with(modules: tuple[UserModule, ...]) -> OpTable[OpDef]:
     """The standard ops, and those of each `Dialect` that a module holds at its top."""
     standard = standard_table()
-    owners: dict[str, tuple[OpDef, str]] = {}
-    for reference, module in ((each.reference, each.module) for each in modules):
-        ops = [op for x in vars(module).values() if isinstance(x, Dialect) for op in x.ops]
-        if not ops:
-            raise DialectError(f"{reference}: it has no `verify.Dialect` with an op at its top")
-        for op in ops:
-            place = reference
+    if not modules:
+        return standard
+    from verify.dialects.vetting import place_of, vetted  # Late, for a quick start.
+
+    dialects: list[Dialect] = []
+    places: dict[str, str] = {}
+    for dialect, reference in _dialects_in(modules):
+        dialects.append(vetted(dialect, reference))
+        for op in dialect.ops:
+            place = place_of(op, reference)
             if op.name in standard.ops or op.name in standard.spelled:
                 raise DialectError(f"{place}: {op.name}: the name is taken by a built-in op")
-            first, there = owners.setdefault(op.name, (op, place))
-            if first is not op:
-                raise DialectError(f"{place}: {op.name}: the name is taken at {there}")
-    ops = [op for op, _ in owners.values()]
-    return OpTable.of([*standard.ops.values(), *ops]) if ops else standard
+            if op.name in places:
+                raise DialectError(f"{place}: {op.name}: the name is taken at {places[op.name]}")
+            places[op.name] = place
+    table = table_of([*standard_dialects(), *dialects])
+    for dialect, reference in _dialects_in(modules):
+        _require_hints(dialect.hints, table, reference)
+    return table
+
+
+def _dialects_in(modules: Iterable[UserModule]) -> Iterable[tuple[Dialect, str]]:
+    """Each once, though one module may import another's."""
+    found: dict[int, tuple[Dialect, str]] = {}
+    for each in modules:
+        dialects = [x for x in vars(each.module).values() if isinstance(x, Dialect)]
+        if not any(x.ops or x.hints or x.launches for x in dialects):
+            raise DialectError(
+                f"{each.reference}: it has no `verify.Dialect` with an op at its top"
+            )
+        for dialect in dialects:
+            found.setdefault(id(dialect), (dialect, each.reference))
+    return found.values()
+
+
+def _require_hints(hints: Sequence[str], table: OpTable[OpDef], reference: str) -> None:
+    """A hint is dropped unread, so it must not be what gives some op its meaning."""
+    if not isinstance(hints, tuple | list):
+        raise DialectError(f"{reference}: hints must be a tuple of names, not {hints!r}")
+    for op in table.ops.values() if hints else ():
+        keys = {key for attr in op.attributes for key in attr.keys or (attr.name,)}
+        if taken := keys.intersection(hints):
+            raise DialectError(f"{reference}: the hint '{min(taken)}' is an attribute of {op.name}")

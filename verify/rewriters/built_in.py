@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from verify.dialects.loading import Named, load_all, table_with
+from verify.faults import DialectError
 from verify.ir.errors import IllTyped
 from verify.ir.program import Placed
 from verify.ir.text.reader import read
@@ -72,6 +73,8 @@ class BuiltIn(Rewriter):
             return Lowering(Verdict.DECLINED, str(refusal))
         except IllTyped as broken:
             return Lowering(Verdict.INVALID, str(broken))
+        except DialectError:
+            raise
         except Exception as error:  # A user's pattern may raise anything.
             return Lowering(Verdict.CRASH, raised(error))
         function, text = placed.function, partial(_text, placed, program.table)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from verify.ir.program import Placed
@@ -31,6 +32,21 @@ def _eras(
     entries = [(newest, until), *older]
     starts = [last + 1 for _, last in entries[1:]] + [since]
     return [(text, start, last) for (text, last), start in zip(entries, starts, strict=True)]
+
+
+def _with_traits(name: str, form: Form, traits: Traits) -> Form:
+    if not isinstance(form, Form):
+        raise TypeError(f"{name} needs a Form, not {form!r}")
+    return replace(form, traits=form.traits | traits)
+
+
+def lifted(rule: scalars.Rule, m: Machine, *operands: Any) -> Any:
+    return scalars.elementwise(m, rule, *operands)
+
+
+def rule_of(meaning: Meaning) -> scalars.Rule | None:
+    """The scalar rule of an elementwise op."""
+    return meaning.args[0] if isinstance(meaning, partial) and meaning.func is lifted else None
 
 
 @dataclass
@@ -63,7 +79,7 @@ class Dialect:
         `was` holds earlier names, newest first, each with the last version that used it. `also`
         holds irregular spellings, which the printer tries first.
         """
-        form = replace(form, traits=form.traits | self.traits)
+        form = _with_traits(name, form, self.traits)
         names = _eras(name, self.renamed(name) if was is None else was, since, until)
         spellings = (
             *also,
@@ -85,12 +101,8 @@ class Dialect:
         """Define an op by its scalar rule; see `values.scalars`."""
 
         def define(rule: F) -> F:
-            def meaning(m: Machine, *operands: Any) -> Any:
-                return scalars.elementwise(m, rule, *operands)
-
-            self.op(name, replace(form, traits=form.traits | KEEPS_ELEMENTS_APART), **versions)(
-                meaning
-            )
+            lifting = _with_traits(name, form, KEEPS_ELEMENTS_APART)
+            self.op(name, lifting, **versions)(partial(lifted, rule))
             return rule
 
         return define

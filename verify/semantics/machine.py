@@ -168,6 +168,8 @@ class Machine:
     def undefined_if(self, condition: Term, why: str) -> None:
         """The whole run has undefined behaviour. Count a poison operand in: its bits are noise."""
         if condition is not FALSE:
+            if type(condition) is not Term or condition.width != 1:  # Such as `a == b`.
+                raise TypeError(f"a condition is a Term of 1 bit, not {condition!r:.40}")
             event = Event(self.reached & condition, self.op, why, self.trips)
             self.record.undefined_behaviour.append(event)
 

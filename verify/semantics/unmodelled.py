@@ -22,7 +22,7 @@ from verify.semantics.definition import OpDef
 
 HARMLESS_ATTRIBUTES = frozenset(
     {"no_inline", "arg_attrs", "res_attrs", "llvm.loop_annotation", "loop_annotation"}
-    | {"lowering_config", "compilation_info", "root_op"}  # How IREE is to tile an op.
+    | {"compilation_info", "root_op"}  # How IREE is to tile an op.
     | {"linalg.memoized_indexing_maps", "__internal_linalg_transform__"}
     | {"__inplace_operands_attr__", "__equivalent_func_args__"}  # Notes of bufferization.
     | {"__opresult_alias_set_attr__", "__bbarg_alias_set_attr__"}

@@ -1,6 +1,6 @@
 """`linalg.generic`, and the ops that stand in its region."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from verify.dialects.forms import require_same
@@ -19,7 +19,6 @@ from verify.ir.errors import IllTyped, require
 from verify.ir.program import SEGMENTS, Operation
 from verify.ir.text.attr_kinds import Count, Segments
 from verify.ir.text.custom import Custom, Parser, Writer, words
-from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
 from verify.ir.types import INDEX
 from verify.semantics.control import yield_
@@ -117,17 +116,12 @@ def generic(m: Machine, *operands: Any) -> list[Tensor]:
     return run_structured(m, m["indexing_maps"], m[SEGMENTS][0], operands)
 
 
-class _Loop(Count):
-    def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> int:
-        return reader.integer()  # The type that follows is the result's.
-
-
 def _index_typing(op: Operation) -> None:
     require_same(INDEX, op.type)
     require(op["dim"] >= 0, "cannot name a negative loop")
 
 
-_INDEX = Form("$dim $attrs : $R", _index_typing, 0, 1, (_Loop("dim"),), traits=traits.PURE)
+_INDEX = Form("$dim $attrs : $R", _index_typing, 0, 1, (Count("dim"),), traits=traits.PURE)
 
 
 @op("linalg.index", _INDEX)

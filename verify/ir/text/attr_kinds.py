@@ -243,7 +243,10 @@ class SymbolRef(Attr):
 
 
 class Count(Attr):
-    """An i64, written bare."""
+    """An i64, written bare. A type after it is not its own."""
+
+    def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> int:
+        return reader.integer()
 
     def decode(self, written: Attribute) -> int:
         return integer_of(written, self.name)

@@ -12,8 +12,19 @@ def write(w: Writer, op: Operation) -> str:
 Form(Custom(read, write), typing, 1, ANY_COUNT, regions=1, ends_with=("my.yield",))
 """
 
+from typing import NoReturn
+
+from verify.ir.errors import IllTyped
 from verify.ir.text.parser import Parser
 from verify.ir.text.syntax import Custom
 from verify.ir.text.writer import Writer, words
 
-__all__ = ["Custom", "Parser", "Writer", "words"]
+__all__ = ["GENERIC", "Custom", "Parser", "Writer", "words"]
+
+
+def _refuse(*unused: object) -> NoReturn:
+    raise IllTyped("has only generic syntax")
+
+
+GENERIC = Custom(_refuse, _refuse)
+"""The template of an op without custom syntax."""

@@ -8,6 +8,7 @@ from verify.ir.attributes import Attribute, Symbol, spell, spell_name
 from verify.ir.errors import Unspellable
 from verify.ir.program import Function, Module, Operation, Region, Value, Verbatim
 from verify.ir.text.cursor import SKIPPED
+from verify.ir.text.custom import GENERIC
 from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable, Spelling
 from verify.ir.text.writer import Writer, words
 from verify.ir.types import VectorType, nested_types, shape_of, spell_results
@@ -162,7 +163,7 @@ class Printer:
         for spelling in entry.spellings:
             if self._fits(spelling, op):
                 writer = Writer(op, entry, self.version, self.names, self._region)
-                if self.generic and not spelling.borrowed:
+                if (self.generic and not spelling.borrowed) or spelling.template is GENERIC:
                     text = writer.generic(self._full_name(op, spelling))
                 else:
                     text = writer.follow(spelling)
