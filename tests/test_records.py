@@ -2,7 +2,7 @@
 
 import inspect
 import pickle
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 import pytest
 
@@ -50,6 +50,18 @@ def test_equal_fields_of_one_class_are_equal():
 def test_it_is_shown_replaced_and_pickled():
     assert repr(replace(Raised(1, z=3), y=5)) == "Raised(x=1, y=5, z=3)"
     assert pickle.loads(pickle.dumps(Raised(1, z=3))) == Raised(1, z=3)
+
+
+def test_it_may_extend_a_guarded_dataclass():
+    @dataclass(frozen=True)
+    class Guarded:
+        x: int
+
+    @frozen
+    class Extended(Guarded):
+        y: int = 1
+
+    assert replace(Extended(0), y=2) == Extended(0, 2) != Extended(0)
 
 
 def test_its_own_methods_stay():

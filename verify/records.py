@@ -14,7 +14,12 @@ from typing import Any, TypeVar, dataclass_transform, overload
 T = TypeVar("T")
 
 _OPTIONS = {"__init__": "init", "__repr__": "repr", "__eq__": "eq", "__hash__": "unsafe_hash"}
-_NO_METHODS: dict[str, Any] = dict.fromkeys(_OPTIONS.values(), False)
+
+
+def _plain(cls: Any) -> dict[str, Any]:
+    """No methods, but for the guard that the subclass of a guarded dataclass must have."""
+    is_guarded = cls.__setattr__ is not object.__setattr__
+    return dict.fromkeys(_OPTIONS.values(), False) | {"frozen": is_guarded}
 
 
 class _Deferred:
@@ -28,7 +33,8 @@ class _Deferred:
         namespace = {"__doc__": self.cls.__doc__}
         if hasattr(self.cls, "__post_init__"):
             namespace["__post_init__"] = self.cls.__post_init__
-        options: dict[str, Any] = _NO_METHODS | {_OPTIONS[self.name]: True}
+        options = _plain(self.cls)
+        options[_OPTIONS[self.name]] = True
         twin = make_dataclass(self.cls.__name__, same, namespace=namespace, **options)
         method = vars(twin)[self.name]
         setattr(self.cls, self.name, method)
@@ -47,11 +53,11 @@ def frozen(
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def frozen(cls: Any = None, /, *, eq: bool = True, **options: bool) -> Any:
-    """A method that the class defines itself stays."""
+    """A method that the class defines itself stays. Its subclasses need `frozen` too."""
     if cls is None:
         return partial(frozen, eq=eq, **options)
     cls.__doc__ = cls.__doc__ or cls.__name__  # Or `dataclass` would work one out, slowly.
-    cls = dataclass(cls, **_NO_METHODS, **options)
+    cls = dataclass(cls, **_plain(cls), **options)
     for name in _OPTIONS if eq else ("__init__", "__repr__"):
         if vars(cls).get(name) is None:
             setattr(cls, name, _Deferred(cls, name))

@@ -6,7 +6,6 @@ import subprocess
 import pytest
 from support.helpers import SPELLINGS, first_function, mlir_opt
 
-from verify.dialects import memref
 from verify.dialects.memref.atomics import RmwKind
 from verify.dialects.spirv import atomics, chains, globals, memory
 from verify.dialects.table import standard_table
@@ -159,9 +158,10 @@ def through(version, texts, *flags):
 
 
 def test_every_op_has_an_example():
-    parts = (memref, atomics, chains, globals, memory)
+    parts = (atomics, chains, globals, memory)
     names = {op.name for text in spelled(24) for op in ops_of(read(text, TABLE))}
     assert {op.name for part in parts for op in part.dialect.ops} <= names
+    assert {name for name in TABLE.ops if name.startswith("memref.")} <= names
 
 
 @pytest.mark.parametrize("version", SPELLINGS)

@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 from support.helpers import SPELLINGS, first_function, mlir_opt
 
-from verify.dialects import spirv
+from verify.dialects.spirv import atomics, chains, control, globals, memory
 from verify.dialects.spirv.forms import older_names
 from verify.dialects.table import standard_table
 from verify.ir.errors import IllTyped, ReadError, TypingError, Unspellable
@@ -19,13 +19,14 @@ from verify.ir.traits import TERMINATOR
 from verify.ir.types import I8, ArrayType
 
 ELSEWHERE = (
-    spirv.control,
-    spirv.atomics,
-    spirv.chains,
-    spirv.globals,
-    spirv.memory,
+    control,
+    atomics,
+    chains,
+    globals,
+    memory,
 )  # Each has tests of its own.
-NAMES = {op.name for op in spirv.dialect.ops} - {op.name for x in ELSEWHERE for op in x.dialect.ops}
+OPS = [op for name, op in standard_table().ops.items() if name.startswith("spirv.")]
+NAMES = {op.name for op in OPS} - {op.name for x in ELSEWHERE for op in x.dialect.ops}
 ARRAY = "!spirv.array<3 x i32>"
 NESTED = f"!spirv.array<2 x {ARRAY}>"
 PAIR = "!spirv.struct<(i32, i32)>"
@@ -127,7 +128,7 @@ def statements():
     """Each op at least once. Most are written `op %a, %a : T`."""
     regular = (
         f"{op.name.removeprefix('spirv.')} {', '.join([f'%{x}'] * op.operands)} : {ARGUMENTS[x]}"
-        for op, x in product(spirv.dialect.ops, ("bs", "is", "fs"))
+        for op, x in product(OPS, ("bs", "is", "fs"))
         if op.operands in (1, 2, 3)
         and not op.traits & TERMINATOR
         and not re.search("[SU]Clamp", op.name)

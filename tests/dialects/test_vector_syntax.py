@@ -7,7 +7,6 @@ from support import shaped_snippets
 from support.helpers import SPELLINGS, first_function, mlir_opt
 from support.vector_snippets import contraction, function
 
-from verify.dialects import tensor, vector
 from verify.dialects.table import standard_table
 from verify.ir.errors import TypingError, Unspellable
 from verify.ir.text.printer import print_module
@@ -204,7 +203,7 @@ def spelled(text, version):
 def test_every_op_is_listed():
     names = {op.name for ops, _ in PROGRAMS for op in first_function(function(ops)).function.walk()}
     names.add("tensor.parallel_insert_slice")  # It stands only in an scf.forall.
-    assert names >= {op.name for op in vector.dialect.ops + tensor.dialect.ops}
+    assert names >= {name for name in TABLE.ops if name.startswith(("vector.", "tensor."))}
 
 
 @pytest.mark.parametrize(("ops", "span"), PROGRAMS)

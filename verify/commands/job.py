@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -20,6 +19,7 @@ from verify.decide.settings import Settings
 from verify.dialects.loading import Named, load_all
 from verify.faults import UsageError, as_usage
 from verify.ir.errors import Source
+from verify.records import frozen
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.refines import Options
 from verify.refinement.verdict import PASSING
@@ -38,7 +38,7 @@ _SAME = "the target is the source unchanged, so this run shows nothing about a p
 UNCHANGED = "the passes changed nothing, so this run shows nothing about them"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Job:
     """The options that every command takes. No `rewriter` means the built-in one."""
 

@@ -1,16 +1,17 @@
 """The verdict on one function."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from verify.records import frozen
 from verify.refinement.verdict import FINDINGS, Verdict
 
 _ODD_WIDTH = re.compile(r"i(?!(?:1|8|16|32|64)$)\d+")
 _PARTICULARS = re.compile(r"^\S+:\d+:\d+: |'[^']*'|\w+<.*>|\b[if]\d+\b|\bindex\b|#?\d+|@\w+")
 
 
-@dataclass(frozen=True)
+@frozen
 class Result:
     """Its fields are those of an entry in `results`; see docs/formats.md."""
 

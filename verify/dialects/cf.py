@@ -1,13 +1,13 @@
 """The `cf` dialect, which up to version 14 is part of `std`."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from verify.dialects import regions
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr, Form
+from verify.records import frozen
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
@@ -16,7 +16,7 @@ dialect = Dialect(renamed=lambda name: [(name.removeprefix("cf."), 14)])
 op = dialect.op
 
 
-@dataclass(frozen=True)
+@frozen
 class _Weights(Integers):
     """` weights([1, 2])`, which only hints at the likelier arm."""
 

@@ -1,9 +1,9 @@
 """The ops of the `complex` dialect that build a number and take it apart."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from verify.dialects import arith
+from verify.dialects.arith import moves
 from verify.dialects.forms import FASTMATH, is_float, require_same
 from verify.ir.attributes import Attribute, Constant, spell
 from verify.ir.errors import IllTyped, require
@@ -11,6 +11,7 @@ from verify.ir.program import Operation
 from verify.ir.text.syntax import Attr, Form
 from verify.ir.traits import PURE
 from verify.ir.types import ComplexType, FloatType, IntType, Type
+from verify.records import frozen
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
@@ -19,7 +20,7 @@ from verify.semantics.scalars import combine
 dialect = Dialect(traits=PURE)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Pair(Attr):
     """`[re : T, im : T]`, as a `Constant` of type `complex<T>`."""
 
@@ -59,7 +60,7 @@ _PART = Form(
 ).having(replace(FASTMATH, since=18))
 
 
-dialect.op("complex.constant", _CONSTANT, since=14)(arith.constant)
+dialect.op("complex.constant", _CONSTANT, since=14)(moves.constant)
 
 
 @dialect.op("complex.create", _CREATE)

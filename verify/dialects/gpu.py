@@ -1,7 +1,7 @@
 """The `gpu` dialect: a kernel's ids and sizes. What needs other invocations has no model."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr, Form
 from verify.ir.traits import KERNEL
 from verify.ir.types import INDEX
+from verify.records import frozen
 from verify.semantics.definition import Dialect
 from verify.semantics.kernels import launch_id, workgroup_loop
 from verify.semantics.lanes import Lanes
@@ -26,7 +27,7 @@ op = dialect.op
 _LARGEST_SUBGROUP = 128  # What the ops say that they may count on, without a bound of their own.
 
 
-@dataclass(frozen=True)
+@frozen
 class UpperBound(Attr):
     """`upper_bound 64`"""
 

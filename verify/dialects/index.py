@@ -1,12 +1,11 @@
 """The `index` dialect: arithmetic at the target's index width."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from verify.dialects import arith
 from verify.dialects import integer_rules as rules
+from verify.dialects.arith import moves
 from verify.dialects.forms import require_same
 from verify.ir.attributes import Constant
 from verify.ir.errors import require
@@ -16,6 +15,7 @@ from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Form
 from verify.ir.traits import PURE
 from verify.ir.types import I1, INDEX, IntType, Type
+from verify.records import frozen
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
@@ -25,7 +25,7 @@ dialect = Dialect(traits=PURE)
 op, elementwise = partial(dialect.op, since=16), partial(dialect.elementwise, since=16)
 
 
-@dataclass(frozen=True)
+@frozen
 class _BareIndex(DenseElements):
     """`index.constant` writes its number without the type."""
 
@@ -53,8 +53,8 @@ def _form(template: str, operands: int, result: Type, *attributes: Any) -> Form:
     return Form(template, typing, operands, 1, attributes, lambda op: [result])
 
 
-op("index.constant", _form("$attrs $value", 0, INDEX, _BareIndex("value")))(arith.constant)
-op("index.bool.constant", _form("$attrs $value", 0, I1, DenseElements("value")))(arith.constant)
+op("index.constant", _form("$attrs $value", 0, INDEX, _BareIndex("value")))(moves.constant)
+op("index.bool.constant", _form("$attrs $value", 0, I1, DenseElements("value")))(moves.constant)
 
 
 @op("index.sizeof", _form("$attrs", 0, INDEX))

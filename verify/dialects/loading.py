@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -14,13 +13,14 @@ from typing import Any
 from verify.dialects.table import standard_dialects, standard_table
 from verify.faults import DialectError, users_place
 from verify.ir.text.syntax import OpTable
+from verify.records import frozen
 from verify.semantics.definition import Dialect, OpDef, table_of
 
 Named = str | os.PathLike[str] | ModuleType
 """A module's name, its file, or itself."""
 
 
-@dataclass(frozen=True)
+@frozen
 class UserModule:
     """`reference` is what `--dialect` takes, and what another process loads it by."""
 

@@ -1,7 +1,6 @@
 """Forms and typing rules that ops with regions or successors share."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from verify.ir import traits
@@ -11,6 +10,7 @@ from verify.ir.program import Operation, Region, Value
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
 from verify.ir.types import I1, IntType, Type, VectorType
+from verify.records import frozen
 from verify.semantics.control import Jump, PathEnded, deciding
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
@@ -89,7 +89,7 @@ def jump_if(m: Machine, condition: Lanes) -> Jump:
     return Jump([(deciding(m, condition), 0)], default=1)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Cases(Attr):
     """The bits of each case of a switch, as a `Constant`."""
 

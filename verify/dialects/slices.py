@@ -1,7 +1,6 @@
 """The attributes of slices and reshapes, which tensors and memrefs share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import prod
 from typing import Any
 
@@ -11,11 +10,12 @@ from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers, Mixed
 from verify.ir.text.syntax import Attr
 from verify.ir.types import DYNAMIC
+from verify.records import frozen
 
 Groups = Sequence[Sequence[int]]
 
 
-@dataclass(frozen=True)
+@frozen
 class Sizes(Mixed):
     """Up to version 15, a dictionary marks a dynamic size with -1."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,11 +11,12 @@ from verify.ir.attributes import Attribute, Symbol, symbols_of
 from verify.ir.errors import IllTyped
 from verify.ir.traits import NO_TRAITS, Trait, Traits
 from verify.ir.types import Type
+from verify.records import frozen
 
 SEGMENTS, SYMBOL_NAME = "segments", "sym_name"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(slots=True, eq=False)
 class Value:
     """An SSA value. The printer makes up a name where it is empty or taken."""
 
@@ -30,7 +31,7 @@ class Successor(NamedTuple):
     operands: tuple[Value, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(slots=True, eq=False)
 class Operation:
     """One op, under its newest name.
 
@@ -107,7 +108,7 @@ class Operation:
         return tuple([operand.type for operand in self.operands])
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(slots=True, eq=False)
 class Block:
     """Ops in order. The last is the terminator."""
 
@@ -121,7 +122,7 @@ class Block:
             yield from op.results
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(slots=True, eq=False)
 class Region:
     """Blocks, of which the first is entered."""
 

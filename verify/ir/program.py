@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 from verify.ir.attributes import Attribute, Opaque, Symbol
@@ -18,12 +18,13 @@ from verify.ir.ops import Successor as Successor
 from verify.ir.ops import Value as Value
 from verify.ir.traits import NO_TRAITS, Traits
 from verify.ir.types import Type
+from verify.records import frozen
 
 TARGET_ENV = "spirv.target_env"
 _SCRIPT = "transform.with_named_sequence"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Function:
     """An external function has one block, with its arguments and no ops.
 
@@ -104,7 +105,7 @@ class Function:
         return self.body.entry.ops[-1].operands
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Verbatim:
     """An op without a model in a module: its text, its symbol, and all the symbols in it."""
 
@@ -114,7 +115,7 @@ class Verbatim:
     references: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Module:
     """Functions, inner modules, and other ops such as globals.
 
@@ -172,7 +173,7 @@ Item = Function | Module | Operation | Verbatim | str
 """What stands in a module. A string is text to print there; the reader gives none."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Placed:
     """A function with the modules around it, outermost first."""
 

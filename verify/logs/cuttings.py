@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import indent
 
@@ -12,6 +11,7 @@ from verify.ir.text.anonymous import anonymous
 from verify.ir.text.symbols import symbols_in
 from verify.logs.dumps import RESOURCES
 from verify.logs.outline import Piece
+from verify.records import frozen
 
 Way = tuple[Piece, ...]
 """The pieces around one, outermost first, and then itself."""
@@ -19,7 +19,7 @@ Way = tuple[Piece, ...]
 _ALIAS = re.compile(r"[#!][\w$.-]+")
 
 
-@dataclass(frozen=True)
+@frozen
 class Cutting(Source):
     """Text put together from parts of a log, whose errors point into that log."""
 
@@ -48,7 +48,7 @@ def needed(way: Way) -> list[Piece]:
     return pieces
 
 
-@dataclass(frozen=True)
+@frozen
 class Unit:
     """`levels` holds, for each module of the way, the pieces in it that the function needs."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from verify.ir.program import Value
 from verify.ir.types import DYNAMIC, ArrayType, MemRefType, PointerType, StructType
@@ -11,9 +10,10 @@ from verify.lowering.builder import Builder
 from verify.lowering.environment import Declined
 from verify.lowering.numbers import Number, add, as_value, known, multiply
 from verify.lowering.storage import Storage
+from verify.records import frozen
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Descriptor(Value):
     """Its `type` is the source's. `pointer` is the start of the allocation."""
 

@@ -1,12 +1,13 @@
 """A verdict on a pair, with what goes with it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from verify.records import frozen
 from verify.refinement.verdict import Verdict
 
 
-@dataclass(frozen=True)
+@frozen
 class Outcome:
     verdict: Verdict
     reason: str = ""

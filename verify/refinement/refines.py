@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import inf
 from time import monotonic
@@ -13,6 +13,7 @@ from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import opaque_part
+from verify.records import frozen
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.bounds import bounded_reason, past_the_bound, within_the_bound
 from verify.refinement.kernels import decide_kernels
@@ -31,7 +32,7 @@ _SHARE_TO_DROP_ASSUMPTION = 0.1  # Of the time limit, for each one.
 _LEAST_SECONDS_TO_DROP_ASSUMPTION = 1.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Options:
     """`index_width` and `spirv` are what the passes say, for where the functions say nothing.
 

@@ -1,7 +1,7 @@
 """One function, cut out of its file with all that it needs, so that it is lowered on its own."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from strategies.environments import target_env
 from verify.ir.attributes import Opaque
@@ -15,6 +15,7 @@ from verify.ir.text.reader import read
 from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OpTable
 from verify.ir.traits import Trait
 from verify.ir.types import UNKNOWN, PointerType
+from verify.records import frozen
 from verify.semantics.definition import OpDef
 from verify.semantics.recasts import is_reference
 from verify.semantics.unmodelled import unmodelled
@@ -23,7 +24,7 @@ _PRIVATE = re.compile(r'(?<=func)\s+(?:private|nested)\b|, sym_visibility = "\w+
 _OP_NAME = re.compile(rf'"?(?<![\w$.%@#!^])([a-z][\w.]*+)(?:"\(|\s++(?=[%@]))|{SKIPPED}')
 
 
-@dataclass(frozen=True)
+@frozen
 class Program:
     """`placed.modules[0]` holds only the function and what it refers to."""
 

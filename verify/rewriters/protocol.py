@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from verify.ir.errors import ReadError, Source
 from verify.ir.program import Placed
 from verify.ir.text.syntax import DEFAULT_VERSION
+from verify.records import frozen
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.tools.process import ToolError
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from verify.tools.mlir_opt.compiler import Compiler, Output
 
 
-@dataclass(frozen=True)
+@frozen
 class Lowering:
     """The target, or the verdict that took its place."""
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from verify.ir.program import Placed
 from verify.ir.text.syntax import NEWEST, OLDEST, Form, OpSyntax, OpTable, Spelling
 from verify.ir.traits import KEEPS_ELEMENTS_APART, NO_TRAITS, Traits
+from verify.records import frozen
 from verify.semantics import scalars
 from verify.semantics.launch import Launch
 from verify.semantics.machine import Machine
@@ -21,7 +22,7 @@ Names = Iterable[tuple[str, int]]
 Describe = Callable[[Placed], Launch | None]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class OpDef(OpSyntax):
     meaning: Meaning
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 
 from verify.ir.errors import Unsupported
+from verify.records import frozen
 from verify.semantics.exact import Exact
 from verify.terms.term import Term, const, variable
 
@@ -25,7 +26,7 @@ _ID_OF = {size: id for id, size in SIZE_OF.items()}
 ALONG_AXES = ("thread_id", "block_id", "block_dim", "grid_dim")
 
 
-@dataclass(frozen=True)
+@frozen
 class Launch:
     """What is written about a kernel's grid. Any part may be left open.
 

@@ -1,7 +1,6 @@
 """`affine.for`, `affine.if` and `affine.yield`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -18,6 +17,7 @@ from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
 from verify.ir.traits import PURE
 from verify.ir.types import I1, INDEX, Type
+from verify.records import frozen
 from verify.semantics.control import Values, branch, deciding, yield_
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
@@ -39,13 +39,13 @@ def require_body(op: Operation, body: Region, arguments: Sequence[Type]) -> None
     regions.require_region(body, arguments, regions.types_of(op.results))
 
 
-@dataclass(frozen=True)
+@frozen
 class _Bound(Map):
     def key(self, version: int) -> str:
         return self.keys[version < 18]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Step(Attr):
     def decode(self, written: Attribute) -> int:
         return integer_of(written, self.name)
@@ -147,7 +147,7 @@ def for_(m: Machine, *operands: Any) -> Values:
     return counted(m, start, end, index_constant(m, m["step"]), carried, partial(m.run, body))
 
 
-@dataclass(frozen=True)
+@frozen
 class _Condition(Attr):
     def decode(self, written: Attribute) -> IntegerSet:
         if not isinstance(written, IntegerSet):

@@ -1,7 +1,7 @@
 """From a linear index to coordinates, and back."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import accumulate
 from typing import Any
@@ -27,6 +27,7 @@ from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.traits import PURE
 from verify.ir.types import DYNAMIC, I1, INDEX, TensorType, element_of
+from verify.records import frozen
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import Poisoned
 from verify.terms.term import FALSE, Term, any_of
@@ -35,14 +36,14 @@ dialect = ChangingDialect(traits=PURE)
 _LATER = {23: lambda op: op.type != INDEX}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Disjoint(Switch):
     def decode(self, written: Attribute) -> bool:
         is_boolean = isinstance(written, Constant) and written.type == I1
         return written != Constant(I1, (0,)) if is_boolean else super().decode(written)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Basis(Integers):
     """`(4, %n)`. Before version 20 every size is an operand, and generic syntax lacks it."""
 

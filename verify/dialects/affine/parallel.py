@@ -1,7 +1,6 @@
 """`affine.parallel`. Its trips run in order, and each reduction starts from its identity."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from math import inf, nan
 from typing import Any
@@ -19,6 +18,7 @@ from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
 from verify.ir.traits import PURE
 from verify.ir.types import I32, INDEX, FloatType, IntType, TensorType, Type, lane_count
+from verify.records import frozen
 from verify.semantics.control import Values, deciding
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
@@ -36,7 +36,7 @@ _FLOAT_IDENTITIES = {"addf": 0.0, "mulf": 1.0, "maximumf": -inf, "minimumf": inf
 _MAX_LOOPS = 64
 
 
-@dataclass(frozen=True)
+@frozen
 class _BoundGroups(Attr):
     """For each loop, how many results of a map bound it."""
 
@@ -51,7 +51,7 @@ class _BoundGroups(Attr):
         return str(Constant(TensorType((len(value),), I32), value))
 
 
-@dataclass(frozen=True)
+@frozen
 class _Reductions(Attr):
     def decode(self, written: Attribute) -> tuple[str, ...]:
         if not isinstance(written, tuple):

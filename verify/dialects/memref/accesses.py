@@ -1,7 +1,6 @@
 """Loads, stores and copies."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from verify.dialects.forms import require_same
@@ -19,6 +18,7 @@ from verify.ir.program import Operation
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, REQUIRED, Form
 from verify.ir.traits import PURE
+from verify.records import frozen
 from verify.semantics import fills
 from verify.semantics.buffers import WRITTEN_INVARIANT
 from verify.semantics.definition import Dialect
@@ -84,7 +84,7 @@ def copy(m: Machine, source: View, destination: View) -> list[Lanes]:
     return []
 
 
-@dataclass(frozen=True)
+@frozen
 class _Either(Hint):
     """A boolean that custom syntax writes as one of two words, the false one first."""
 

@@ -1,7 +1,6 @@
 """Typing rules and attributes that the ops on memrefs share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from verify.dialects.forms import require_same
@@ -12,6 +11,7 @@ from verify.ir.text.attr_kinds import integer_of
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr
 from verify.ir.types import DYNAMIC, I1, INDEX, MemRefType, Type
+from verify.records import frozen
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Index
 from verify.semantics.views import index_constant
@@ -50,7 +50,7 @@ def filled(m: Machine, static: Iterable[int], dynamic: Iterator[Term]) -> Index:
     return tuple(next(dynamic) if n == DYNAMIC else index_constant(m, n) for n in static)
 
 
-@dataclass(frozen=True)
+@frozen
 class Alignment(Attr):
     """In bytes. Inline it is `alignment(8)`, or `alignment = 8` if it is `assigned`."""
 
@@ -80,7 +80,7 @@ class Alignment(Attr):
         return f"{self.name} = {value}" if self.assigned else f"{self.name}({value})"
 
 
-@dataclass(frozen=True)
+@frozen
 class Hint(Attr):
     """A boolean that changes no value. Inline it is `nontemporal(true)`."""
 

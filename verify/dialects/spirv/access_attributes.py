@@ -1,7 +1,7 @@
 """The attributes of SPIR-V's memory ops. With one invocation, none of them changes a value."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from verify.ir.attributes import Attribute, Constant, Opaque, spell
@@ -9,6 +9,7 @@ from verify.ir.errors import IllTyped, require
 from verify.ir.text.attr_kinds import integer_of
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr
+from verify.records import frozen
 
 ENUMS_SINCE = 16
 _BRACKETS_SINCE = 18
@@ -23,7 +24,7 @@ def _flags(words: str) -> dict[str, int]:
     return {"None": 0, **bits}
 
 
-@dataclass(frozen=True)
+@frozen
 class Enumerated(Attr):
     """A word, or words joined by `|`. A dictionary holds its number up to version 15."""
 
@@ -73,7 +74,7 @@ def semantics(name: str) -> Attr:
     return Enumerated(name, mnemonic="#spirv.memory_semantics", numbers=_SEMANTICS)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Access(Enumerated):
     """The `["Aligned"` of `["Aligned", 4]`, or all of `["Volatile"]`."""
 
@@ -96,7 +97,7 @@ class _Access(Enumerated):
         return f"{self.before}[{spell(value)}" + ("" if "Aligned" in value else "]")
 
 
-@dataclass(frozen=True)
+@frozen
 class _AccessAlignment(Attr):
     """The `, 4]` of `["Aligned", 4]`."""
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from verify.dialects import arith
+from verify.dialects.arith import moves
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.forms import checked, new_dialect, part_type, spirv_types
 from verify.ir.attributes import Attribute, Constant
@@ -111,7 +111,7 @@ _CONSTANT = Form("$value $attrs", _constant_typing, 0, 1, (VALUE,), lambda op: [
 _REPLICATE = Form("[$value] $attrs : $R", _replicate_typing, 0, 1, (VALUE,))
 
 
-dialect.op("spirv.EXT.ConstantCompositeReplicate", checked(_REPLICATE), since=21)(arith.constant)
+dialect.op("spirv.EXT.ConstantCompositeReplicate", checked(_REPLICATE), since=21)(moves.constant)
 dialect.op(
     "spirv.Constant",
     checked(_CONSTANT),
@@ -123,7 +123,7 @@ dialect.op(
         Spelling("spirv.Constant", "$value $attrs : $R", since=16, when=_is_array),
         Spelling("spv.Constant", "$value $attrs : $R", until=15, when=_is_array),
     ],
-)(arith.constant)
+)(moves.constant)
 
 
 @dialect.op("spirv.Undef", Form("$attrs : $R", spirv_types, 0))

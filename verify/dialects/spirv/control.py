@@ -1,7 +1,7 @@
 """Branches, and the regions that keep them structured."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from verify.dialects import regions
@@ -13,6 +13,7 @@ from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
+from verify.records import frozen
 from verify.semantics.control import Values, yield_
 from verify.semantics.machine import Machine
 
@@ -23,7 +24,7 @@ MERGE = "spirv.mlir.merge"
 _RESULTS_SINCE = 21
 
 
-@dataclass(frozen=True)
+@frozen
 class _Likelihoods(Integers):
     """` [1, 2]`, which only hints at the likelier arm."""
 
@@ -45,7 +46,7 @@ op(MERGE, regions.YIELD)(yield_)
 op("spirv.Unreachable", regions.UNREACHABLE)(regions.unreachable)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Hints(Attr):
     """`control(Unroll)`: words that are joined by `|`, and up to version 15 bits in a dictionary.
 

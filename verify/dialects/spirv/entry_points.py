@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from verify.dialects.gpu import sizes_in
@@ -15,6 +15,7 @@ from verify.ir.text.attr_kinds import Integers, SymbolRef
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import Attr, Form
 from verify.ir.traits import NO_TRAITS
+from verify.records import frozen
 from verify.semantics.launch import Axes, Launch, axes
 from verify.semantics.machine import Machine
 
@@ -25,7 +26,7 @@ _ABI = "spirv.entry_point_abi"
 _SIZE = re.compile(r"(?:workgroup|local)_size\s*=\s*(?:\[([\d,\s]*)\]|dense<\[?([\d,\s]*))")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Named(Attr):
     """A word, which a dictionary holds as `#spirv.name<word>`, or up to version 15 as a number."""
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from verify.dialects import arith, float_rules, integer_rules
+from verify.dialects import float_rules, integer_rules
+from verify.dialects.arith import moves
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.forms import (
     checked,
@@ -116,4 +117,4 @@ _SELECT = checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3))
     ],
 )
 def select(m: Machine, *operands: Lanes) -> Any:
-    return arith.select(m, *operands)
+    return moves.select(m, *operands)

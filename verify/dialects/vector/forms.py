@@ -1,7 +1,7 @@
 """What the vector ops share in their syntax and typing."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Mixed
 from verify.ir.text.syntax import ANY_COUNT, NEWEST, OLDEST, Form, Spelling
 from verify.ir.types import Type, VectorType
+from verify.records import frozen
 from verify.semantics.definition import Dialect, F
 
 Feature = Callable[[Operation], bool]
@@ -59,7 +60,7 @@ def _eras(spelling: Spelling, lacking: Sequence[tuple[range, Feature]]) -> Itera
         yield replace(spelling, since=versions[-1], until=versions[0], when=when)
 
 
-@dataclass(frozen=True)
+@frozen
 class Renamed(Mixed):
     """Integers that went by the last of their keys before `renamed_in`."""
 

@@ -1,7 +1,6 @@
 """Combining kinds: how each is written, which types it takes, and what it does to lanes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate
 from typing import Any
@@ -14,6 +13,7 @@ from verify.ir.program import Operation
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr
 from verify.ir.types import IntType, Type, element_of
+from verify.records import frozen
 from verify.semantics.lanes import Lane
 from verify.semantics.machine import Machine
 from verify.semantics.ordering import in_any_order
@@ -62,7 +62,7 @@ def _word(kind: str, version: int) -> str:
     return _BEFORE_18.get(kind, kind) if version < 18 else kind
 
 
-@dataclass(frozen=True)
+@frozen
 class Kind(Attr):
     """`<add>`, `#vector.kind<add>`, or up to version `quoted_until` the string `"add"`."""
 

@@ -5,7 +5,6 @@ them reads its own entry there and writes its own part.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from verify.dialects.forms import FASTMATH
@@ -15,11 +14,12 @@ from verify.ir.attributes import Attribute, Opaque, spell
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr
+from verify.records import frozen
 
 _KEYS = ("indexing_maps", "iterator_types", "fastmath", "kind")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Entry(Attr):
     def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> Any:
         start, trait, key = reader.end, reader.attribute(), self.keys[0]

@@ -1,7 +1,6 @@
 """The kinds of declared attribute that several dialects share."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from verify.ir.affine import AffineMap
@@ -12,6 +11,7 @@ from verify.ir.text.cursor import WORD
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import NEWEST, OLDEST, Attr
 from verify.ir.types import DYNAMIC, I32, IndexType, IntType, VectorType, element_of, lane_count
+from verify.records import frozen
 
 
 def integer_of(written: Attribute, name: str) -> int:
@@ -20,7 +20,7 @@ def integer_of(written: Attribute, name: str) -> int:
     raise IllTyped(f"'{name}' must be made of integers")
 
 
-@dataclass(frozen=True)
+@frozen
 class DenseElements(Attr):
     """A number or dense elements, as a `Constant`."""
 
@@ -32,7 +32,7 @@ class DenseElements(Attr):
         return written
 
 
-@dataclass(frozen=True)
+@frozen
 class Integers(Attr):
     """A tuple of integers: `[0, 2]`. From `dense_since` a dictionary holds `array<i64: 0, 2>`."""
 
@@ -56,7 +56,7 @@ class Integers(Attr):
         return f"[{', '.join(f'{item}{self.suffix}' for item in value)}]"
 
 
-@dataclass(frozen=True)
+@frozen
 class Mixed(Integers):
     """Integers and operands: `[0, %i]`. Each operand leaves `DYNAMIC` in the tuple."""
 
@@ -82,7 +82,7 @@ class Mixed(Integers):
         return f"[{', '.join(next(operands) if n == DYNAMIC else str(n) for n in value)}]"
 
 
-@dataclass(frozen=True)
+@frozen
 class Keyword(Attr):
     """One of several words. A dictionary holds its number, or `mnemonic<word>` if there is one."""
 
@@ -114,7 +114,7 @@ class Keyword(Attr):
         return value or ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Flags(Attr):
     """A set of words, written `name<a,b>` and left out when empty. `every` stands for them all."""
 
@@ -145,7 +145,7 @@ class Flags(Attr):
         return self.encode(value, version).replace(self.mnemonic, self.name) if value else ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Switch(Attr):
     """A unit attribute: true when its name is written."""
 
@@ -165,7 +165,7 @@ class Switch(Attr):
         return self.name if value else ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Callee(Attr):
     """The name of a function in the same module."""
 
@@ -178,7 +178,7 @@ class Callee(Attr):
         return str(Symbol(value))
 
 
-@dataclass(frozen=True)
+@frozen
 class Map(Attr):
     """An `AffineMap`."""
 
@@ -188,7 +188,7 @@ class Map(Attr):
         return written
 
 
-@dataclass(frozen=True)
+@frozen
 class Segments(Attr):
     """The sizes of `count` groups of operands. Custom syntax implies them."""
 
@@ -214,7 +214,7 @@ class Segments(Attr):
         return f"array<i32: {', '.join(map(str, value))}>" if value else "array<i32>"
 
 
-@dataclass(frozen=True)
+@frozen
 class SymbolName(Attr):
     """The name that an op defines in its module: `@name` inline, and a string in a dictionary."""
 
@@ -232,7 +232,7 @@ class SymbolName(Attr):
         return str(Symbol(value))
 
 
-@dataclass(frozen=True)
+@frozen
 class SymbolRef(Attr):
     """A `Symbol` of the same module."""
 

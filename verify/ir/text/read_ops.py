@@ -154,7 +154,6 @@ class OpReader(ValueReader):
                 raise Unsupported(opaque.kind)
         attributes, hints = dict(p.attributes), []
         if unread:
-            hints = [(key, unread.pop(key)) for key in list(unread) if key in self.table.hints]
             for attr in entry.attributes:
                 for key in attr.keys or (attr.name,):
                     if key in unread and attr.name not in attributes:
@@ -162,6 +161,7 @@ class OpReader(ValueReader):
             if entry.segments or p.successors or SEGMENTS in attributes:
                 for key in (*Segments().keys, entry.case_segments):
                     unread.pop(key, None)
+            hints = [(key, unread.pop(key)) for key in list(unread) if key in self.table.hints]
         attributes = entry.with_defaults(attributes)
         if not p.successors:
             entry.check_operand_count(len(operands))

@@ -19,7 +19,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -30,6 +30,7 @@ from verify.ir.program import SEGMENTS, Operation, Placed, Region, Value
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.traits import NO_TRAITS, Trait, Traits
 from verify.ir.types import Type, opaque_part
+from verify.records import frozen
 
 OLDEST, NEWEST = 13, 24
 """The versions whose spellings we know."""
@@ -73,7 +74,7 @@ class Attr:
         return self.encode(value, version)
 
 
-@dataclass(frozen=True)
+@frozen
 class Custom:
     """`read` fills a `Parser`. `write` takes a `Writer`, and gives the text after the op's name."""
 
@@ -81,7 +82,7 @@ class Custom:
     write: Callable[[Any, Operation], str]
 
 
-@dataclass(frozen=True)
+@frozen
 class Spelling:
     """`when` narrows it to some uses of the op. A `borrowed` one is another op's: only printed."""
 
@@ -153,7 +154,7 @@ class Form:
         return replace(self, template=template, attributes=self.attributes + attributes)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class OpSyntax(Form):
     """A form under one op's names: all that is needed to read, type and print it."""
 
@@ -214,7 +215,7 @@ def _check_count(count: int, allowed: int | range, what: str) -> None:
 Entry = TypeVar("Entry", bound=OpSyntax, covariant=True)
 
 
-@dataclass(frozen=True)
+@frozen(eq=False)
 class OpTable(Generic[Entry]):
     """Ops by their newest name, and by every name that they have had.
 
@@ -223,10 +224,12 @@ class OpTable(Generic[Entry]):
     """
 
     ops: Mapping[str, Entry]
-    spelled: Mapping[str, Sequence[tuple[Entry, Spelling]]] = field(repr=False)
-    lines_read: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    hints: frozenset[str] = frozenset()
+    spelled: Mapping[str, Sequence[tuple[Entry, Spelling]]]
+    readings: Mapping[str, Sequence[tuple[Entry, Spelling]]]  # Without those that read alike.
+    operands_from: Mapping[str, tuple[str, ...]]  # For the few ops that restrict it.
+    hints: Container[str] = frozenset()
     launches: tuple[Callable[[Placed], Any], ...] = ()
+    lines_read: dict[str, Any] = field(default_factory=dict)
 
     @staticmethod
     def of(entries: Iterable[Entry]) -> OpTable[Entry]:
@@ -236,20 +239,15 @@ class OpTable(Generic[Entry]):
             for spelling in entry.spellings:
                 if not spelling.borrowed:
                     spelled[spelling.name].append((entry, spelling))
-        return OpTable(ops, dict(spelled))
-
-    @cached_property
-    def readings(self) -> Mapping[str, Sequence[tuple[Entry, Spelling]]]:
-        """As `spelled`, without the spellings that read alike."""
-        return {
+        readings = {
             name: list({(op.name, form.template): (op, form) for op, form in forms}.values())
-            for name, forms in self.spelled.items()
+            for name, forms in spelled.items()
         }
+        operands_from = {name: op.operands_from for name, op in ops.items() if op.operands_from}
+        return OpTable(ops, dict(spelled), readings, operands_from)
 
-    @cached_property
-    def operands_from(self) -> Mapping[str, tuple[str, ...]]:
-        """For the few ops that restrict it."""
-        return {name: op.operands_from for name, op in self.ops.items() if op.operands_from}
+    def __repr__(self) -> str:
+        return "OpTable(…)"
 
     def written(self, name: str, version: int) -> str:
         """The name that an op has in a version's text. Some are written as another op."""

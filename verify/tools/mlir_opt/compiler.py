@@ -8,12 +8,12 @@ import re
 import shlex
 import shutil
 import time
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST
+from verify.records import frozen
 from verify.refinement.verdict import Verdict
 from verify.tools import confinement, process
 from verify.tools.mlir_opt import diagnostics, pipelines, writing
@@ -64,7 +64,7 @@ def _passes(command: tuple[str, ...], seconds: float) -> frozenset[str]:
     return frozenset(names)
 
 
-@dataclass(frozen=True)
+@frozen
 class Compiler:
     """`name` is a path, a name or a command line. A run that takes over `timeout` seconds hangs.
 
