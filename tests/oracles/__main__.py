@@ -1,6 +1,7 @@
 """Checks the meaning of every modelled op against mlir-runner-22 and lavapipe.
 
-Prints the share of ops that agree, and the others by name. Exits with 1 if any disagrees.
+Prints the share of ops that agree, with and without stand-ins, and the others by name.
+Exits with 1 if any disagrees.
 """
 
 import argparse
@@ -11,9 +12,10 @@ from oracles.comparison import survey
 from oracles.exceptions import EXCUSES, WITHOUT_ORACLE
 from oracles.trials import trials
 from verify.dialects.table import standard_table
-from verify.execution.confirm import require_oracles
 from verify.terms.samples import ROWS
 from verify.tools.process import ToolError
+from verify.tools.runner.running import require_runner
+from verify.tools.vulkan.running import require_device
 
 
 def main() -> int:
@@ -27,7 +29,8 @@ def main() -> int:
     if not names:
         parser.error("no modelled op begins like that")
     try:
-        require_oracles()
+        require_runner()
+        require_device()
     except ToolError as missing:
         parser.error(str(missing))
 
@@ -35,7 +38,9 @@ def main() -> int:
     records = {name: each for name, each in survey(chosen, table, ROWS).items() if name in names}
     agreeing = {name: each for name, each in records.items() if each.agrees}
     lanes = sum(each.lanes.total() for each in records.values())
-    print(f"{len(agreeing)} of {len(names)} ops agree ({len(agreeing) / len(names):.1%})")
+    real = sum(each.ran_itself for each in agreeing.values())
+    print(f"{real} of {len(names)} ops agree with their own execution ({real / len(names):.1%})")
+    print(f"{len(agreeing)} agree if a stand-in's counts too ({len(agreeing) / len(names):.1%})")
     print(f"{len(chosen):,} programs, {lanes:,} lanes compared")
     first = Counter(next(iter(+each.lanes)) for each in agreeing.values())
     for oracle, count in first.most_common():

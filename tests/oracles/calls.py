@@ -39,7 +39,7 @@ class Call:
         self, placed: Placed, table: OpTable[OpDef], index_width: int, assumed: frozenset[str]
     ) -> None:
         self.placed, self.index_width = placed, index_width
-        m = self.machine = Machine(Setup(index_width, assumed), rival=Machine())
+        m = self.machine = Machine(Setup(index_width, assumed, open_choices=True), rival=Machine())
         m.op = placed.function.body.entry.ops[-1]
         types = [value.type for value in placed.function.arguments]
         self.arguments = signature.arguments_of(types, m)

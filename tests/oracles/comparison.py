@@ -1,22 +1,24 @@
 """Checking the meaning of each op against programs that we did not write."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from oracles.exceptions import EXCUSES, STAND_INS
+from oracles import newer
+from oracles.exceptions import AT_A_FIXED_LENGTH, EXCUSES, STAND_INS
 from oracles.model import Prediction, predict
 from verify.ir.errors import IllTyped, Unsupported
-from verify.ir.program import Module, Placed
+from verify.ir.program import Module, Operation, Placed
 from verify.ir.text.printer import print_module
 from verify.ir.text.syntax import OpTable
 from verify.semantics.definition import OpDef
+from verify.tools.excerpts import rewritten
 from verify.tools.jobs import LAVAPIPE, RUNNER, Calls, Rows
 from verify.tools.runner import running as runner
 from verify.tools.vulkan import running as vulkan
 
-STAND_IN = f"a stand-in on {RUNNER}"
+STAND_IN = "a stand-in"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,10 @@ class Record:
     lanes: Counter[str] = field(default_factory=Counter)
     disagreements: list[str] = field(default_factory=list)
     not_run: list[str] = field(default_factory=list)
+
+    @property
+    def ran_itself(self) -> bool:
+        return self.lanes.total() > self.lanes[STAND_IN]
 
     @property
     def agrees(self) -> bool:
@@ -77,11 +83,16 @@ def survey(trials: Sequence[Trial], table: OpTable[OpDef], rows: int) -> dict[st
             if not excused:
                 del pending[trial]
             lanes, difference = prediction.compare(outputs, slack)
-            record.lanes[oracle] += lanes
+            record.lanes[STAND_IN if trial.name in AT_A_FIXED_LENGTH else oracle] += lanes
             if difference:
-                text = print_module(Module((trial.placed.function,)), table)
+                text = _text(trial, table)
                 record.disagreements.append(f"{text}on {oracle}, {difference}")
     return records
+
+
+def _text(trial: Trial, table: OpTable[OpDef]) -> str:
+    version = max(each.until for each in table.ops[trial.name].spellings)
+    return print_module(Module((trial.placed.function,)), table, version)
 
 
 class _Question(NamedTuple):
@@ -92,12 +103,11 @@ class _Question(NamedTuple):
 
 
 def _question(oracle: str, trial: Trial, placed: Placed, prediction: Prediction) -> _Question:
-    excuses = [each for each in EXCUSES if each.oracle == oracle and trial.name in each.ops.split()]
-    for excuse in excuses:
-        prediction = prediction.without(
-            excuse.where(trial.placed.function.body.entry.ops[0], prediction)
-        )
-    slack = max((excuse.slack for excuse in excuses), default=0)
+    ours = (each for each in EXCUSES if each.oracle == oracle)
+    excuses = [(x, op) for x in ours for op in trial.placed.walk() if op.name in x.ops.split()]
+    for excuse, op in excuses:
+        prediction = prediction.without(excuse.where(op, prediction))
+    slack = max((excuse.slack for excuse, _ in excuses), default=0)
     job = prediction.call.job(placed, prediction.inputs)
     return _Question(job, prediction, slack, bool(excuses))
 
@@ -106,18 +116,36 @@ def _if_spirv(trial: Trial, table: OpTable[OpDef]) -> Placed | None:
     return trial.placed if trial.name.startswith("spirv.") else None
 
 
+def _if_among(names: Container[str]) -> Callable[[Trial, OpTable[OpDef]], Placed | None]:
+    return lambda trial, table: trial.placed if trial.name in names else None
+
+
 def _with_stand_in(trial: Trial, table: OpTable[OpDef]) -> Placed | None:
     if trial.name not in STAND_INS:
         return None
     name, attributes = STAND_INS[trial.name]
-    op, end = trial.placed.function.body.entry.ops
-    other = replace(op, name=name, attributes=table.ops[name].with_defaults(attributes))
-    return replace(trial.placed, function=trial.placed.function.with_ops((other, end)))
+
+    def other(op: Operation, parent: Operation | None) -> list[Operation]:
+        given = op.attributes if attributes is None else table.ops[name].with_defaults(attributes)
+        return [replace(op, name=name, attributes=given) if op.name == trial.name else op]
+
+    return replace(trial.placed, function=rewritten(trial.placed.function, other))
+
+
+def _on_either(jobs: Sequence[Calls], table: OpTable[OpDef]) -> list[Rows | str]:
+    """Stand-ins with buffers are SPIR-V's own."""
+    found: dict[int, Rows | str] = {}
+    for execute, with_buffers in ((runner.execute, False), (vulkan.execute, True)):
+        chosen = {n: job for n, job in enumerate(jobs) if bool(job.buffers) == with_buffers}
+        found.update(zip(chosen, execute(list(chosen.values()), table), strict=True))
+    return [found[number] for number in range(len(jobs))]
 
 
 _Execute = Callable[[Sequence[Calls], OpTable[OpDef]], list[Rows | str]]
 _ORACLES: list[tuple[str, _Execute, Callable[[Trial, OpTable[OpDef]], Placed | None]]] = [
+    (LAVAPIPE, newer.on_lavapipe, _if_among(newer.INSTRUCTIONS)),
     (LAVAPIPE, vulkan.execute, _if_spirv),
+    (RUNNER, newer.on_runner, _if_among(newer.THROUGH_IREE)),
     (RUNNER, runner.execute, lambda trial, table: trial.placed),
-    (STAND_IN, runner.execute, _with_stand_in),
+    (STAND_IN, _on_either, _with_stand_in),
 ]

@@ -67,6 +67,14 @@ def _wide_index(bits: Column, type: Type) -> Column:
     return (bits + np.uint64(2**31) >= 2**32) & (type == INDEX)
 
 
+def _extreme_index(op: Operation, prediction: Prediction) -> Column | bool:
+    def holds(bits: Column, type: Type) -> Column:
+        eighth = np.uint64(1 << prediction.call.index_width - 3)
+        return (bits // eighth % 8 - 1 < 6) & (type == INDEX)
+
+    return "ceildiv" in str(op.attributes) and _any_operand(holds)(op, prediction)
+
+
 EXCUSES = (
     Excuse(
         LAVAPIPE,
@@ -157,6 +165,12 @@ EXCUSES = (
     ),
     Excuse(
         RUNNER,
+        "affine.apply affine.min affine.max affine.if affine.for affine.parallel",
+        "--lower-affine negates the dividend of a ceildiv, which overflows at the lowest index",
+        _extreme_index,
+    ),
+    Excuse(
+        RUNNER,
         "scf.index_switch",
         "--convert-scf-to-cf cuts the index to 32 bits",
         _any_operand(_wide_index),
@@ -181,37 +195,48 @@ _LIKE_C = """acos acosh asin asinh atan atan2 atanh ceil cos cosh erf exp floor 
 _OPENCL = {
     **{name: f"math.{name}" for name in _LIKE_C.split()},
     **{"fabs": "math.absf", "pow": "math.powf", "rint": "math.roundeven", "s_abs": "math.absi"},
-    **{"fmod": "arith.remf", "clz": "math.ctlz", "ctz": "math.cttz"},
+    **{"pown": "math.fpowi", "fmod": "arith.remf", "clz": "math.ctlz", "ctz": "math.cttz"},
     **{f"f{end}": f"arith.{end}numf" for end in ("min", "max")},
     **{f"{sign}_{end}": f"arith.{end}{sign}i" for sign in "su" for end in ("min", "max")},
 }
 
-STAND_INS: dict[str, tuple[str, dict[str, str]]] = {
+STAND_INS: dict[str, tuple[str, dict[str, str] | None]] = {
     **{f"spirv.CL.{name}": (other, {}) for name, other in _OPENCL.items()},
-    "spirv.GL.Atan2": ("math.atan2", {}),
-    "spirv.GL.NMax": ("arith.maxnumf", {}),
-    "spirv.GL.NMin": ("arith.minnumf", {}),
-    "spirv.GL.Trunc": ("math.trunc", {}),
+    "spirv.AtomicCompareExchangeWeak": ("spirv.AtomicCompareExchange", None),
     "spirv.IsFinite": ("math.isfinite", {}),
     "spirv.Ordered": ("arith.cmpf", {"predicate": "ord"}),
     "spirv.Unordered": ("arith.cmpf", {"predicate": "uno"}),
 }
-"""For Kernel ops and those of LLVM 24, which no oracle runs: an op, and its attributes, that
-reaches the same C function or LLVM instruction. Its execution is the oracle, not our meaning of it.
+"""For Kernel ops, which no oracle runs: an op, and its attributes if they are others, that reaches
+the same C function or instruction. Its execution is the oracle, not our meaning of it.
 """
 
+AT_A_FIXED_LENGTH = ("vector.scalable.extract", "vector.scalable.insert")
+"""The runner gets a strided slice in their place, so that is a stand-in too."""
+
+
+def _each(reason: str, names: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), reason)
+
+
 WITHOUT_ORACLE = {
-    "builtin.unrealized_conversion_cast": "it has no code to run",
-    "gpu.return": "it needs a GPU launch; its meaning is that of func.return",
-    "math.clampf": "mlir-opt-22 only expands it, and with the two bounds exchanged",
-    "math.isinf": "mlir-opt-22 does not lower it to LLVM",
-    "math.isnormal": "mlir-opt-22 does not lower it to LLVM",
-    "spirv.EXT.ConstantCompositeReplicate": "it is newer than lavapipe and spirv-val",
-    "spirv.Undef": "any result is right",
-    "ub.poison": "any result is right",
-    **dict.fromkeys(("tensor.gather", "tensor.scatter"), "mlir-opt-22 does not lower it to LLVM"),
-    **dict.fromkeys(
-        ("vector.vscale", "vector.scalable.extract", "vector.scalable.insert"),
-        "it needs a processor with scalable vectors",
+    **_each("it has no code to run", "builtin.unrealized_conversion_cast"),
+    **_each("any result is right", "spirv.Undef ub.poison"),
+    **_each("reaching it is undefined", "spirv.Unreachable ub.unreachable"),
+    **_each("mlir-opt-22 only expands it, and with the two bounds exchanged", "math.clampf"),
+    **_each(
+        "neither mlir-opt-22 nor iree-opt lowers it to LLVM",
+        "arith.flush_denormals",
     ),
+    **_each(
+        "mlir-opt-22 does not lower it to LLVM",
+        "math.isinf math.isnormal tensor.gather tensor.scatter",
+    ),
+    **_each("it is newer than lavapipe and spirv-val", "spirv.EXT.ConstantCompositeReplicate"),
+    **_each(
+        "it is for Kernel alone, and no op that runs does the same",
+        """spirv.CL.exp10 spirv.CL.fclamp spirv.CL.s_clamp spirv.CL.u_clamp spirv.IsNormal
+        spirv.GenericCastToPtr spirv.PtrCastToGeneric spirv.InBoundsPtrAccessChain""",
+    ),
+    **_each("it needs a processor with scalable vectors", "vector.vscale"),
 }

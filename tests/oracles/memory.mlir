@@ -44,3 +44,9 @@ func.func @shared(%t: tensor<6xi16>, %u: tensor<2xi16>, %n: index) -> tensor<6xi
   }
   return %r : tensor<6xi16>
 }
+
+func.func @aligned(%m: memref<4xi32>, %i: index) -> i32 attributes {tries = "memref.assume_alignment_only"} {
+  memref.assume_alignment %m, 16 : memref<4xi32>
+  %x = memref.load %m[%i] : memref<4xi32>
+  return %x : i32
+}

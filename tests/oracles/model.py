@@ -116,7 +116,7 @@ def predict(placed: Placed, table: OpTable[OpDef], index_width: int, rows: int) 
 
     bits = [lane.bits for _, lane in results]
     # All NaNs are equal.
-    choices = [c for c in m.choices.guesses if not c.params[0].startswith("nan:")]
+    choices = [c for c in m.choices.guesses if "nan:" not in c.params[0]]
     allowed = [columns(bits, chosen) for chosen in _ways_to_choose(choices, len(kept))]
     poison = columns([lane.poison for _, lane in results], {})
     defined = [(p == 0) & (not x.undefined) for p, (_, x) in zip(poison, results, strict=True)]

@@ -59,4 +59,67 @@ spirv.module Logical GLSL450 {
     spirv.Store "Function" %p, %new : vector<4xi32>
     spirv.Return
   }
+
+  spirv.func @atomic_load(%p: !word) -> i32 "None" attributes {tries = "spirv.AtomicLoad"} {
+    %x = spirv.AtomicLoad <Device> <None> %p : !word
+    spirv.ReturnValue %x : i32
+  }
+
+  spirv.func @atomic_store(%p: !word, %x: i32) "None" attributes {tries = "spirv.AtomicStore"} {
+    spirv.AtomicStore <Device> <None> %p, %x : !word
+    spirv.Return
+  }
+
+  spirv.func @weak(%p: !word, %new: i32, %expected: i32) -> i32 "None" attributes {tries = "spirv.AtomicCompareExchangeWeak"} {
+    %old = spirv.AtomicCompareExchangeWeak <Device> <None> <None> %p, %new, %expected : !word
+    spirv.ReturnValue %old : i32
+  }
+
+  spirv.func @stepped(%m: !words, %i: i32, %j: i32, %x: i32) "None" attributes {tries = "spirv.PtrAccessChain"} {
+    %0 = spirv.Constant 0 : i32
+    %p = spirv.AccessChain %m[%0, %i] : !words, i32, i32 -> !word
+    %q = spirv.PtrAccessChain %p[%j] : !word, i32 -> !word
+    spirv.Store "StorageBuffer" %q, %x : i32
+    spirv.Return
+  }
+
+  // The carried values swap, and the loop may be left from its body.
+  spirv.func @loop(%m: !words, %n: i32, %a: i32, %b: i32) "None"
+      attributes {tries = "spirv.mlir.loop spirv.Branch spirv.BranchConditional"} {
+    %0 = spirv.Constant 0 : i32
+    %1 = spirv.Constant 1 : i32
+    spirv.mlir.loop {
+      spirv.Branch ^header(%0, %a, %b : i32, i32, i32)
+    ^header(%i: i32, %x: i32, %y: i32):
+      %more = spirv.SLessThan %i, %n : i32
+      spirv.BranchConditional %more, ^body, ^merge
+    ^body:
+      %p = spirv.AccessChain %m[%0, %i] : !words, i32, i32 -> !word
+      %old = spirv.Load "StorageBuffer" %p : i32
+      spirv.Store "StorageBuffer" %p, %x : i32
+      %found = spirv.IEqual %old, %y : i32
+      spirv.BranchConditional %found, ^merge, ^continue
+    ^continue:
+      %next = spirv.IAdd %i, %1 : i32
+      spirv.Branch ^header(%next, %y, %x : i32, i32, i32)
+    ^merge:
+      spirv.mlir.merge
+    }
+    spirv.Return
+  }
+
+  spirv.func @switch(%p: !word, %k: i32, %a: i32, %b: i32) "None" attributes {tries = "spirv.Switch"} {
+    spirv.mlir.selection {
+      spirv.Switch %k : i32, [default: ^other, 1: ^one, -2: ^merge, 3: ^merge]
+    ^other:
+      spirv.Store "StorageBuffer" %p, %a : i32
+      spirv.Branch ^merge
+    ^one:
+      spirv.Store "StorageBuffer" %p, %b : i32
+      spirv.Branch ^merge
+    ^merge:
+      spirv.mlir.merge
+    }
+    spirv.Return
+  }
 }

@@ -128,12 +128,9 @@ class _Adapter:
         """Regions have rules on what stands in them, and `affine` on where an index comes from."""
         if isinstance(operand.type, MemRefType | PointerType | ArrayType | StructType):
             return False
-        if not parent:
-            return op.name not in _NEED_CONSTANTS and not (
-                self.has_affine and operand.type == INDEX
-            )
-        is_free = parent.dialect in ("scf", "affine") and op.dialect in _FOLDING
-        return is_free and not (self.has_affine and operand.type == INDEX)
+        if op.name in _NEED_CONSTANTS or (self.has_affine and operand.type == INDEX):
+            return False
+        return not parent or (parent.dialect in ("scf", "affine") and op.dialect in _FOLDING)
 
     def hidden(self, value: Value) -> Operation:
         """A call that gives the value back, so that no folder sees what it is."""

@@ -18,6 +18,7 @@ _STAGE = vk.VK_SHADER_STAGE_COMPUTE_BIT
 _MAPPED = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
 _OP_CAPABILITY = 2 << 16 | 17
 
+_DOTS, _FLOAT_ATOMICS = "VK_KHR_shader_integer_dot_product", "VK_EXT_shader_atomic_float"
 _FEATURES = {
     9: ("1.2", "shaderFloat16"),
     10: ("1.0", "shaderFloat64"),
@@ -29,7 +30,8 @@ _FEATURES = {
     4441: ("1.1", "variablePointersStorageBuffer"),
     4442: ("1.1", "variablePointers"),
     4448: ("1.2", "storageBuffer8BitAccess"),
-    6019: ("dot", "shaderIntegerDotProduct"),
+    6019: (_DOTS, "shaderIntegerDotProduct"),
+    6033: (_FLOAT_ATOMICS, "shaderBufferFloat32AtomicAdd"),
 }
 """By the number of a SPIR-V capability: what brought the feature that it needs, and that."""
 
@@ -58,13 +60,16 @@ class Device:
             return {name: True for since, name in needed if since == origin}
 
         # A structure does not keep those that it points to alive.
-        dot = vk.VkPhysicalDeviceShaderIntegerDotProductFeatures(**features("dot"))
-        newer = vk.VkPhysicalDeviceVulkan12Features(pNext=dot, **features("1.2"))
+        atomics = vk.VkPhysicalDeviceShaderAtomicFloatFeaturesEXT(**features(_FLOAT_ATOMICS))
+        dot = vk.VkPhysicalDeviceShaderIntegerDotProductFeatures(pNext=atomics, **features(_DOTS))
+        newer = vk.VkPhysicalDeviceVulkan12Features(
+            pNext=dot, scalarBlockLayout=True, **features("1.2")
+        )
         older = vk.VkPhysicalDeviceVulkan11Features(pNext=newer, **features("1.1"))
         creation = vk.VkDeviceCreateInfo(
             pNext=older,
             pQueueCreateInfos=[vk.VkDeviceQueueCreateInfo(pQueuePriorities=[1.0])],
-            ppEnabledExtensionNames=["VK_KHR_shader_integer_dot_product"] * len(features("dot")),
+            ppEnabledExtensionNames=list(filter(features, (_DOTS, _FLOAT_ATOMICS))),
             pEnabledFeatures=vk.VkPhysicalDeviceFeatures(**features("1.0")),
         )
         self.device = vk.vkCreateDevice(self.physical, creation, None)

@@ -22,11 +22,15 @@ _WITH_DOTS = "DotProduct DotProductInputAll DotProductInput4x8Bit DotProductInpu
 def requirements(excerpt: Excerpt) -> str:
     """The device is opened with the features that these capabilities need."""
     capabilities, extensions = _ALWAYS.split(), []
+    names = {op.name for each in excerpt.functions for op in each.walk()}
     if any(isinstance(x, PointerType) for each in excerpt.functions for x in each.types):
         capabilities += _WITH_POINTERS.split()
-    if any("Dot" in op.name for each in excerpt.functions for op in each.walk()):
+    if any("Dot" in name for name in names):
         capabilities += _WITH_DOTS.split()
         extensions.append("SPV_KHR_integer_dot_product")
+    if "spirv.EXT.AtomicFAdd" in names:
+        capabilities.append("AtomicFloat32AddEXT")
+        extensions.append("SPV_EXT_shader_atomic_float_add")
     return f"#spirv.vce<v1.5, [{', '.join(capabilities)}], [{', '.join(extensions)}]>"
 
 

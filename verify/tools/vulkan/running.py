@@ -46,29 +46,27 @@ def require_device() -> None:
 
 def execute(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[Rows | str]:
     """The jobs' functions hold SPIR-V ops alone."""
-    binaries = then(valid_binaries, [_written(job, table) for job in jobs])
+    return run_binaries(jobs, binaries_of(jobs, table))
+
+
+def binaries_of(jobs: Sequence[Calls], table: OpTable[OpSyntax]) -> list[bytes | str]:
+    texts: dict[int, str] = {}
+    found: dict[int, bytes | str] = {}
+    for number, job in enumerate(jobs):
+        try:
+            texts[number] = shader(job, table)
+        except (Unspellable, Unsupported) as missing:
+            found[number] = f"Vulkan cannot run {missing}"
+    refusal = f"mlir-translate-{DEFAULT_VERSION} cannot serialize it"
+    for number, binary in zip(texts, serialize(list(texts.values())), strict=True):
+        found[number] = f"{refusal}: {binary}" if isinstance(binary, str) else binary
+    return [found[number] for number in range(len(jobs))]
+
+
+def run_binaries(jobs: Sequence[Calls], binaries: Sequence[bytes | str]) -> list[Rows | str]:
     pairs = zip(jobs, binaries, strict=True)
     ends = then(dispatch, [x if isinstance(x, str) else _dispatch_of(job, x) for job, x in pairs])
     return [x if isinstance(x, str) else _rows(job, x) for job, x in zip(jobs, ends, strict=True)]
-
-
-def _written(job: Calls, table: OpTable[OpSyntax]) -> bytes | str:
-    try:
-        return shader(job, table).encode()
-    except (Unspellable, Unsupported) as missing:
-        return f"Vulkan cannot run {missing}"
-
-
-def valid_binaries(modules: Sequence[bytes]) -> list[bytes | str]:
-    """What a driver does with an invalid shader is no evidence of anything."""
-
-    def checked(binary: bytes | str) -> bytes | str:
-        if isinstance(binary, str):
-            return f"mlir-translate-{DEFAULT_VERSION} cannot serialize it: {binary}"
-        objection = complaint(binary, "--target-env", "vulkan1.2", "--scalar-block-layout")
-        return f"it is not valid for Vulkan ({objection})" if objection else binary
-
-    return list(map(checked, serialize([text.decode() for text in modules])))
 
 
 def _dispatch_of(job: Calls, binary: bytes) -> Dispatch:
@@ -107,7 +105,13 @@ def dispatch(dispatches: Sequence[Dispatch]) -> list[list[list[bytes]] | str]:
             f"lavapipe failed: {failure(done)}" if done.status != 0 else pickle.loads(done.stdout)
         )
 
-    return in_batches(attempt, dispatches)
+    return then(lambda valid: in_batches(attempt, valid), list(map(_if_valid, dispatches)))
+
+
+def _if_valid(each: Dispatch) -> Dispatch | str:
+    """What a driver does with an invalid shader is no evidence of anything."""
+    objection = complaint(each.binary, "--target-env", "vulkan1.2", "--scalar-block-layout")
+    return f"it is not valid for Vulkan ({objection})" if objection else each
 
 
 def _child(dispatches: Sequence[Dispatch]) -> Finished:
