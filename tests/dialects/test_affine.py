@@ -5,7 +5,8 @@ from itertools import product
 from random import Random
 
 import pytest
-from support.helpers import decide, first_function, installed, mlir_opt
+from oracles.comparison import assert_agree
+from support.helpers import decide, first_function, mlir_opt
 
 import verify
 from verify.dialects.table import standard_table
@@ -16,8 +17,6 @@ from verify.semantics.lanes import Lane
 from verify.semantics.machine import Machine
 from verify.semantics.unmodelled import unmodelled
 from verify.terms.term import TRUE, const
-from verify.tools.jobs import Calls
-from verify.tools.runner.running import execute
 
 TABLE = standard_table()
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
@@ -101,16 +100,7 @@ def model(placed, row):
 
 
 def test_the_meanings_agree_with_the_runner():
-    installed("mlir-runner-22")
-    rows = [[x % 2**64 for x in row] for row in product((-7, -4, -1, 0, 1, 2, 6), (-2, 0, 1, 2, 5))]
-    jobs, expected = [], []
-    for placed in map(first_function, OLD + NEW):
-        defined = [(row, bits) for row in rows if (bits := model(placed, row)) is not None]
-        assert len(defined) > 10
-        jobs.append(Calls(placed, [row for row, _ in defined], 64))
-        expected.append([[bits] for _, bits in defined])
-    for text, ran, ours in zip(OLD + NEW, execute(jobs, TABLE), expected, strict=True):
-        assert ran == ours, text
+    assert_agree(map(first_function, OLD + NEW))
 
 
 @pytest.mark.parametrize("version", [13, 16, 19, 22, 24])

@@ -1,21 +1,17 @@
 """`linalg` means what its loops do, in each version's syntax."""
 
-import random
 import subprocess
-from itertools import product
 
 import pytest
+from oracles.comparison import assert_agree
 from support.buffer_pairs import function, verdict
-from support.helpers import SPELLINGS, first_function, installed, mlir_opt
+from support.helpers import SPELLINGS, first_function, mlir_opt
 
 import verify
 from strategies.generation import generate
 from verify.dialects.table import standard_table
-from verify.execution.execute import execute
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
-from verify.tools.jobs import Calls
-from verify.tools.runner import running as runner
 
 
 def generic(maps, kinds, groups, body, loops="i"):
@@ -133,32 +129,4 @@ def test_ill_typed(maps, cause):
 
 
 def test_the_runner_agrees():
-    """Each buffer is filled from a constant, and every element of it is returned."""
-    installed("mlir-runner-22")
-    draw, programs = random.Random(0), []
-    for source in (CONVOLUTION, NAMED, TRANSPOSED_CAST):
-        callee = source.replace("@f", "@g")
-        lines, names, types, results = [], [], [], []
-        for number, argument in enumerate(first_function(source).function.arguments):
-            name, type = f"%v{number}", argument.type
-            names, types = [*names, name], [*types, str(type)]
-            if not hasattr(type, "shape"):
-                lines.append(f"{name} = arith.constant {draw.randrange(-99, 99)} : {type}")
-                continue
-            lines.append(f"{name} = memref.alloca() : {type}")
-            for index in product(*map(range, type.shape)):
-                value, place = f"%e{len(lines)}", ", ".join(f"%c{i}" for i in index)
-                lines.append(f"{value} = arith.constant {draw.randrange(-99, 99)} : {type.element}")
-                lines.append(f"memref.store {value}, {name}[{place}] : {type}")
-                results.append((f"memref.load {name}[{place}] : {type}", type.element))
-        lines.append(f"func.call @g({', '.join(names)}) : ({', '.join(types)}) -> ()")
-        lines += [f"%r{number} = {load}" for number, (load, _) in enumerate(results)]
-        returned = ", ".join(f"%r{number}" for number in range(len(results)))
-        lines.append(f"return {returned} : {', '.join(str(type) for _, type in results)}")
-        programs.append(first_function(function("%unused: i32", ";".join(lines), callee)))
-    ran = runner.execute([Calls(program, [[0]]) for program in programs], standard_table())
-    for program, rows in zip(programs, ran, strict=True):
-        ours = zip(
-            execute(program, [0], standard_table()), program.function.result_types, strict=True
-        )
-        assert [[value % 2**type.width for value, type in ours]] == rows
+    assert_agree(map(first_function, (CONVOLUTION, NAMED, TRANSPOSED_CAST)))

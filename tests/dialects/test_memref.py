@@ -4,15 +4,13 @@ import random
 
 import numpy as np
 import pytest
+from oracles.comparison import assert_agree
 from support.buffer_pairs import function, verdict
-from support.helpers import decide, first_function, installed, mlir_opt
+from support.helpers import decide, first_function, mlir_opt
 
 import verify
 from verify.dialects.memref.atomics import RmwKind
 from verify.dialects.table import standard_table
-from verify.execution.execute import execute
-from verify.tools.jobs import Calls
-from verify.tools.runner import running as runner
 
 TABLE = standard_table()
 BASE = np.arange(96, dtype=np.int8)  # A stride in bytes is then one in elements.
@@ -101,12 +99,7 @@ def random_program(seed):
 
 
 def test_views_copies_and_atomics_agree_with_the_runner():
-    installed("mlir-runner-22")
-    programs, x = list(map(random_program, range(16))), 0xFFFF0F35
-    ran = runner.execute([Calls(program, [[x]]) for program in programs], TABLE)
-    for program, rows in zip(programs, ran, strict=True):
-        ours = execute(program, [x], TABLE)
-        assert [[ours[0] % 2**32, ours[1] % 2**32, ours[2] % 2**8]] == rows
+    assert_agree(map(random_program, range(16)), rows=4)
 
 
 def test_run_gives_the_buffers_after_the_results():

@@ -1,13 +1,14 @@
 """Checking the meaning of each op against programs that we did not write."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from oracles import newer
 from oracles.exceptions import AT_A_FIXED_LENGTH, EXCUSES, STAND_INS
 from oracles.model import Prediction, predict
+from verify.dialects.table import standard_table
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Module, Operation, Placed
 from verify.ir.text.printer import print_module
@@ -149,3 +150,13 @@ _ORACLES: list[tuple[str, _Execute, Callable[[Trial, OpTable[OpDef]], Placed | N
     (RUNNER, runner.execute, lambda trial, table: trial.placed),
     (STAND_IN, _on_either, _with_stand_in),
 ]
+
+
+def assert_agree(functions: Iterable[Placed], rows: int = 32) -> None:
+    """Each function runs for real, and as its ops' meanings say."""
+    table = standard_table()
+    trials = [Trial("func.return", placed, is_implicit=True) for placed in functions]
+    record = survey(trials, table, rows)["func.return"]
+    assert not record.disagreements, record.disagreements[0]
+    assert not record.not_run, record.not_run[0]
+    assert record.agrees

@@ -98,7 +98,8 @@ EXCUSES = (
     ),
     Excuse(
         LAVAPIPE,
-        "spirv.GL.Asin spirv.GL.Acos spirv.GL.Atan spirv.GL.Exp spirv.GL.Sinh spirv.GL.Cosh",
+        "spirv.GL.Asin spirv.GL.Acos spirv.GL.Atan spirv.GL.Atan2 spirv.GL.Exp spirv.GL.Sinh "
+        "spirv.GL.Cosh",
         "they are short polynomials",
         slack=2**-11,
     ),
@@ -107,6 +108,12 @@ EXCUSES = (
         "spirv.GL.Sinh spirv.GL.Cosh",
         "the exponential overflows before it is halved, in f16 from 11.1",
         _beyond(11),
+    ),
+    Excuse(
+        LAVAPIPE,
+        "spirv.GL.Atan2",
+        "it takes a reciprocal, which overflows or vanishes at the ends of the range",
+        _any_operand(lambda x, type: ~((abs(x) >= 2.0**-10) & (abs(x) <= 2.0**10))),
     ),
     Excuse(
         LAVAPIPE,
@@ -129,7 +136,7 @@ EXCUSES = (
     ),
     Excuse(
         LAVAPIPE,
-        "spirv.GL.Round spirv.GL.RoundEven",
+        "spirv.GL.Round spirv.GL.RoundEven spirv.GL.Trunc",
         "an f64 is rounded wrongly: 1.5 gives 1, and a zero loses its sign",
         lambda op, prediction: F64 in prediction.result_types,
     ),

@@ -115,7 +115,7 @@ def _lowered(writer: Writer, op: Operation, table: OpTable[OpDef]) -> str:
     parts = ", ".join(f"%part{n}" for n in range(len(types))) if types[1:] else returned.split()[0]
     listed = ", ".join(map(str, types))
     body = f"{body}scf.yield {parts} : {listed}".replace("%", "%new")
-    body = re.sub(r"%newarg(\d+)", lambda x: writer.names[function.arguments[int(x[1])]], body)
+    body = re.sub(r"%newarg(\d+)", lambda x: writer(function.arguments[int(x[1])]), body)
     # LLVM 22 has these intrinsics, but its dialect has no op for them.
     body = re.sub(r"llvm\.intr\.(m..imumnum)", r'llvm.call_intrinsic "llvm.\1"', body)
     return f"scf.execute_region -> ({listed}) {{\n{body}\n}}"

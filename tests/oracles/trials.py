@@ -19,6 +19,7 @@ from verify.tools.jobs import lanes_of
 
 _WITHIN = {
     "affine.yield": "affine.for",
+    "linalg.yield": "linalg.generic",
     "memref.alloca_scope.return": "memref.alloca_scope",
     "memref.atomic_yield": "memref.generic_atomic_rmw",
     "scf.condition": "scf.while",
@@ -71,7 +72,7 @@ def _is_scalable(placed: Placed) -> bool:
 
 def _is_plain(op: Operation) -> bool:
     """Whether it can be tried on its own, with any values as its operands."""
-    if op.regions or op.is_terminator or op.callee or op.dialect in ("affine", "gpu"):
+    if op.regions or op.is_terminator or op.callee or op.dialect in ("affine", "gpu", "linalg"):
         return False
     types = [*op.operand_types, *(result.type for result in op.results)]
     if any(isinstance(type, VectorType) and type.scalable for type in types):

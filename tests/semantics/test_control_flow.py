@@ -3,8 +3,9 @@
 from random import Random
 
 import pytest
+from oracles.comparison import assert_agree
 from support.control_programs import structured, unstructured
-from support.helpers import first_function, installed
+from support.helpers import first_function
 
 import verify
 from verify.dialects.table import standard_table
@@ -18,8 +19,6 @@ from verify.terms.kernels import column
 from verify.terms.numpy_backend import evaluate
 from verify.terms.samples import every_input
 from verify.terms.term import Term, any_of, concat, const, ite, variable
-from verify.tools.jobs import Calls
-from verify.tools.runner.running import execute
 
 TABLE = standard_table()
 INPUTS = [variable(name, 32) for name in "abc"]
@@ -39,16 +38,18 @@ def modelled(placed, rows, trips):
 
 @pytest.mark.parametrize("program", [structured, unstructured])
 def test_merged_paths_give_what_the_runner_does(program):
-    installed("mlir-runner-22")
+    assert_agree(first_function(program(seed)) for seed in range(12))
+
+
+@pytest.mark.parametrize("program", [structured, unstructured])
+def test_a_bound_changes_only_the_runs_that_it_cuts_off(program):
     draw = Random(0)
     rows = [[draw.getrandbits(32) for _ in INPUTS] for _ in range(64)]
-    functions = [first_function(program(seed)) for seed in range(12)]
     cut_off = 0
-    results = execute([Calls(placed, rows) for placed in functions], TABLE)
-    for placed, ran in zip(functions, results, strict=True):
-        assert modelled(placed, rows, 4) == ran
-        shallow = modelled(placed, rows, 1)
-        assert all(ours in (None, theirs) for ours, theirs in zip(shallow, ran, strict=True))
+    for placed in (first_function(program(seed)) for seed in range(12)):
+        deep, shallow = modelled(placed, rows, 4), modelled(placed, rows, 1)
+        assert None not in deep
+        assert all(ours in (None, theirs) for ours, theirs in zip(shallow, deep, strict=True))
         cut_off += shallow.count(None)
     assert cut_off
 
