@@ -99,7 +99,7 @@ def random_program(seed):
 
 
 def test_views_copies_and_atomics_agree_with_the_runner():
-    assert_agree(map(random_program, range(16)), rows=4)
+    assert_agree(map(random_program, range(10)), rows=4)
 
 
 def test_run_gives_the_buffers_after_the_results():

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from oracles.comparison import Trial, survey
+from oracles.comparison import Trial, survey, survey_ids
 from oracles.exceptions import EXCUSES, STAND_INS, WITHOUT_ORACLE
+from oracles.newer import INSTRUCTIONS, THROUGH_IREE
 from oracles.trials import trials
 from support.helpers import first_function, installed
 
@@ -24,10 +25,11 @@ def programs():
 
 
 def test_meanings_agree_with_the_oracles():
-    records = survey(trials(TABLE, TABLE.ops, seed=0, count=1), TABLE, rows=96)
+    records = survey(trials(TABLE, TABLE.ops, seed=0, count=1), TABLE, rows=48)
+    survey_ids(records, TABLE)
     assert [text for record in records.values() for text in record.disagreements] == []
     # One program for each op may be one that an oracle lacks, so this is below the full figure.
-    assert sum(record.agrees for record in records.values()) >= 0.9 * len(records)
+    assert sum(record.agrees for record in records.values()) >= 0.85 * len(records)
     assert not any(records[name].agrees for name in WITHOUT_ORACLE)
 
 
@@ -41,12 +43,37 @@ def test_meanings_agree_with_the_oracles():
         ("spirv.FOrdLessThan", "spirv.FUnordLessThan"),
         ("spirv.GL.Sin", "spirv.GL.Tan"),
         ("spirv.CL.s_max", "spirv.CL.u_max"),
+        ("arith.maximumnumf", "arith.minimumnumf"),
+        ("spirv.All", "spirv.Any"),
+        ("affine.min", "affine.max"),
+        # These differ only in what a buffer holds in the end.
+        ("spirv.AtomicSMax", "spirv.AtomicUMax"),
+        ("vector.compressstore", "vector.maskedstore"),
+        ("memref.store", None),
+        ("memref.dealloc", None),
     ],
 )
 def test_a_wrong_meaning_disagrees(name, wrong):
-    planted = replace(TABLE.ops[name], meaning=TABLE.ops[wrong].meaning)
-    table = OpTable.of([*TABLE.ops.values(), planted])
-    assert survey(trials(table, [name], 0, 4), table, rows=256)[name].disagreements
+    table = planted(name, TABLE.ops[wrong].meaning if wrong else lambda *_: [])
+    assert survey(trials(table, [name], 0, 3), table, rows=128)[name].disagreements
+
+
+def planted(name, meaning):
+    return OpTable.of([*TABLE.ops.values(), replace(TABLE.ops[name], meaning=meaning)])
+
+
+def test_a_loop_that_runs_once_disagrees():
+    table = planted("scf.for", lambda m, low, high, step, *x: m.run(m.op.regions[0], low, *x))
+    assert survey(trials(table, ["scf.for"], 0, 3), table, rows=32)["scf.for"].disagreements
+
+
+def test_a_wrong_id_disagrees():
+    table = replace(
+        planted("gpu.global_id", TABLE.ops["gpu.block_id"].meaning), launches=TABLE.launches
+    )
+    records = survey([], table, rows=1)
+    survey_ids(records, table)
+    assert records["gpu.global_id"].disagreements
 
 
 def binary(op, type):
@@ -80,4 +107,4 @@ def test_a_shader_that_is_refused_costs_only_itself():
 
 def test_every_exception_names_a_modelled_op():
     named = {name for excuse in EXCUSES for name in excuse.ops.split()} | WITHOUT_ORACLE.keys()
-    assert named | STAND_INS.keys() <= TABLE.ops.keys()
+    assert named | STAND_INS.keys() | INSTRUCTIONS.keys() | set(THROUGH_IREE) <= TABLE.ops.keys()

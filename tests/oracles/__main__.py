@@ -8,7 +8,7 @@ import argparse
 import sys
 from collections import Counter
 
-from oracles.comparison import survey
+from oracles.comparison import survey, survey_ids
 from oracles.exceptions import EXCUSES, WITHOUT_ORACLE
 from oracles.trials import trials
 from verify.dialects.table import standard_table
@@ -35,7 +35,9 @@ def main() -> int:
         parser.error(str(missing))
 
     chosen = trials(table, names, options.seed, options.programs)
-    records = {name: each for name, each in survey(chosen, table, ROWS).items() if name in names}
+    records = survey(chosen, table, ROWS)
+    survey_ids(records, table)
+    records = {name: records[name] for name in names}
     agreeing = {name: each for name, each in records.items() if each.agrees}
     lanes = sum(each.lanes.total() for each in records.values())
     real = sum(each.ran_itself for each in agreeing.values())

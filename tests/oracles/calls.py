@@ -14,6 +14,7 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import I1, I8, INDEX, Type, lane_types
 from verify.refinement import observed, signature
 from verify.semantics import carriers, fills, storage
+from verify.semantics.bound import Bound
 from verify.semantics.budget import Budget
 from verify.semantics.definition import OpDef
 from verify.semantics.exact import Exact
@@ -39,7 +40,9 @@ class Call:
         self, placed: Placed, table: OpTable[OpDef], index_width: int, assumed: frozenset[str]
     ) -> None:
         self.placed, self.index_width = placed, index_width
-        m = self.machine = Machine(Setup(index_width, assumed, open_choices=True), rival=Machine())
+        m = self.machine = Machine(
+            Setup(index_width, assumed, open_choices=True, bound=Bound(5)), rival=Machine()
+        )
         m.op = placed.function.body.entry.ops[-1]
         types = [value.type for value in placed.function.arguments]
         self.arguments = signature.arguments_of(types, m)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from oracles import newer
+from oracles import ids, newer
 from oracles.exceptions import AT_A_FIXED_LENGTH, EXCUSES, STAND_INS
 from oracles.model import Prediction, predict
 from verify.dialects.table import standard_table
@@ -89,6 +89,14 @@ def survey(trials: Sequence[Trial], table: OpTable[OpDef], rows: int) -> dict[st
                 text = _text(trial, table)
                 record.disagreements.append(f"{text}on {oracle}, {difference}")
     return records
+
+
+def survey_ids(records: dict[str, Record], table: OpTable[OpDef]) -> None:
+    """Adds what one dispatch of a whole grid shows."""
+    lanes, difference = ids.difference(table)
+    for name in ids.IDS + ids.LAUNCHING:
+        records[name].lanes[LAVAPIPE] += lanes // len(ids.IDS + ids.LAUNCHING)
+        records[name].disagreements += [difference] if difference else []
 
 
 def _text(trial: Trial, table: OpTable[OpDef]) -> str:

@@ -245,5 +245,17 @@ WITHOUT_ORACLE = {
         """spirv.CL.exp10 spirv.CL.fclamp spirv.CL.s_clamp spirv.CL.u_clamp spirv.IsNormal
         spirv.GenericCastToPtr spirv.PtrCastToGeneric spirv.InBoundsPtrAccessChain""",
     ),
+    **_each(
+        "the device chooses its subgroups, and the model allows any",
+        "gpu.lane_id gpu.subgroup_id gpu.subgroup_size gpu.num_subgroups",
+    ),
+    **_each(
+        "it is an input or a note to IREE's compiler, and has no code of its own",
+        """hal.interface.binding.subspan hal.interface.constant.load hal.interface.workgroup.id
+        hal.interface.workgroup.count hal.interface.workgroup.size util.assume.int
+        util.optimization_barrier iree_codegen.dispatch_config iree_codegen.workgroup_count_hint
+        iree_codegen.yield iree_tensor_ext.dispatch.workgroup_count_from_slice
+        iree_tensor_ext.dispatch.workload.ordinal""",
+    ),
     **_each("it needs a processor with scalable vectors", "vector.vscale"),
 }

@@ -21,6 +21,7 @@ from verify.tools.jobs import Rows, width_of
 TOLERANCE = {BF16: 2.0**-6, F16: 2.0**-9, F32: 2.0**-20, F64: 2.0**-46}
 """Relative and absolute, for functions such as `exp` and for ops that may round otherwise."""
 
+_ROWS_WITH_BUFFERS = 128  # Each is a dispatch of its own.
 _ASSUMED = frozenset(
     {"overflow-is-poison", "core-remainder", "reduction-order", "distinct-buffers"}
 )
@@ -105,6 +106,7 @@ def predict(placed: Placed, table: OpTable[OpDef], index_width: int, rows: int) 
     excluded = any_of([*(event.condition for event in events), *m.doubts])
     kept = np.flatnonzero(evaluate([excluded], samples)[0] == 0)
     kept = call.with_usual_sizes(kept, samples)
+    rows = min(rows, _ROWS_WITH_BUFFERS) if call.buffers else rows
     kept = kept[np.sort(np.random.default_rng(ROWS).permutation(len(kept))[:rows])]
     if not len(kept):
         raise Unsupported("a program that is undefined on every sample")

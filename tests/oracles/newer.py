@@ -87,7 +87,8 @@ def _patched(job: Calls, binary: bytes) -> bytes | str:
 def on_runner(jobs: Sequence[Calls], table: OpTable[OpDef]) -> list[Rows | str]:
     """With a table in which those ops are spelled as what iree-opt makes of them."""
     custom = Custom(lambda parser: None, lambda writer, op: _lowered(writer, op, table))
-    entries = (replace(table.ops[x], spellings=(Spelling(x, custom),)) for x in THROUGH_IREE)
+    spelling = Spelling("scf.execute_region", custom, borrowed=True)
+    entries = (replace(table.ops[name], spellings=(spelling,)) for name in THROUGH_IREE)
     return runner.execute(jobs, OpTable.of([*table.ops.values(), *entries]))
 
 
@@ -118,4 +119,4 @@ def _lowered(writer: Writer, op: Operation, table: OpTable[OpDef]) -> str:
     body = re.sub(r"%newarg(\d+)", lambda x: writer(function.arguments[int(x[1])]), body)
     # LLVM 22 has these intrinsics, but its dialect has no op for them.
     body = re.sub(r"llvm\.intr\.(m..imumnum)", r'llvm.call_intrinsic "llvm.\1"', body)
-    return f"scf.execute_region -> ({listed}) {{\n{body}\n}}"
+    return f"-> ({listed}) {{\n{body}\n}}"

@@ -34,7 +34,7 @@ def trials(table: OpTable[OpDef], names: Iterable[str], seed: int, count: int) -
     names = list(names)
     found = [each for each in _written(table) if each.name in names]
     for name in names:
-        if (drawn := _WITHIN.get(name, name)) in OPS:
+        if (drawn := _WITHIN.get(name, name)) in OPS and not name.startswith("gpu."):
             version = max(each.until for each in table.ops[drawn].spellings if not each.borrowed)
             cases = generate(seed, 3 * count, ops=[drawn], version=version)
             programs = [next(read(case.text, table).functions()) for case in cases]
@@ -72,7 +72,7 @@ def _is_scalable(placed: Placed) -> bool:
 
 def _is_plain(op: Operation) -> bool:
     """Whether it can be tried on its own, with any values as its operands."""
-    if op.regions or op.is_terminator or op.callee or op.dialect in ("affine", "gpu", "linalg"):
+    if op.regions or op.is_terminator or op.callee or op.dialect in ("affine", "linalg"):
         return False
     types = [*op.operand_types, *(result.type for result in op.results)]
     if any(isinstance(type, VectorType) and type.scalable for type in types):

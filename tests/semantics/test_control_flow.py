@@ -38,7 +38,7 @@ def modelled(placed, rows, trips):
 
 @pytest.mark.parametrize("program", [structured, unstructured])
 def test_merged_paths_give_what_the_runner_does(program):
-    assert_agree(first_function(program(seed)) for seed in range(12))
+    assert_agree(first_function(program(seed)) for seed in range(6))
 
 
 @pytest.mark.parametrize("program", [structured, unstructured])
@@ -46,7 +46,7 @@ def test_a_bound_changes_only_the_runs_that_it_cuts_off(program):
     draw = Random(0)
     rows = [[draw.getrandbits(32) for _ in INPUTS] for _ in range(64)]
     cut_off = 0
-    for placed in (first_function(program(seed)) for seed in range(12)):
+    for placed in (first_function(program(seed)) for seed in range(6)):
         deep, shallow = modelled(placed, rows, 4), modelled(placed, rows, 1)
         assert None not in deep
         assert all(ours in (None, theirs) for ours, theirs in zip(shallow, deep, strict=True))

@@ -6,6 +6,7 @@ from typing import Any
 
 from verify.dialects.vector.scalable import at_vscale
 from verify.execution.confirm_run import THROUGH_LLVM, Execution, NotRun
+from verify.execution.given_invocation import GivenInvocation
 from verify.execution.real_values import (
     RealBuffer,
     Sized,
@@ -21,16 +22,20 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import FloatType, TensorType, Type
 from verify.notices import warn
 from verify.refinement import references
+from verify.refinement.interface import delivery
 from verify.refinement.signature import Link, link
 from verify.refinement.tolerance import TOLERANCE
 from verify.semantics import carriers
 from verify.semantics.definition import OpDef
+from verify.semantics.launch import ALONG_AXES, Launch
 from verify.semantics.loops import ENDLESS
 from verify.semantics.machine import Machine, Setup
 from verify.semantics.recasts import is_reference
 from verify.tools.jobs import is_sized
 from verify.tools.process import ToolError
 from verify.tools.runner import running as runner
+
+_ANY_ONE = dict.fromkeys(ALONG_AXES)
 
 
 def require_oracles() -> None:
@@ -42,6 +47,10 @@ def confirm(
     source: Placed, target: Placed, witness: Witness, table: OpTable[OpDef]
 ) -> dict[str, str]:
     """A finding's `confirmation`: its `status`, and a sentence of `detail`."""
+    if witness.get("kind") == "launch":
+        return _status("not run", "the two launches differ as they are written")
+    if not witness.get("invocation", _ANY_ONE).keys() >= _ANY_ONE.keys():
+        return _status("not run", "the witness is of many invocations, and only one can be run")
     if not witness.get("index_width"):
         return _status("not run", "only a refutation has a witness to run")
     if scale := witness.get("vscale"):
@@ -52,7 +61,7 @@ def confirm(
         ours.run(list(_source_arguments(ours, source, witness)))
         side, endless = "target", ENDLESS in witness["summary"]
         theirs = Execution(target, _machine(witness), table, _buffers(witness), may_not_end=endless)
-        theirs.run(list(_target_arguments(theirs, source, witness)))
+        theirs.run(_target_arguments(theirs, source, witness))
         judged = [_judge(each, witness, ours, theirs) for each in sightings(witness, ours, theirs)]
     except NotRun as reason:
         if side == "target" and runner.is_stop(str(reason)) and witness["kind"] != "value":
@@ -73,11 +82,11 @@ def _status(status: str, detail: str) -> dict[str, str]:
 
 
 def _machine(witness: Witness) -> Machine:
-    """It serves only to move bits between carriers."""
+    """It serves only to hand inputs in, and to move bits between carriers."""
     extension = "zero" if witness.get("extension") == "zero" else "sign"
-    return Machine(
-        Setup(witness["index_width"], frozenset({"clean-arguments"}), extension=extension)
-    )
+    setup = Setup(witness["index_width"], frozenset({"clean-arguments"}), extension=extension)
+    shown = witness.get("invocation")
+    return Machine(setup, invocation=GivenInvocation(Launch(), shown=shown) if shown else None)
 
 
 def _buffers(witness: Witness) -> list[RealBuffer]:
@@ -101,18 +110,25 @@ def _source_arguments(run: Execution, source: Placed, witness: Witness) -> Itera
         yield from from_row(m, bits, [type])
 
 
-def _target_arguments(run: Execution, source: Placed, witness: Witness) -> Iterator[Any]:
+def _target_arguments(run: Execution, source: Placed, witness: Witness) -> list[Any]:
+    """A kernel may take them in another order, or from its bindings."""
     m, given = run.machine, _source_arguments(run, source, witness)
+    m.op = run.placed.function.body.entry.ops[-1]
     ours, theirs = ([x.type for x in side.function.arguments] for side in (source, run.placed))
-    for value, relation in zip(given, link(ours, theirs, "arguments"), strict=True):
+    bound = delivery(source.function, run.placed) if m.invocation else None
+    recorded = [None] * len(ours) if bound else witness["target_arguments"]
+    values: list[Any] = []
+    links = link(ours, bound.carriers if bound else theirs, "arguments")
+    for value, relation in zip(given, links, strict=True):
         if is_reference(relation.type):
-            yield references.passed(m, value, relation.type, relation.carriers[0])
+            values.append(references.passed(m, value, relation.type, relation.carriers[0]))
         elif not isinstance(value, Sized) and not any(map(is_sized, relation.carriers)):
-            yield from _carried(m, value, relation, witness["target_arguments"])
+            values += _carried(m, value, relation, recorded)
         elif relation.carriers == (relation.type,):
-            yield value
+            values.append(value)
         else:
             raise Unsupported(f"{relation.carriers[0]} for {relation.type}")
+    return bound.deliver(m, values) if bound else values
 
 
 def _carried(m: Machine, value: Any, relation: Link, recorded: list[Any]) -> list[Any]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from verify.execution.real_values import RealBuffer, Sized, from_row, layout_in, to_row
-from verify.execution.stretches import RealStep, is_all_spirv, plan
+from verify.execution.real_values import RealBuffer, Sized, contents_of, from_row, layout_in, to_row
+from verify.execution.stretches import RealStep, is_all_spirv, is_foreign, plan
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation, Placed, Value
 from verify.ir.text.syntax import OpTable
@@ -59,7 +59,10 @@ class Execution:
         if any(isinstance(operand, Sized) for operand in operands):
             raise Unsupported(f"a cast of {op.operand_types[0]}")
         result = self.table.ops[op.name].meaning(self.machine, *operands)
-        return result if isinstance(result, list) else [result]
+        results = result if isinstance(result, list) else [result]
+        if is_foreign(op) and results and results != operands:
+            raise Unsupported(f"{op.name}, which no oracle knows")
+        return results
 
     def _execute(self, stretch: RealStep) -> list[Any]:
         job = self._job(Placed(stretch.function, self.placed.modules))
@@ -67,30 +70,32 @@ class Execution:
         if isinstance(rows, str):
             raise NotRun(rows)
         lanes, contents = job.split(rows[0])
-        for buffer, bits in zip(self.buffers, contents, strict=True):
+        for buffer, bits in zip(self.buffers, contents, strict=False):
             buffer.update(bits)
         return from_row(self.machine, lanes, stretch.function.result_types)
 
     def _job(self, placed: Placed) -> Calls:
-        row, layouts, allocations = [], [], [buffer.allocation for buffer in self.buffers]
+        """After the witness's buffers come those that the launch fills."""
+        allocations = [buffer.allocation for buffer in self.buffers]
+        contents = [buffer.bits for buffer in self.buffers]
+        named = {}
+        for op in (op for op in placed.walk() if op.references):
+            [value] = self._modelled(op)
+            [(_, allocation)] = value.buffer.options
+            if op.dialect == "spirv" and allocation.read_only and allocation not in allocations:
+                allocations.append(allocation)
+                contents.append(contents_of(self.machine, allocation))
+            if allocation in allocations:
+                named[op.references[0]] = allocations.index(allocation)
+        row, layouts = [], []
         for argument in placed.function.arguments:
             if is_reference(argument.type):
                 layouts.append(layout_in(allocations, self.values[argument], {}))
             else:
                 row += to_row(self.values[argument], argument.type)
-        named = {
-            op.references[0]: self._modelled(op)[0].buffer.options[0][1]
-            for op in placed.walk()
-            if op.references
-        }
-        return Calls(
-            placed,
-            [row + [buffer.bits for buffer in self.buffers]],
-            self.machine.setup.index_width,
-            [buffer.length for buffer in self.buffers],
-            layouts,
-            {name: allocations.index(x) for name, x in named.items() if x in allocations},
-        )
+        lengths = [allocation.size.constant for allocation in allocations]
+        width = self.machine.setup.index_width
+        return Calls(placed, [row + contents], width, lengths, layouts, named)
 
     def _on_spirv(self, job: Calls) -> Rows | str:
         """MLIR emits pointers and branches that Vulkan forbids. Those go through LLVM."""

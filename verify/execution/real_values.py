@@ -27,7 +27,7 @@ from verify.semantics.buffers import Buffer
 from verify.semantics.exact import Exact
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
-from verify.semantics.memory import Allocation, Lifetime
+from verify.semantics.memory import Allocation, Initial, Lifetime
 from verify.semantics.pointers import Pointer
 from verify.semantics.recasts import Reference
 from verify.semantics.views import View
@@ -97,7 +97,7 @@ def _scalar(name: str, index_width: int) -> IntType | FloatType:
 
 
 class RealBuffer:
-    """One of a witness's buffers. The model's `allocation` only tells what refers to it."""
+    """One of a witness's buffers. Through `allocation` the model refers to it."""
 
     def __init__(self, shown: Shown, index_width: int) -> None:
         self.name: str = shown["name"]
@@ -106,7 +106,8 @@ class RealBuffer:
         self.length: int = shown["length"] * self.unit
         if self.length > _MAX_BITS:
             raise Unsupported(f"a buffer of over {_MAX_BITS >> 23} MB")
-        self.allocation = Allocation(Exact(self.length), Lifetime.ARGUMENT)
+        initial = Initial(self.unit, self._lane_at, is_function=True)
+        self.allocation = Allocation(Exact(self.length), Lifetime.ARGUMENT, initial)
         self.bits = sum(bits_of(x["before"]) << x["position"] * self.unit for x in shown["cells"])
         self.end = 0  # Or FREED, or OVERRUN.
 
@@ -119,6 +120,9 @@ class RealBuffer:
     def cell(self, position: int) -> int:
         return (self.bits >> position * self.unit) % (1 << self.unit)
 
+    def _lane_at(self, address: Exact) -> Lane:
+        return Lane(const(self.cell(address.constant // self.unit), self.unit))
+
     def argument(self, m: Machine, shown: Shown, type: Type) -> Reference:
         buffer = Buffer.of(self.allocation)
         if not isinstance(type, MemRefType):
@@ -128,16 +132,26 @@ class RealBuffer:
         return View(buffer, type.element, width, sizes, strides, Exact(shown["offset"]))
 
 
+def contents_of(m: Machine, allocation: Allocation) -> int:
+    """Of memory that the model fills, as it does a built-in."""
+    log, length = m.state.memory[allocation].log, allocation.size.constant
+    return values_at([allocation.read(log, Exact(), length, m.budget).bits], {})[0]
+
+
 def layout_in(
     allocations: Sequence[Allocation], value: Reference, inputs: Assignment
 ) -> BufferArgument:
     """Raises `Unsupported`."""
     found = [allocations.index(x) for _, x in value.buffer.options if x in allocations]
-    start = value.start if isinstance(value, View) else value.address
-    if len(found) != 1 or values_at([start.bits(64)], inputs) != [0]:
+    [start] = values_at(
+        [(value.start if isinstance(value, View) else value.address).bits(64)], inputs
+    )
+    if len(found) != 1 or (start and not isinstance(value, View)):
         raise Unsupported("a reference that is not to the start of a buffer")
     if not isinstance(value, View):
         return BufferArgument(found[0])
     places = values_at([each.bits(64) for each in (value.offset, *value.strides)], inputs)
     offset, *strides = (to_signed(bits, 64) for bits in places)
-    return BufferArgument(found[0], offset, tuple(values_at(value.sizes, inputs)), tuple(strides))
+    return BufferArgument(
+        found[0], offset, tuple(values_at(value.sizes, inputs)), tuple(strides), start
+    )

@@ -24,6 +24,7 @@ from verify.records import frozen
 
 RUNNER, LAVAPIPE = f"mlir-runner-{DEFAULT_VERSION}", "lavapipe"
 
+MARGIN = 256
 _MAX_LANES = 4096
 
 Rows = list[list[int]]
@@ -34,17 +35,15 @@ all the bits of each buffer as one number. A value that `is_sized` has its sizes
 FREED, OVERRUN = -1, -2
 """In place of the bits of a buffer that the call has freed, or has written past."""
 
-MARGIN = bytes([0x55]) * 256
-"""What follows the last word of a buffer, so that an access past its end shows."""
-
 
 class BufferArgument(NamedTuple):
-    """Where an argument lies in a buffer. A pointer is at its start."""
+    """Where an argument lies: a pointer at the buffer's start, and a memref from bit `start`."""
 
     buffer: int
     offset: int = 0
     sizes: tuple[int, ...] = ()
     strides: tuple[int, ...] = ()
+    start: int = 0
 
 
 @frozen
@@ -75,6 +74,11 @@ class Calls:
         """Its lanes and its buffers."""
         lanes = len(row) - len(self.buffers)
         return row[:lanes], row[lanes:]
+
+
+def margin(buffer: int) -> bytes:
+    """What follows the last word of a buffer, so that an access past its end shows."""
+    return bytes([0x55 + buffer % 8]) * MARGIN
 
 
 def is_sized(type: Type) -> bool:

@@ -54,7 +54,8 @@ class _EntryPoint(Streams):
         self.job, self.excerpt = job, excerpt
         self.declarations = [DECLARATIONS]
         self.freed = self.emit("llvm.mlir.addressof @freed : !llvm.ptr")
-        self.sizes = list(map(Native.bytes_for, natives(job), job.buffers))
+        self.natives = natives(job)
+        self.sizes = list(map(Native.bytes_for, self.natives, job.buffers))
         self.buffers = list(map(self.allocate, self.sizes))
 
     def text(self) -> str:
@@ -70,6 +71,9 @@ class _EntryPoint(Streams):
 
     def allocate(self, size: int) -> str:
         return self.emit(f"llvm.call @reserve({self.number(size)}) : (i64) -> !llvm.ptr")
+
+    def moved(self, address: str, distance: int) -> str:
+        return self.emit(f"llvm.getelementptr {address}[{distance}] : (!llvm.ptr) -> !llvm.ptr, i8")
 
     def each_buffer(self, function: str) -> None:
         for buffer, size in zip(self.buffers, self.sizes, strict=True):
@@ -94,9 +98,12 @@ class _EntryPoint(Streams):
         """What `free` is given is the buffer's byte in `@freed`."""
         axes = f", array<{len(type.shape)} x i64>" * 2 if type.shape else ""
         descriptor = f"!llvm.struct<(ptr, ptr, i64{axes})>"
-        mark = f"llvm.getelementptr {self.freed}[{layout.buffer}] : (!llvm.ptr) -> !llvm.ptr, i8"
-        fields = {"0": self.emit(mark), "1": self.buffers[layout.buffer]}
-        fields["2"] = self.number(layout.offset)
+        start = self.natives[layout.buffer].byte_at(layout.start)
+        fields = {
+            "0": self.moved(self.freed, layout.buffer),
+            "1": self.moved(self.buffers[layout.buffer], start),
+            "2": self.number(layout.offset),
+        }
         for field, numbers in ((3, layout.sizes), (4, layout.strides)):
             fields |= {f"{field}, {axis}": self.number(n) for axis, n in enumerate(numbers)}
         whole = self.emit(f"llvm.mlir.poison : {descriptor}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from verify.ir.errors import Unsupported
 from verify.ir.types import I1, INDEX, MemRefType, Type, VectorType
-from verify.tools.jobs import MARGIN, OVERRUN, Calls, lanes_of, width_of
+from verify.tools.jobs import MARGIN, Calls, lanes_of, width_of
 
 
 class Native(NamedTuple):
@@ -34,9 +34,14 @@ class Native(NamedTuple):
             origins += used + [packed] * (size - len(used))
         return Native() if origins == list(range(packed)) else Native(packed, tuple(origins))
 
+    def byte_at(self, bit: int) -> int:
+        if bit % self.packed:
+            raise Unsupported("a view that starts within an element")
+        return bit // self.packed * len(self.origins) // 8
+
     def bytes_for(self, length: int) -> int:
         """With the margin."""
-        return self._count(length) * len(self.origins) // 8 + len(MARGIN)
+        return self._count(length) * len(self.origins) // 8 + MARGIN
 
     def _count(self, length: int) -> int:
         """Up to the end of the last word, which a target may reach."""
@@ -46,15 +51,12 @@ class Native(NamedTuple):
         shape = self._count(length), self.packed
         data = contents.to_bytes(-(-prod(shape) // 8), "little")
         if self == Native():
-            return data + MARGIN
+            return data
         bits = np.unpackbits(np.frombuffer(data, np.uint8), count=prod(shape), bitorder="little")
         padded = np.pad(bits.reshape(shape), ((0, 0), (0, 1)))
-        return np.packbits(padded[:, self.origins], bitorder="little").tobytes() + MARGIN
+        return np.packbits(padded[:, self.origins], bitorder="little").tobytes()
 
     def gathered(self, data: bytes, length: int) -> int:
-        if not data.endswith(MARGIN):
-            return OVERRUN
-        data = data.removesuffix(MARGIN)
         if self != Native():
             bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
             padded = np.pad(bits.reshape(-1, len(self.origins)), ((0, 0), (0, 1)))

@@ -13,7 +13,18 @@ from verify.ir.errors import Unspellable, Unsupported
 from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable
 from verify.ir.types import MemRefType, TensorType, Type, VectorType
 from verify.tools.batches import failure, in_batches, joined, then
-from verify.tools.jobs import FREED, RUNNER, Calls, Rows, is_sized, lanes_of, width_of
+from verify.tools.jobs import (
+    FREED,
+    MARGIN,
+    OVERRUN,
+    RUNNER,
+    Calls,
+    Rows,
+    is_sized,
+    lanes_of,
+    margin,
+    width_of,
+)
 from verify.tools.mlir_opt.replies import MARKER
 from verify.tools.process import run
 from verify.tools.runner.harness import harness
@@ -155,13 +166,13 @@ def _run(programs: Sequence[_Program]) -> Sequence[Rows] | str:
 def _input(job: Calls) -> Iterator[bytes]:
     layouts = natives(job)
     for lanes, buffers in map(job.split, job.inputs):
-        for native, contents, length in zip(layouts, buffers, job.buffers, strict=True):
-            yield native.spread(contents, length)
+        for number, contents in enumerate(buffers):
+            yield layouts[number].spread(contents, job.buffers[number]) + margin(number)
         yield from (bits.to_bytes(SLOT, "little") for bits in lanes)
 
 
 def _output(job: Calls, stream: BytesIO) -> Rows:
-    layouts = list(zip(natives(job), job.buffers, strict=True))
+    layouts = natives(job)
 
     def lanes(widths: Sequence[int]) -> list[int]:
         return [int.from_bytes(stream.read(SLOT), "little") % (1 << n) for n in widths]
@@ -173,9 +184,14 @@ def _output(job: Calls, stream: BytesIO) -> Rows:
         count = min(prod(sizes), stream.getbuffer().nbytes // SLOT)  # A wrong size may be huge.
         return sizes + lanes([width_of(x, job.index_width) for x in lanes_of([type])] * count)
 
+    def contents(buffer: int) -> int:
+        native, length = layouts[buffer], job.buffers[buffer]
+        data = stream.read(native.bytes_for(length))
+        return native.gathered(data[:-MARGIN], length) if data.endswith(margin(buffer)) else OVERRUN
+
     def row() -> list[int]:
         results = [bits for type in job.placed.function.result_types for bits in value(type)]
-        buffers = [x.gathered(stream.read(x.bytes_for(length)), length) for x, length in layouts]
+        buffers = list(map(contents, range(len(layouts))))
         marked = zip(buffers, stream.read(len(buffers)), strict=True)
         return results + [FREED if is_freed else bits for bits, is_freed in marked]
 

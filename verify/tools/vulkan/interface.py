@@ -8,7 +8,7 @@ from verify.ir.types import ArrayType, PointerType, RuntimeArrayType, StructType
 from verify.tools.excerpts import Excerpt, globals_of
 from verify.tools.jobs import Calls, lanes_of, width_of
 
-_FIRST_BINDING = 2  # After those of the arguments and the results.
+FIRST_BINDING = 2  # After those of the arguments and the results.
 _STORAGE = "StorageBuffer"
 
 _ALWAYS = """Shader Int8 Int16 Int64 Float16 Float64 SignedZeroInfNanPreserve"""
@@ -66,7 +66,7 @@ class Interface:
 
     def declarations(self) -> str:
         return "\n".join(
-            f"spirv.GlobalVariable @{symbol} bind(0, {_FIRST_BINDING + buffer}) {{aliased}}"
+            f"spirv.GlobalVariable @{symbol} bind(0, {FIRST_BINDING + buffer}) {{aliased}}"
             f" : {_block(type)}"
             for symbol, (type, buffer) in self.bound.items()
         )

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
+from itertools import count
 from math import prod
 from pathlib import Path
 from typing import NamedTuple
@@ -15,11 +16,12 @@ from verify.ir.errors import Unspellable, Unsupported
 from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable
 from verify.ir.types import lane_count
 from verify.tools.batches import failure, in_batches, then
-from verify.tools.jobs import MARGIN, OVERRUN, Calls, Rows
+from verify.tools.jobs import OVERRUN, Calls, Rows, margin
 from verify.tools.process import Finished, ToolError, find, run
 from verify.tools.spirv_module import serialize
 from verify.tools.spirv_val.validation import complaint
 from verify.tools.toolchain import require
+from verify.tools.vulkan.interface import FIRST_BINDING
 from verify.tools.vulkan.shader import shader
 
 INSTALL = "pip install '.[vulkan]'; apt-get install mesa-vulkan-drivers libvulkan1"
@@ -78,19 +80,20 @@ def _dispatch_of(job: Calls, binary: bytes) -> Dispatch:
         given = zip(job.split(rows[0])[1], job.buffers, strict=True)
         buffers = [bits.to_bytes(4 * -(-length // 32), "little") for bits, length in given]
         contents = [lanes, bytes(8 * results * len(rows)), *buffers]
-        runs.append([data + MARGIN for data in contents])
+        runs.append([data + margin(binding) for binding, data in enumerate(contents)])
     return Dispatch(binary, (len(job.inputs) // len(runs), 1, 1), runs)
 
 
-def _contents(data: bytes, length: int) -> int:
-    return int.from_bytes(data, "little") % (1 << length) if data.endswith(MARGIN) else OVERRUN
+def _contents(binding: int, data: bytes, length: int) -> int:
+    is_intact = data.endswith(margin(binding))
+    return int.from_bytes(data, "little") % (1 << length) if is_intact else OVERRUN
 
 
 def _rows(job: Calls, ends: list[list[bytes]]) -> Rows:
     shape = len(job.inputs) // len(ends), sum(map(lane_count, job.placed.function.result_types))
     rows = []
     for _, output, *buffers in ends:
-        contents = list(map(_contents, buffers, job.buffers))
+        contents = list(map(_contents, count(FIRST_BINDING), buffers, job.buffers))
         lanes = np.frombuffer(output, "<u8", prod(shape)).reshape(shape).tolist()
         rows += [row + contents for row in lanes]
     return rows
