@@ -113,8 +113,8 @@ def test_an_endless_loop_is_ended():
 @pytest.mark.parametrize("more", [[], ["--spirv-lower-abi-attrs"]])
 def test_a_kernel_runs_as_the_invocation_of_its_witness(more):
     source = f"""module attributes {{gpu.container_module, {ENVIRONMENT}}} {{ gpu.module @k {{
-      gpu.func @f(%m: memref<4xi32>, %x: i32) kernel
-          attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [4, 1, 1]>}} {{
+      gpu.func @f(%m: memref<4xi32>, %x: i32) kernel attributes {{
+          spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [4, 1, 1]>}} {{
         %t = gpu.thread_id x
         %b = gpu.block_id y
         %p = arith.muli %t, %b : index

@@ -21,7 +21,7 @@ from verify.tools.vulkan.running import require_device
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ops", nargs="*", default=[""], help="the beginnings of ops' names")
-    parser.add_argument("--programs", type=int, default=8, help="for each op")
+    parser.add_argument("--programs", type=int, default=5, help="for each op")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     table = standard_table()

@@ -43,6 +43,7 @@ class Call:
         m = self.machine = Machine(
             Setup(index_width, assumed, open_choices=True, bound=Bound(5)), rival=Machine()
         )
+        m.rival.placed = placed  # A source, whose rules are the ones that are documented.
         m.op = placed.function.body.entry.ops[-1]
         types = [value.type for value in placed.function.arguments]
         self.arguments = signature.arguments_of(types, m)

@@ -38,7 +38,8 @@ _STORES = "\n".join(
 )
 _KERNEL = f"""
 module attributes {{gpu.container_module, spirv.target_env = #spirv.target_env<
-    #spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>}} {{
+    #spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>,
+    #spirv.resource_limits<>>}} {{
   gpu.module @kernels {{
     gpu.func @main(%m: {_BUFFER}) kernel attributes {{
         spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = {list(_SIZE)}>}} {{
