@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_MAX_FRAMES = 20
+
 
 class UsageError(ValueError):
     """A wrong flag or argument. Any other `ValueError` is a fault of ours."""
@@ -50,3 +52,12 @@ def internal_fault(error: Exception) -> str:
         "internal error, a fault of lanewise and not of the input: "
         f"{type(error).__name__} at {place}:{frame.lineno}"
     )
+
+
+def raised(error: Exception) -> str:
+    """One line, and then the traceback from below the frame that caught it."""
+    frames = error.__traceback__
+    place = traceback.extract_tb(frames)[-1].name
+    lines = traceback.format_exception(None, error, frames and frames.tb_next, -_MAX_FRAMES)
+    summary = f"the rewriter raised {type(error).__name__} in {place}: {error}"
+    return f"{summary}\n{''.join(lines).rstrip()}"

@@ -103,7 +103,8 @@ def _launch(placed: Placed) -> Launch | None:
     """Most functions have nothing that could tell of a launch."""
     function = placed.function
     refers = any(each.references for each in placed.with_callees())
-    if not (function.attributes or refers or "hal" in function.dialects or placed.declarations()):
+    attributes = function.attributes.keys() - {"function_control"}
+    if not (attributes or refers or "hal" in function.dialects or placed.declarations()):
         return None
     found = [launch for describe in _table_in(*_LAUNCHING).launches if (launch := describe(placed))]
     return Launch.merged(found) if found else None

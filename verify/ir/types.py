@@ -243,6 +243,11 @@ def nested_types(type: Type) -> Iterator[Type]:
         yield from nested_types(type.element)
 
 
+def is_scalable(type: Type) -> bool:
+    held = type.element if isinstance(type, TensorType | MemRefType) else type
+    return isinstance(held, VectorType) and bool(held.scalable)
+
+
 def opaque_part(type: Type) -> OpaqueType | None:
     while isinstance(type, _WITH_ELEMENT):
         type = type.element

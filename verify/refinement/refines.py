@@ -8,11 +8,10 @@ from functools import partial
 from math import inf
 from time import monotonic
 
-from verify.dialects.vector.scalable import at_vscale, depends_on_vscale
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
-from verify.ir.types import opaque_part
+from verify.ir.types import is_scalable, opaque_part
 from verify.records import frozen
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.bounds import bounded_reason, past_the_bound, within_the_bound
@@ -70,7 +69,7 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
                 with suppress(Unsupported):  # Unrelated signatures are invalid, whatever the ops.
                     Pair(source, target, table)
             return without_model(missing, table)
-        if depends_on_vscale(source) or depends_on_vscale(target):
+        if _depends_on_vscale(source) or _depends_on_vscale(target):
             return _at_each_vscale(source, target, table, options)
         pair = Pair(source, target, table, options.index_width, options.spirv)
         if pair.launches:
@@ -97,10 +96,19 @@ def _is_comparable(placed: Placed) -> bool:
     return bool(function.has_body and function.result_types) and not any(map(opaque_part, types))
 
 
+def _depends_on_vscale(placed: Placed) -> bool:
+    functions = placed.with_callees()
+    ops = (op for each in functions if "vector" in each.dialects for op in each.walk())
+    types = {type for function in functions for type in function.types}
+    return any(map(is_scalable, types)) or any(op.name == "vector.vscale" for op in ops)
+
+
 def _at_each_vscale(
     source: Placed, target: Placed, table: OpTable[OpDef], options: Options
 ) -> Outcome:
     """Both sides share it. What is proved for a few is only `tested`."""
+    from verify.dialects.vector.scalable import at_vscale  # Late, for a quick start.
+
     outcomes: list[Outcome] = []
     ends = monotonic() + options.timeout
     for number, scale in enumerate(VSCALES):

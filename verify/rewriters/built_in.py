@@ -7,14 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from verify.dialects.loading import Named, load_all, table_with
-from verify.faults import DialectError
+from verify.faults import DialectError, raised
 from verify.ir.errors import IllTyped
 from verify.ir.program import Placed
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
 from verify.lowering.environment import Declined
 from verify.refinement.verdict import Verdict
-from verify.rewriters.function import raised
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Lowering, Rewriter
 from verify.semantics.definition import OpDef

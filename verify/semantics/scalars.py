@@ -85,7 +85,8 @@ def apply(
                 condition |= _breaks(flags, value)
                 value = _either_zero(m, flags, value)
             value = m.settle(value, result)
-        lifted.append(m.poison_if(condition, Lane(value, inherited)))
+        lane = Lane(value, inherited)
+        lifted.append(lane if condition is FALSE else m.poison_if(condition, lane))
     return lifted
 
 
@@ -155,7 +156,8 @@ def _is_extreme(values: Sequence[Any]) -> Term:
 def lanewise(m: Machine, each: Callable[[Sequence[Lane]], Sequence[Lane]], *operands: Any) -> Any:
     """Lift a function of one lane per operand over the current op. A scalar is used just once."""
     op = m.op
-    tensor = next((t for t in (*op.operand_types, op.type) if isinstance(t, TensorType)), None)
+    tensors = [x.type for x in (*op.operands, op.results[0]) if isinstance(x.type, TensorType)]
+    tensor = tensors[0] if tensors else None
     if tensor and not is_listed(tensor):
         return _lanewise_lazily(m, each, operands)
     if tensor:
@@ -169,8 +171,9 @@ def lanewise(m: Machine, each: Callable[[Sequence[Lane]], Sequence[Lane]], *oper
 def _zip_lanes(
     m: Machine, each: Callable[[Sequence[Lane]], Sequence[Lane]], operands: Sequence[Lanes]
 ) -> list[Lanes]:
-    if not all(isinstance(lanes, tuple) for lanes in operands):
-        raise Unsupported("a choice between pointers")
+    for lanes in operands:
+        if not isinstance(lanes, tuple):
+            raise Unsupported("a choice between pointers")
     count = max(map(len, operands)) if all(operands) else 0
     columns = [
         lanes
@@ -218,6 +221,6 @@ def _lanewise_lazily(
 
 def elementwise(m: Machine, rule: Rule, *operands: Any) -> Any:
     """The meaning of an op that applies one rule to each lane."""
-    types = [element_of(element_of(type)) for type in m.op.operand_types]
+    types = [element_of(element_of(operand.type)) for operand in m.op.operands]
     results = [element_of(element_of(result.type)) for result in m.op.results]
     return lanewise(m, lambda lanes: apply(m, rule, lanes, types, results), *operands)

@@ -59,6 +59,7 @@ def _unmodelled(function: Function) -> Iterator[str]:
     yield from sorted(filter(None, map(_unmodelled_type, types)))
 
 
+@lru_cache(maxsize=1024)
 def _unmodelled_type(type: Type) -> str | None:
     if opaque := opaque_part(type):
         return opaque.kind

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from operator import attrgetter
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 from zlib import crc32
 
 import numpy as np
@@ -157,8 +157,8 @@ class Term:
         return self.extract(0, width) if width <= self.width else make("sext", width, (self,))
 
 
-_TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
-
+_TERMS: dict[tuple[Any, ...], ref[Term]] = {}  # A WeakValueDictionary takes thrice as long.
+_forget = _TERMS.pop
 
 _HALF = 64
 _LOW_HALF = (1 << _HALF) - 1
@@ -181,9 +181,11 @@ def _describe_variable(term: Term) -> None:
 
 def _intern(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...]) -> Term:
     identity = (op, width, params, *map(id, args))  # A live term keeps its arguments alive.
-    term = _TERMS.get(identity)
+    known = _TERMS.get(identity)
+    term = None if known is None else known()
     if term is None:
-        term = _TERMS[identity] = Term()
+        term = Term()
+        _TERMS[identity] = ref(term, partial(_forget, identity))
         term.op, term.width, term.args, term.params = op, width, args, params
         term.value = params[0] if op == "const" else None
         if op == "var":

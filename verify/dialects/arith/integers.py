@@ -30,6 +30,8 @@ MAYBE_EXACT = INTEGER.having(EXACT)
 
 
 def _wrapping(m: Machine, operation: Binary, a: Term, b: Term) -> Poisoned:
+    if not m["overflow"]:
+        return Poisoned(FALSE, operation(a, b))
     broken = (wraps(operation, a, b, signed=flag == "nsw") for flag in sorted(m["overflow"]))
     return poison_if(any_of(broken), operation(a, b))
 

@@ -14,7 +14,7 @@ from verify.ir.program import Block, Function, Operation, Placed, Region, Value
 from verify.ir.text.attr_kinds import Count
 from verify.ir.text.syntax import Form, OpTable
 from verify.ir.traits import PURE
-from verify.ir.types import INDEX, MemRefType, TensorType, Type, VectorType, lane_count
+from verify.ir.types import INDEX, MemRefType, TensorType, Type, VectorType, is_scalable, lane_count
 from verify.semantics.definition import Dialect, OpDef
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
@@ -69,18 +69,6 @@ def extract(m: Machine, source: Lanes) -> Lanes:
 def insert(m: Machine, part: Lanes, dest: Lanes) -> Lanes:
     end = m["pos"] + len(part)
     return dest[: m["pos"]] + part + dest[end:] if end <= len(dest) else m.poison(m.op.type)
-
-
-def is_scalable(type: Type) -> bool:
-    held = type.element if isinstance(type, TensorType | MemRefType) else type
-    return isinstance(held, VectorType) and bool(held.scalable)
-
-
-def depends_on_vscale(placed: Placed) -> bool:
-    functions = placed.with_callees()
-    ops = (op for each in functions if "vector" in each.dialects for op in each.walk())
-    types = {type for function in functions for type in function.types}
-    return any(map(is_scalable, types)) or any(op.name == "vector.vscale" for op in ops)
 
 
 def at_vscale(placed: Placed, scale: int, table: OpTable[OpDef]) -> Placed:

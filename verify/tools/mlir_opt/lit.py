@@ -1,14 +1,19 @@
 """Lit tests as data: their chunks, and the passes on their RUN lines. Nothing in them is run."""
 
+from __future__ import annotations
+
 import os
 import re
 import shlex
 from collections.abc import Iterator
 from itertools import dropwhile, takewhile
+from typing import TYPE_CHECKING
 
 from verify.ir.errors import LimitError, ReadError, Source
 from verify.tools.confinement import SCRATCH
-from verify.tools.mlir_opt.compiler import Compiler
+
+if TYPE_CHECKING:
+    from verify.tools.mlir_opt.compiler import Compiler
 
 _MARKER = re.compile(r"^[ \t]*//[ \t]?-----[ \t\r]*$", re.M)
 _DIRECTIVE = re.compile(
