@@ -14,9 +14,15 @@ def has_effect(op: Operation, placed: Placed) -> bool:
     """Whether it does more than give its results, undefined behaviour aside."""
     if op.callee:
         return op.callee not in _pure_functions(placed.modules[-1])
+    return Trait.PURE not in op.traits or _has_effect_inside(op, placed)
+
+
+def _has_effect_inside(op: Operation, placed: Placed) -> bool:
+    """To return from the function is an effect, and a terminator may have regions too."""
     ops = (each for region in op.regions for block in region.blocks for each in block.ops)
-    return Trait.PURE not in op.traits or any(
-        not each.is_terminator and has_effect(each, placed) for each in ops
+    return any(
+        x.is_return or _has_effect_inside(x, placed) if x.is_terminator else has_effect(x, placed)
+        for x in ops
     )
 
 

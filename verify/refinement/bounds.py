@@ -11,7 +11,7 @@ from dataclasses import replace
 from math import log
 
 from verify.ir.errors import Unsupported
-from verify.refinement.long_runs import long_inputs, long_samples
+from verify.refinement.long_runs import constant_count, long_inputs, long_samples
 from verify.refinement.pair import Pair, Runs
 from verify.refinement.search import open_questions
 from verify.refinement.trial import GRACE_SECONDS, Attempt, Trial
@@ -28,6 +28,8 @@ from verify.terms.term import FALSE, Term, all_of, any_of
 _NEAR, _FAR = Bound(40, 130), Bound(72, 400)
 _NEAR_ALONE, _FAR_ALONE = Bound(300, 400), Bound(1100, 2000)
 _LONG_NEST, _LONG_LOOP = 35, 260  # The trips of one input: past 2⁵ and past 2⁸.
+_NEAR_COUNT, _FAR_COUNT = 130, 1030  # Of a loop with a constant count and an early exit.
+_NESTED = 1.5  # See `_Explorer._depth`.
 _SHARE_TO_LOOK = 0.1  # Of the time limit, for each question that can only improve a verdict.
 _GIVING_UP = (Exhausted, Unsupported, RecursionError)
 
@@ -52,9 +54,10 @@ def past_the_bound(
     """A refutation, a proof for every input, or else `first`. Raises `Unsupported`."""
     explorer = _Explorer(pair, first, prover, assumed)
     if not _is_past_the_limit(first.runs):
-        with suppress(*_GIVING_UP):
-            if found := explorer.unrolled(_FAR if far else _NEAR):
-                return found
+        for bound in explorer.bounds(far=far):
+            with suppress(*_GIVING_UP):
+                if found := explorer.unrolled(bound):
+                    return found
         for guide in explorer.guides(far=far):
             with suppress(*_GIVING_UP):
                 if found := explorer.alone(guide, _FAR_ALONE if far else _NEAR_ALONE):
@@ -97,6 +100,14 @@ class _Explorer:
         self.outlasting: Assignment | None = None
         self.compared = False
 
+    def bounds(self, *, far: bool) -> Iterator[Bound]:
+        """The usual one, and then one for a loop that seems to have a constant count."""
+        usual = _FAR if far else _NEAR
+        yield usual
+        count = constant_count(self.first.runs, _FAR_COUNT if far else _NEAR_COUNT)
+        if count > usual.trips and self._depth < _NESTED:
+            yield Bound(count, count + 1)
+
     def unrolled(self, most: Bound) -> tuple[Pair, Attempt] | None:
         trips = min(most.trips, int(most.in_all ** (1 / self._depth)) - 1)
         if trips <= self.pair.bound.trips + 2:
@@ -136,7 +147,7 @@ class _Explorer:
                 self.outlasting = self._briefly().find(_outlasts(self.first.runs))
         if self.outlasting is not None:
             yield self.outlasting
-        is_nest = self._depth > 1.5
+        is_nest = self._depth > _NESTED
         if is_nest or far or not self.compared:
             yield from long_inputs(self.first.runs, _LONG_NEST if is_nest else _LONG_LOOP)
 

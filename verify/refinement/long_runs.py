@@ -1,12 +1,16 @@
 """Inputs on which loops make many trips, but not too many to follow."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from verify.ir.attributes import float_bits
 from verify.ir.program import Operation
+from verify.ir.types import I1
 from verify.refinement.pair import Runs
+from verify.semantics.exact import Exact
 from verify.terms.kernels import Column, column
 from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of
 from verify.terms.samples import ROWS, sample
@@ -52,6 +56,24 @@ def _bits(x: Term, numbers: Sequence[int]) -> Column:
     return column([number % (1 << x.width) for number in numbers], x.width)
 
 
+def constant_count(runs: Runs, most: int) -> int:
+    """The trips after which a constant counter meets a constant that it is compared with.
+
+    It is the largest such guess up to `most`, or 0. A loop with an early exit may well end there.
+    """
+    gaps: dict[Operation, dict[int, int]] = {}
+    for step in (*runs.source.steps, *runs.target.steps):
+        if step.trips and [value.type for value in step.op.results] == [I1]:
+            bits = [x[0].bits for x in step.operands if type(x) is tuple and len(x) == 1]
+            if len(bits) == 2 and bits[0].width == bits[1].width:
+                gap = Exact.of(bits[0] - bits[1])
+                if not gap.parts:
+                    gaps.setdefault(step.op, {})[step.trips[-1]] = gap.constant
+    closing = (x for x in gaps.values() if 1 in x and 2 in x and x[1] != x[2])
+    counts = (x[1] // (x[1] - x[2]) + 3 for x in closing)
+    return max((count for count in counts if count <= most), default=0)
+
+
 def long_inputs(runs: Runs, trips: int) -> Iterator[Assignment]:
     """For each loop of the source, an input that takes it past the bound, and few others."""
     cut_off: dict[Operation, list[Term]] = {}
@@ -78,7 +100,10 @@ def _rows(steering: Sequence[Term], others: Sequence[Term], large: int) -> Colum
     draw = np.random.default_rng(0)
     rows = {}
     for x in (*steering, *others):
-        numbers = draw.choice([2, 1, large, large, 0], ROWS)
-        numbers[: ROWS // 4] = draw.choice([2, large], ROWS // 4)
+        # A narrow bound stays clear of an overflow: first as an unsigned one, then as a signed one.
+        unsigned, signed = (min(large, (3 << x.width) // n) for n in (4, 8))
+        numbers = draw.choice([2, 1, unsigned, signed, 0], ROWS)
+        numbers[: ROWS // 4] = draw.choice([2, signed], ROWS // 4)
+        numbers[: ROWS // 8] = np.where(numbers[: ROWS // 8] == signed, unsigned, 2)
         rows[x] = _bits(x, numbers.tolist())
     return rows

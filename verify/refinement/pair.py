@@ -12,7 +12,7 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import Type, nested_types
 from verify.refinement import index_fits, observed, signature
 from verify.refinement.assumptions import ASSUMPTIONS
-from verify.refinement.dead_code import without_dead_code
+from verify.refinement.dead_code import only_observed, without_dead_code
 from verify.refinement.interface import declared_bindings, delivery, index_width_in_chains
 from verify.refinement.questions import Compared
 from verify.refinement.signature import Argument, Link
@@ -151,6 +151,12 @@ class Pair:
         """Raises `Unsupported` and `Exhausted`."""
         runs = self._run(self.source, self.target, reading, budget, open_choices)
         source = without_dead_code(self.source, runs.source.machine)
+        if source is not self.source and runs.source.machine.record.undefined_from:
+            # What is defined as the source guesses an undefined value need not be for every value.
+            opened = (
+                runs if open_choices else self._run(self.source, self.target, reading, budget, True)
+            )
+            source = without_dead_code(self.source, opened.source.machine)
         target = without_dead_code(self.target, runs.target.machine)
         if source is self.source and target is self.target:
             return runs
@@ -187,6 +193,8 @@ class Pair:
         buffers = observed.watched(source, target, arguments)
         results = observed.compare(source, target, self.result_links, buffers)
         given = [~event.condition for event in left.record.undefined_behaviour]
+        if right.record.counts_elements:  # It always holds, but costs a solver products.
+            given += [argument.fits_in_memory() for argument in arguments]
         if left.invocation and right.invocation:
             given += left.invocation.facts(right.invocation)
             for asked, invocation in zip(
@@ -197,11 +205,12 @@ class Pair:
         defined = list(given)
         given.append(left.record.followed)
         if reading.index_fits:
+            live = only_observed(self.source, left)  # A dead op earns no excuse.
 
             def again(**changes: Any) -> Run:
                 """With a rival that chose nothing, no choice can be made just to earn an excuse."""
                 rival = Machine(record=Record(named=right.record.named | left.record.named))
-                return self._interpret(self.source, machine(rival, **changes), arguments, same)
+                return self._interpret(live, machine(rival, **changes), arguments, same)
 
             def excuses(signed: bool) -> index_fits.Excuses:
                 narrow = again()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from verify.dialects.integer_rules import wraps
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Operation
 from verify.ir.types import (
@@ -20,12 +21,13 @@ from verify.ir.types import (
 )
 from verify.refinement import references
 from verify.semantics import carriers
+from verify.semantics.allocations import MAX_ELEMENTS
 from verify.semantics.interpreter import check_size
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.recasts import Reference, is_reference
 from verify.semantics.tensors import Elements, Index, Tensor, is_listed
-from verify.terms.term import Term, variable
+from verify.terms.term import TRUE, Term, ite, variable
 
 
 @dataclass(frozen=True)
@@ -178,6 +180,18 @@ class Argument:
     @property
     def reads(self) -> dict[Index, Lanes]:
         return self.elements.read if self.elements else {}
+
+    def fits_in_memory(self) -> Term:
+        """Whether a dynamic tensor has no more elements than a buffer may, empty axes aside."""
+        if all(size.value is not None for size in self.sizes):
+            return TRUE
+        most = min(MAX_ELEMENTS, (1 << self.m.setup.index_width - 1) - 1)
+        total, fits = self.m.index(1), TRUE
+        for size in self.sizes:
+            factor = ite(size.eq(0), size.like(1), size)
+            fits &= ~wraps(Term.__mul__, total, factor, signed=True)
+            total *= factor
+        return fits & total.ule(most)
 
     def _variables(self, name: str, type: Type) -> Lanes:
         def lane(number: int, scalar: Type) -> Lane:

@@ -162,12 +162,19 @@ class Trial(NamedTuple):
         """A target that may round in more ways than the source is never proved."""
         granted = runs.target.machine.licences.granted
         try:
-            if not granted or not self._search(runs.reading._replace(loose=True))[1]:
+            if not granted:
+                return ""
+            loose, found = self._search(runs.reading._replace(loose=True))
+            if not found and not self._covers_less(loose.runs, runs):
                 return ""
         except Exhausted:
             return "time ran out before other roundings were tried"
         extra = granted - runs.source.machine.licences.granted
         return f"the target is free in '{min(extra or granted)}' where the source is not"
+
+    def _covers_less(self, loose: Runs, exact: Runs) -> bool:
+        """Whether only another rounding may take a loop past the bound."""
+        return self.uncovered(loose) is not None and self.uncovered(exact) is None
 
     def _nothing_to_compare(self, runs: Runs) -> str:
         """Why a proof would be empty. Raises `OutOfTime`."""

@@ -216,11 +216,16 @@ class _Graph:
                     self._run_block(part, join(self.m, self.waiting.pop(part)))
 
     def _run_cycle(self, cycle: Cycle) -> None:
+        if cycle.members.isdisjoint(self.waiting):
+            return
         m = self.m
         m.op = self.blocks[cycle.head].ops[-1]
         trips = Trips(m)
-        if cycle.head not in self.waiting:  # It is entered further on, or not at all.
-            self._run_in_order(cycle.order)
+        # What enters further on gets to the head first, so that each trip continues the last.
+        at_head = self.waiting.pop(cycle.head, [])
+        self._run_in_order(cycle.order)
+        if at_head:
+            self.waiting[cycle.head] += at_head
         with suppress(PathEnded):
             while cycle.head in self.waiting:
                 values = join(m, self.waiting.pop(cycle.head))

@@ -82,6 +82,7 @@ class Record:
     computed: list[Term] = field(default_factory=list)  # Floats.
     arguments: set[Term] = field(default_factory=set)
     narrow_arguments: bool = False  # Whether one went into a wider carrier.
+    counts_elements: bool = False  # Whether it made a tensor's size as a sum or a product.
     cast_from: dict[tuple[Value, ...], Cast] = field(default_factory=dict)
     undefined_lanes: dict[int, tuple[Lane, Operation]] = field(default_factory=dict)
     undefined_from: dict[Term, Operation] = field(default_factory=dict)  # For each use of one.

@@ -195,10 +195,10 @@ class Memory:
     def joined(self, other: Memory, condition: Term) -> Memory:
         """This where the condition holds, and else the other."""
         contents = other.contents | self.contents
-        for allocation in contents:
+        for allocation in writes.differing(self.contents, other.contents):
             in_both = allocation in self.contents and allocation in other.contents
             a, b = self[allocation], other[allocation]
-            if a is not b and (in_both or not allocation.is_local):
+            if in_both or not allocation.is_local:
                 log = writes.joined(condition, a.log, b.log)
                 contents[allocation] = Contents(log, ite(condition, a.live, b.live))
         return Memory(contents)

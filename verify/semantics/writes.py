@@ -6,8 +6,10 @@ addresses that differ by constants, so a read with the same base finds its cell 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain, compress, filterfalse
+from operator import is_not
 from typing import NamedTuple, TypeVar
 
 from verify.records import frozen
@@ -158,13 +160,21 @@ def _merged(
     condition: Term, then: Mapping[int, Write], otherwise: Mapping[int, Write]
 ) -> dict[int, Write]:
     writes = {**otherwise, **then}
-    for offset, write in writes.items():
-        a, b = then.get(offset), otherwise.get(offset)
-        if a is not b:
-            guard = ite(condition, a.guard if a else FALSE, b.guard if b else FALSE)
-            lane = either(condition, a.lane, b.lane) if a and b else write.lane
-            writes[offset] = Write(guard, lane, write.address)
+    for offset in differing(then, otherwise):
+        a, b, write = then.get(offset), otherwise.get(offset), writes[offset]
+        guard = ite(condition, a.guard if a else FALSE, b.guard if b else FALSE)
+        lane = either(condition, a.lane, b.lane) if a and b else write.lane
+        writes[offset] = Write(guard, lane, write.address)
     return writes
+
+
+def differing(a: Mapping[T, object], b: Mapping[T, object]) -> Iterable[T]:
+    """The keys whose values are not one object.
+
+    Two paths share nearly all that earlier trips left, so no Python code runs for a shared entry.
+    """
+    ours = compress(a, map(is_not, a.values(), map(b.get, a)))
+    return chain(ours, filterfalse(a.__contains__, b))
 
 
 def identical(a: Log, b: Log) -> bool:

@@ -5,16 +5,11 @@ from itertools import combinations
 
 from verify.dialects.memref.forms import filled
 from verify.ir.errors import IllTyped
-from verify.ir.types import (
-    DYNAMIC,
-    TensorType,
-    Type,
-    shape_of,
-)
+from verify.ir.types import DYNAMIC, TensorType, Type, shape_of
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Index, Tensor
-from verify.terms.term import Term, all_of, any_of
+from verify.terms.term import TRUE, Term, all_of, any_of
 
 
 def tensor_type(type: Type) -> TensorType:
@@ -52,15 +47,30 @@ def overlaid(
 
 
 def countable_if(m: Machine, fits: Term) -> None:
-    """No real tensor outgrows an index. Arguments may here, so a target is not blamed."""
+    """No real tensor outgrows an index, so a source may count on it. In a target, sizes wrap."""
+    m.record.counts_elements |= fits is not TRUE
     if m.is_source:
         m.undefined_if(~fits, "more elements than an index can count")
 
 
 def distinct(m: Machine, places: Sequence[tuple[Term, Index]]) -> None:
     """No two of the places whose guards hold may be the same."""
+    if _plainly_differ([index for _, index in places]):
+        return
     clashes = []
     for (first, here), (second, there) in combinations(places, 2):
         m.budget.spend()
         clashes.append(first & second & all_of(map(Term.eq, here, there)))
     m.undefined_if(any_of(clashes), "an index that is given twice")
+
+
+def _plainly_differ(indices: Sequence[Index]) -> bool:
+    """Whether they are one index moved by different constants."""
+    bases = {tuple(map(_without_constant, index)) for index in indices}
+    return len(bases) == 1 and len(set(indices)) == len(indices)
+
+
+def _without_constant(term: Term) -> Term | None:
+    if term.value is not None:
+        return None
+    return term.args[0] if term.op == "add" and term.args[1].value is not None else term

@@ -29,7 +29,7 @@ from verify.dialects.vector.places import (
     start_of,
     write,
 )
-from verify.ir.errors import require
+from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import Form
 from verify.ir.traits import KEEPS_ELEMENTS_APART, PURE
@@ -51,6 +51,14 @@ from verify.terms.term import TRUE, Term, any_of
 
 dialect = ChangingDialect()
 op = dialect.op
+
+MAX_STRAY_LANES = 256
+
+
+def _limit_stray_lanes(m: Machine, steps: Sequence[Term]) -> None:
+    """A lane whose distance from the start is unknown is compared with every other."""
+    if sum(step.value is None for step in steps) > MAX_STRAY_LANES:
+        raise Unsupported(f"{m.op.name} of over {MAX_STRAY_LANES} lanes whose places vary")
 
 
 def _require_base(type: Type, indices: Sequence[Type], value: Type) -> None:
@@ -119,6 +127,7 @@ def _masked(m: Machine, operands: Sequence[Lanes]) -> list[Place]:
 def _packed(m: Machine, operands: Sequence[Lanes]) -> list[Place]:
     """In each row, the lanes that are set take consecutive elements."""
     spread, length = _masked(m, operands), shape_of(m.op.operands[-1].type)[-1]
+    _limit_stray_lanes(m, [place.guard for place in spread])
     places: list[Place] = []
     for first in range(0, len(spread), length):
         index = spread[first].at
@@ -173,7 +182,8 @@ def _scattered(m: Machine, index: Sequence[Lanes], offsets: Lanes, on: list[Term
     start, lanes = start_of(m, index, any_of(on)), list(map(m.use, offsets))
     poison = (guard & lane.poison for guard, lane in zip(on, lanes, strict=True))
     m.undefined_if(any_of(poison), "an index that is poison")
-    steps = (lane.bits.sext(m.setup.index_width) for lane in lanes)
+    steps = [lane.bits.sext(m.setup.index_width) for lane in lanes]
+    _limit_stray_lanes(m, steps)
     return [Place(guard, moved(start, [step])) for guard, step in zip(on, steps, strict=True)]
 
 

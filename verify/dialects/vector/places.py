@@ -5,11 +5,7 @@ from typing import NamedTuple
 
 from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.types import (
-    MemRefType,
-    TensorType,
-    Type,
-)
+from verify.ir.types import MemRefType, TensorType, Type
 from verify.semantics.lanes import Lane, Lanes, parts
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Index, Tensor
@@ -17,6 +13,8 @@ from verify.semantics.views import View, indices
 from verify.terms.term import FALSE, TRUE, Term, all_of, any_of
 
 Base = View | Tensor
+
+MAX_MASKED_LANES = 8192
 
 
 class Place(NamedTuple):
@@ -40,6 +38,8 @@ def require_written(op: Operation, base: Type) -> None:
 
 def guards(m: Machine, mask: Lanes) -> list[Term]:
     """Each lane decides on an access, as a branch would."""
+    if len(mask) > MAX_MASKED_LANES:
+        raise Unsupported(f"a masked access of over {MAX_MASKED_LANES:,} lanes")
     lanes = list(map(m.use, mask))
     m.undefined_if(any_of(lane.poison for lane in lanes), "a mask that is poison")
     return [lane.bits for lane in lanes]

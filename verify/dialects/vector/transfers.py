@@ -7,22 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from verify.dialects.vector.forms import (
-    ChangingDialect,
-)
+from verify.dialects.vector.forms import ChangingDialect
 from verify.dialects.vector.masked import blended
-from verify.dialects.vector.places import (
-    Base,
-    Place,
-    guards,
-    read,
-    start_of,
-    write,
-)
+from verify.dialects.vector.places import Base, Place, guards, read, start_of, write
 from verify.dialects.vector.transfer_forms import LATER, READ, WRITE, Transfer, mask_sizes
-from verify.ir.types import (
-    lane_count,
-)
+from verify.ir.types import lane_count
 from verify.semantics.lanes import Lanes, gather, grid
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Tensor
@@ -49,12 +38,13 @@ def _places(m: Machine, base: Base, index: Sequence[Lanes], on: list[Term]) -> l
         transfer.map.axes, m["in_bounds"] or [False] * len(transfer.vector.shape), strict=False
     )
     open_ended = [dim for dim, flag in flags if dim is not None and not flag]
-    m.undefined_if(accesses & any_of(start[x].is_negative for x in open_ended), "a negative index")
+    m.undefined_if(accesses & any_of(start[x].is_negative for x in dims), "a negative index")
     lengths = {
         dim: transfer.vector.shape[axis] for dim, axis in zip(dims, transfer.order, strict=True)
     }
-    ends = (start[dim] + lengths[dim] for dim in open_ended)
-    m.undefined_if(accesses & any_of(x.is_negative for x in ends), "a slice past the largest index")
+    if m.is_source:  # A compiler may count on the end to fit, as when it splits the transfer.
+        wraps = any_of((start[dim] + lengths[dim]).is_negative for dim in open_ended)
+        m.undefined_if(accesses & wraps, "a slice past the largest index")
     ranges = map(range, lengths.values())
     places = []
     broken: list[Term] = []
