@@ -52,7 +52,9 @@ def learn(finding: Finding, cause: "Cause") -> bool:
         finding["group"] = cause.group
     keys = finding.get("signs") or [finding["cause"]]
     finding["signs"] = keys if cause.key in keys else [*keys, cause.key]
-    if former := sorted({each.id for each in signs(finding)} - {finding["id"]}):
+    if former := sorted(
+        {id for each in signs(finding) for id in each.former_ids} - {finding["id"]}
+    ):
         finding["former_ids"] = former
     return cause.key not in keys
 

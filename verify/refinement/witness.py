@@ -20,6 +20,9 @@ from verify.semantics.launch import ALONG_AXES, SIZE_OF, Invocation
 from verify.terms.numpy_backend import Assignment, values_at
 from verify.terms.term import variables
 
+LOOPS = (".for", ".while", ".parallel", ".forall")
+"""How the name of a loop ends."""
+
 
 def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[str, Any]:
     """The `witness` of the JSON output; docs/formats.md lists its fields."""
@@ -37,6 +40,8 @@ def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[s
     }
     if invocation := source.machine.invocation:
         witness["invocation"] = _invocation(invocation, target.machine.invocation, inputs)
+    if idle := _idle_loops(source, inputs):
+        witness["idle_loops"] = idle
     if isinstance(question, Defined):
         culprit: Operation | None = question.event.op
         summary = f"the target has undefined behaviour: {question.event.what}"
@@ -66,6 +71,20 @@ def describe(found: Counterexample, runs: Runs, table: OpTable[OpDef]) -> dict[s
             runs, inputs, ends=not isinstance(question, Defined)
         )
     return witness | {"summary": summary, "origin": spell_op(culprit, target, table)}
+
+
+def _idle_loops(run: Run, inputs: Assignment) -> list[str]:
+    """The loops that are reached and never make a trip. A loop's body is its last region."""
+    ends = {
+        op.regions[-1].blocks[-1].ops[-1]: op
+        for op in run.function.walk()
+        if op.regions and op.name.endswith(LOOPS) and op.regions[-1].blocks
+    }
+    watched = {*ends, *ends.values()}
+    steps = [step for step in run.steps if step.op in watched] if ends else []
+    reached = values_at([step.reached for step in steps], inputs) if steps else []
+    ran = {step.op for step, holds in zip(steps, reached, strict=True) if holds}
+    return [loop.name for end, loop in ends.items() if loop in ran and end not in ran]
 
 
 def _invocation(ours: Invocation, theirs: Invocation | None, inputs: Assignment) -> dict[str, Any]:

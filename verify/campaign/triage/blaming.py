@@ -88,14 +88,14 @@ class _Blame:
         logs = actions.logged(self._compiler, texts, some.passes)
         earlier = actions.logged(self._compiler, texts, before) if before else []
         starts = dict(zip(findings, (len(log.tries) for log in earlier), strict=False))
-        folding = {
-            number: f"{before} {_ONLY_FOLDS} {actions.only_the_first(starts.get(number, 0))}"
-            for number in findings
-        }
-        found = {n: self._fold(self._reduced(f)) for n, f in self._shown(findings, folding).items()}
+        no_more = {n: f"{before} {actions.only_the_first(starts.get(n, 0))}" for n in findings}
+        folded = self._shown(findings, {n: f"{no_more[n]} {_ONLY_FOLDS}" for n in findings})
+        # What shows without any pass is a fault in reading or printing.
+        unowned = self._shown(findings, {number: no_more[number] for number in folded})
+        found = {n: self._fold(self._reduced(f)) for n, f in folded.items() if n not in unowned}
         greedy: dict[int, dict[int, Try]] = {}
         for number, log in zip(findings, logs, strict=True):
-            if number in found or not log.passes:
+            if number in folded or not log.passes:
                 continue
             own = islice(enumerate(log.tries, 1), starts.get(number, 0), None)
             fired = {count: each for count, each in own if each.is_last}

@@ -13,6 +13,7 @@ from verify.ir.program import Operation
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import I1, element_of
 from verify.refinement.verdict import Verdict
+from verify.refinement.witness import LOOPS
 from verify.rewriters.program import Program
 from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import pipelines
@@ -81,7 +82,7 @@ class Cause:
 
     @property
     def _has_a_loop(self) -> bool:
-        return any(op.endswith((".for", ".while", ".parallel", ".forall")) for op in self.ops)
+        return any(op.endswith(LOOPS) for op in self.ops)
 
     def explains(self, other: "Cause", passes: str) -> bool:
         """Whether `other`, a failure that is not shrunk, holds all that this cause needs."""
@@ -111,6 +112,11 @@ class Cause:
         ops = [] if self.rule else [_short(op) for op in self.ops]
         words = self.needs[0].split() if self.needs else ops
         return stable_id("-".join(list(dict.fromkeys(words))[:2]) or self.verdict, self.key[:5])
+
+    @property
+    def former_ids(self) -> set[str]:
+        """The first folders of format 1 did not tell a broken rule's dialects apart."""
+        return {self.id, replace(self, ops=()).id} if self.rule else {self.id}
 
     @property
     def title(self) -> str:
