@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from verify.api import fuzz, lower, run, sweep
+    from verify.api import fuzz, lower, reduce, run, sweep
     from verify.assertions import assert_all_preserve, assert_preserves
     from verify.commands.report import Report
     from verify.dialects.public import (
@@ -90,6 +90,7 @@ __all__ = [
     "lower",
     "pattern",
     "poison_if",
+    "reduce",
     "require",
     "run",
     "same_type",
@@ -97,7 +98,7 @@ __all__ = [
 ]
 
 _HOMES = {  # The others are for defining ops.
-    **dict.fromkeys(("check", "fuzz", "lower", "run", "sweep"), "api"),
+    **dict.fromkeys(("check", "fuzz", "lower", "reduce", "run", "sweep"), "api"),
     **dict.fromkeys(("assert_all_preserve", "assert_preserves"), "assertions"),
     **dict.fromkeys(("ReadError", "Unsupported"), "ir.errors"),
     "Builder": "lowering.builder",

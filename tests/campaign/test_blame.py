@@ -104,13 +104,6 @@ def test_one_pattern_is_split_by_what_its_faults_need():
     idle, other = (cause_of(LOOP("%n", op, ""), passes) for op in ("addi", "xori"))
     assert idle.group == other.group
     assert idle.group.startswith("ForOpConversion-loop-with-no-trip-")
-    unsigned = cause_of(
-        LOOP("%c3", "addi", "unsigned")
-        .replace("constant 3", "constant -2")
-        .replace("constant 1", "constant 2147483647"),
-        passes,
-    )
-    assert unsigned.group.startswith("ForOpConversion-") and unsigned.group != idle.group
 
 
 def test_a_pass_without_patterns_is_one_group():

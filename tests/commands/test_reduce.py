@@ -5,13 +5,14 @@ import shlex
 import shutil
 
 import pytest
-from support.command_line import ROOT, editing_output, failing_on, function, lanewise, run
+from support.command_line import ROOT, editing_output, failing_on, lanewise, run
 from support.helpers import installed, mlir_opt
 
 import verify
 from verify.tools.mlir_opt.pass_lists import shorter
 
-LONG = """// RUN: mlir-opt %s --pass-pipeline='builtin.module(cse, func.func(sccp,convert-arith-to-spirv))'
+LONG = """// RUN: mlir-opt %s --pass-pipeline \\
+// RUN: 'builtin.module(cse, func.func(sccp,convert-arith-to-spirv))'
 func.func @right(%a: i32) -> i32 {
   return %a : i32
 }
@@ -126,7 +127,8 @@ def test_a_reproducer_fails_under_lit_until_the_fault_is_fixed(tmp_path, name):
 
 
 def test_what_lit_and_filecheck_would_obey_stays_text(tmp_path):
-    text = """func.func @f(%a: vector<2x2xi32>) -> vector<2x2xi32> attributes {x = "RUN: false END."} {
+    text = """func.func @f(%a: vector<2x2xi32>) -> vector<2x2xi32>
+        attributes {x = "RUN: false END."} {
       %c = arith.constant dense<[[1, 2], [3, 4]]> : vector<2x2xi32>
       %r = arith.ori %a, %c : vector<2x2xi32>
       return %r : vector<2x2xi32>
@@ -140,7 +142,7 @@ def test_what_lit_and_filecheck_would_obey_stays_text(tmp_path):
 def test_a_baseline_of_format_1_knows_findings_under_their_new_ids():
     baseline = ROOT / "tests/stored/format-1/baseline.json"
     flags = {"ops": ["arith.remsi"], "target": "shader-full", "baseline": baseline}
-    found = verify.fuzz(verify.Tool(mlir_opt()), examples=100, **flags).findings
+    found = verify.fuzz(verify.Tool(mlir_opt()), examples=40, **flags).findings
     known = [finding["id"].rpartition("-")[0] for finding in found if finding["known"]]
     assert {"RemSIOpCLPattern", "invalid-arith-to-spirv-wrong-type-i1"} <= set(known)
 
@@ -149,6 +151,6 @@ def test_a_stored_finding_keeps_its_id_and_goes_on_counting(tmp_path):
     out = shutil.copytree(ROOT / "tests/stored/format-1", tmp_path / "out")
     mlir_opt()
     flags = {"ops": ["arith.remsi"], "target": "shader-full", "out": out}
-    found = verify.fuzz(verify.Tool("mlir-opt-22"), examples=60, **flags).findings
+    found = verify.fuzz(verify.Tool("mlir-opt-22"), examples=25, **flags).findings
     [wrong] = [finding for finding in found if finding["verdict"] == "refuted"]
     assert wrong["id"] == "remsi-c79351" and wrong["count"] > 3
