@@ -1,0 +1,1 @@
+"""Programs that differ a little from a given one. `varying` draws them."""
