@@ -8,18 +8,21 @@ from reports.document import VERDICTS, Record, most_frequent
 
 MARKS = {verdict: verdict[0].upper() for verdict in VERDICTS} | {"proved": "+", "declined": "-"}
 _AREAS = {"source_ops": "source ops", "target_ops": "target ops", "pipelines": "pipelines"}
+_UNFIRED = "tried, but not seen to fire"
 
 
 class Area(NamedTuple):
-    """`reached` holds a name's programs by verdict. Target ops have only a total."""
+    """`reached` holds a name's programs by verdict. Target ops have a total, patterns none."""
 
     title: str
     reached: list[tuple[str, int, Record]]
     never: list[str]
+    lack: str = "never reached"
 
     @property
     def share(self) -> str:
-        return f"{len(self.reached)} of {len(self.reached) + len(self.never)} {self.title}"
+        share = f"{len(self.reached)} of {len(self.reached) + len(self.never)} {self.title}"
+        return f"{share} fired" if self.lack == _UNFIRED else share
 
 
 class SweepMap(NamedTuple):
@@ -39,6 +42,10 @@ def areas(document: Record) -> list[Area]:
         totals = {**seen, **{name: sum(each.values()) for name, each in verdicts.items()}}
         reached = [(name, n, verdicts.get(name, {})) for name, n in most_frequent(totals) if n]
         found.append(Area(title, reached, list(coverage.get("never", {}).get(key, ()))))
+    patterns = coverage.get("patterns", {})
+    fired = patterns.get("fired", ())
+    unfired = sorted(set(patterns.get("tried", ())).difference(fired))
+    found.append(Area("patterns", [(name, 0, {}) for name in fired], unfired, _UNFIRED))
     return [area for area in found if area.reached or area.never]
 
 

@@ -242,10 +242,18 @@ def loss(entry: Record) -> str:
     return f"was {joined(entry['was'])}; now {joined(entry['now']) or 'gone'}"
 
 
+def _skipped_seeds(document: Record) -> dict[str, list[str]]:
+    seeds = document.get("seeds", {})
+    skipped = seeds.get("skipped", ())
+    heading = f"{plural(seeds.get('used', 0), 'seed')} in use, and {len(skipped):,} skipped"
+    return {heading: [one_line(f"{each['place']}  {each['reason']}") for each in skipped]}
+
+
 def asides(document: Record) -> dict[str, list[str]]:
     """What the run has to say besides its verdicts, by heading."""
     found = {
         "ops whose programs the tool kept rejecting": list(document.get("rejected_ops", ())),
+        **_skipped_seeds(document),
         "this run checked nothing": [one_line(x) for x in [document.get("stalled")] if x],
         "baseline entries that did not occur in this run": [
             one_line(joined([each["id"], each.get("title")], "  "))

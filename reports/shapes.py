@@ -27,6 +27,8 @@ RESULTS: dict[Any, Any] = {
     "coverage": {"source_ops": {str: _COUNTS}, "target_ops": _COUNTS, "pipelines": {str: _COUNTS}},
     "campaign": {
         **dict.fromkeys(("rounds", "op_count", "lost", "seen_bytes"), int),
+        "patterns": {str: {"places": [[str]], "fired": bool, "aims": int, "misses": int}},
+        "followers": {str: [str]},
         "effects": {str: {str: [int]}},
     },
 }

@@ -12,6 +12,7 @@ from reports import shapes
 
 FORMAT = 1
 RESULTS, SEEN = "results.json", "programs.bin"
+CORPUS, SHAPES = "corpus.mlir", "shapes.bin"
 
 
 class StoreError(Exception):
@@ -27,9 +28,9 @@ def _writing(path: Path) -> Iterator[None]:
         raise StoreError(f"cannot write {path}: {error.strerror}") from None
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str | bytes) -> None:
     """Through a symbolic link, to the file that it points to."""
-    data = text.encode(errors="replace")
+    data = text if isinstance(text, bytes) else text.encode(errors="replace")
     with _writing(path):
         if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
             path.write_bytes(data)
@@ -118,6 +119,20 @@ class Folder:
             write_whole(folder / name, text)
         final.parent.mkdir(exist_ok=True)
         folder.replace(final)
+
+    def load_corpus(self) -> tuple[str, bytes]:
+        """Its text, and the sketch of the shapes seen. A campaign can do without either."""
+        found = []
+        for path in (self.path / CORPUS, self.path / SHAPES):
+            try:
+                found.append(path.read_bytes() if path.exists() else b"")
+            except OSError as error:
+                raise StoreError(f"{path}: {error.strerror}") from None
+        return found[0].decode(errors="replace").replace("\r\n", "\n"), found[1]
+
+    def save_corpus(self, text: str, shapes: bytes) -> None:
+        write_whole(self.path / CORPUS, text)
+        write_whole(self.path / SHAPES, shapes)
 
     def load_seen(self, size: int) -> bytes:
         """The hashes of the programs that `results.json` counts. Any more are a torn write."""

@@ -170,11 +170,12 @@ class _View:
             if area.reached:
                 yield self.paint(area.title, "bold")
                 for name, total, verdicts in area.reached:
-                    yield f"  {total:7,}  {one_line(name):32}  {doc.tally(verdicts)}".rstrip()
+                    count = f"{total:,}" if total else "fired"
+                    yield f"  {count:>7}  {one_line(name):32}  {doc.tally(verdicts)}".rstrip()
                 yield ""
         yield from self.names("reached", [area.share for area in areas])
         for area in areas:
-            yield from self.names(f"{area.title} never reached", area.never)
+            yield from self.names(f"{area.title} {area.lack}", area.never)
 
     def sweep_map(self, chart: coverage.SweepMap) -> Iterator[str]:
         """Each cell has a mark for each verdict among its cases."""

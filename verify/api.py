@@ -115,12 +115,14 @@ def fuzz(
     examples: int | None = None,
     seconds: float | None = None,
     seed: int = 0,
+    seeds: PathLike | Sequence[PathLike] | None = None,
     jobs: int = 1,
     cluster: str | None = None,
     **flags: Unpack[SharedFlags],
 ) -> Report:
     """Generate, lower, decide, shrink and group."""
-    return warned(Job(rewriter=rewriter, **flags).fuzz(ops, examples, seconds, seed, jobs, cluster))
+    job = Job(rewriter=rewriter, **flags)
+    return warned(job.fuzz(ops, examples, seconds, seed, jobs, cluster, seeds or ()))
 
 
 def reduce(

@@ -8,12 +8,17 @@ from support.helpers import mlir_opt
 import verify
 from strategies.generation import generate
 from verify.campaign.effects import Effects, effect
-from verify.campaign.routing import focus, route
+from verify.campaign.routing import route
+from verify.campaign.specimens import Specimen
 from verify.decide.result import Result
 from verify.dialects.table import standard_table
 from verify.tools.mlir_opt.pipelines import full_conversion
 
 CONVERSION, EXPAND = full_conversion(22), "--math-expand-ops"
+
+
+def specimens(*arguments, **named):
+    return list(map(Specimen.generated, generate(*arguments, **named)))
 
 
 def learned(passes, rewritten):
@@ -24,7 +29,7 @@ def learned(passes, rewritten):
 
 
 def sent_to(passes, op, effects):
-    cases, tool = generate(0, 100, ops=[op]), verify.Tool(mlir_opt())
+    cases, tool = specimens(0, 100, ops=[op]), verify.Tool(mlir_opt())
     rounds = (route(cases, tool, 0, effects, Random(seed)) for seed in range(30))
     return Counter(each[0] for routed in rounds for each in routed)[passes]
 
@@ -45,10 +50,10 @@ def test_a_pass_gets_more_of_the_ops_that_it_rewrites():
 
 
 def test_folding_counts_as_a_rewrite_only_for_canonicalize():
-    case = next(c for c in generate(0, 30, ops=["math.ceil"]) if len(c.ops) == 1)
+    case = next(c for c in specimens(0, 30, ops=["math.ceil"]) if len(c.ops) == 1)
 
     def rewritten(passes, *ops):
-        return effect(case, Result("proved", passes=passes, target_ops=ops), standard_table())[
+        return effect(case, Result("proved", passes=passes, target_ops=ops), standard_table(), 22)[
             "math.ceil"
         ]
 
@@ -58,17 +63,10 @@ def test_folding_counts_as_a_rewrite_only_for_canonicalize():
     assert rewritten(EXPAND, "arith.fptosi", "arith.sitofp", "func.return")
 
 
-def test_a_round_is_focused_only_on_a_pass_that_has_rewritten_something():
-    tool = verify.Tool(mlir_opt())
-    assert focus(tool, learned(EXPAND, {"any": False, "math.absf": False}), Random(0)) is None
-    flag, weights = focus(tool, learned(EXPAND, {"any": True, "math.ceil": True}), Random(0))
-    assert (flag, max(weights, key=weights.get)) == (EXPAND, "math.ceil")
-
-
 def test_an_op_that_is_only_written_as_another_is_not_rewritten():
-    [case] = generate(0, 1, ops=["vector.splat"])
+    [case] = specimens(0, 1, ops=["vector.splat"])
     result = Result("proved", passes="--cse", target_ops=("vector.broadcast", "func.return"))
-    assert not effect(case, result, standard_table())["vector.splat"]
+    assert not effect(case, result, standard_table(), 22)["vector.splat"]
 
 
 def test_a_program_that_passes_leave_unchanged_goes_on_and_counts_once():
@@ -82,7 +80,7 @@ def test_loops_buffers_and_kernels_get_their_own_conversions_and_passes():
     tool = verify.Tool(mlir_opt())
 
     def routed(op):
-        cases = generate(0, 30, ops=[op])
+        cases = specimens(0, 30, ops=[op])
         rounds = (route(cases, tool, 0, Effects({}), Random(seed)) for seed in range(40))
         return " ".join(passes for routes in rounds for each in routes for passes in each)
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from strategies.generation import Case
+from verify.campaign.guidance.shapes import kind_of
+from verify.campaign.specimens import Specimen
 from verify.campaign.triage.traits import is_filler
 from verify.decide.result import Result
 from verify.ir.text.syntax import OpTable
@@ -17,10 +18,12 @@ ANY = "any"
 _INERT_AFTER = 100  # Tries for each rewrite.
 
 
-def effect(case: Case, result: Result, table: OpTable[OpDef]) -> dict[str, bool]:
+def effect(
+    specimen: Specimen, result: Result, table: OpTable[OpDef], version: int
+) -> dict[str, bool]:
     """For each op and element type of the program, whether the passes rewrote it."""
-    written = partial(table.written, version=case.recipe.version)
-    source = Counter(map(written, case.ops))
+    written = partial(table.written, version=version)
+    source = Counter(map(written, specimen.ops))
     if pipelines.converted_dialects(result.passes):
         is_output = result.target_ops or result.is_finding
         rewritten = set(source).difference(map(written, result.left)) if is_output else set()
@@ -31,13 +34,8 @@ def effect(case: Case, result: Result, table: OpTable[OpDef]) -> dict[str, bool]
         rewritten = (changed or set(source)) if target - source else set()
         rewritten |= set(source) if result.changed and not changed else set()  # They moved.
         rewritten |= changed if result.passes == pipelines.CANONICALIZE else set()
-    whole = dict.fromkeys((ANY, *case.elements), bool(rewritten))
-    return whole | {op: written(op) in rewritten for op in case.ops}
-
-
-def _kind(passes: str) -> str:
-    """Conversions that differ only in what comes before or after lower the same ops."""
-    return "conversion" if pipelines.converted_dialects(passes) and " " in passes else passes
+    whole = dict.fromkeys((ANY, *specimen.elements), bool(rewritten))
+    return whole | {op: written(op) in rewritten for op in specimen.ops}
 
 
 class Effects:
@@ -47,19 +45,19 @@ class Effects:
         self.counts = {passes: dict(each) for passes, each in counts.items()}
 
     def add(self, passes: str, effect: Mapping[str, bool]) -> None:
-        counts = self.counts.setdefault(_kind(passes), {})
+        counts = self.counts.setdefault(kind_of(passes), {})
         for name, rewritten in effect.items():
             tries, rewrites = counts.get(name, (0, 0))
             counts[name] = tries + 1, rewrites + rewritten
 
     def hoped(self, passes: str) -> dict[str, float]:
         """The share rewritten, where few tries leave hope. Take 1 for what was never tried."""
-        counts = self.counts.get(_kind(passes), {})
+        counts = self.counts.get(kind_of(passes), {})
         return {name: (rewrites + 1) / (tries + 1) for name, (tries, rewrites) in counts.items()}
 
     def shown(self, passes: str) -> dict[str, float]:
         """The share rewritten, where few tries leave doubt."""
-        counts = self.counts.get(_kind(passes), {})
+        counts = self.counts.get(kind_of(passes), {})
         return {name: rewrites / (tries + 1) for name, (tries, rewrites) in counts.items()}
 
     def inert(self) -> set[str]:

@@ -9,17 +9,23 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from random import Random
 from typing import Any
 
 from reports.store import FORMAT, Folder
 from strategies.generation import OPS
+from strategies.ops.catalogue import select
 from verify.campaign import findings, op_names
 from verify.campaign.effects import Effects
+from verify.campaign.guidance.seeds import Seeds
+from verify.campaign.guidance.steering import Steering
 from verify.campaign.health import Outage, Rejections, await_working
 from verify.campaign.identity import identity, require_same
 from verify.campaign.progress import Progress
 from verify.campaign.rounds import Decided, Round
 from verify.campaign.routing import standard_pipelines
+from verify.campaign.seen import digest
+from verify.campaign.supply import Supply
 from verify.campaign.tally import Tally
 from verify.campaign.workers import Submit, WorkerDied
 from verify.decide.settings import Settings
@@ -44,8 +50,12 @@ class Campaign:
     targets: Sequence[str] | None = None
     seed: int = 0
     folder: Folder | None = None
+    seeds: Seeds | None = None
 
     def __post_init__(self) -> None:
+        self._seeds = self.seeds or Seeds(self.rewriter)
+        if self._seeds.passes:
+            self.rewriter = self.rewriter.confining()
         self.table, self.version = self.settings.table, self.rewriter.version
         self.started = self._saved = time.time()
         lacks, expects = self.rewriter.lacks, self.rewriter.expects
@@ -59,8 +69,16 @@ class Campaign:
         self._identity = identity(self.rewriter, self.settings)
         if stored:
             require_same(stored.get("settings") or {}, self._identity)
-        size = stored.get("campaign", {}).get("seen_bytes", 0)
-        self.tally = Tally(stored, self.folder.load_seen(size) if self.folder else b"")
+        state = stored.get("campaign", {})
+        seen = self.folder.load_seen(state.get("seen_bytes", 0)) if self.folder else b""
+        self._names = frozenset(op.name for op in select(self._drawn)) & self._available
+        corpus, sketch = self.folder.load_corpus() if self.folder and stored else ("", b"")
+        asked = sorted(self.ops or ()), self.targets, bool(self._seeds.entries)
+        scope = f"{digest(str(asked)):016x}"
+        self.steering = Steering(
+            state, corpus, sketch, ops=self._names, scope=scope, seeds=self._seeds
+        )
+        self.tally = Tally(stored, seen)
         self._rejections = Rejections()
 
     @property
@@ -76,9 +94,8 @@ class Campaign:
         limit = before + (math.inf if examples is None else examples)
         deadline = self.started + (math.inf if seconds is None else seconds)
         rewriter, targets = self.rewriter.until(deadline), tuple(self.targets or ()) or None
-        template = Round(
-            rewriter, self.settings, self._drawn, targets, self.seed, deadline, not self.ops
-        )
+        supply = Supply(self._drawn, self._names, targets)
+        template = Round(rewriter, self.settings, supply, self.seed, deadline)
         pending: deque[tuple[Round, Callable[[], Any]]] = deque()
         barren, interrupted, outage = 0, False, ""
         self._save()
@@ -99,6 +116,7 @@ class Campaign:
                 decided = self._accepted(self._outlast(*pending.popleft(), submit))
                 total = tally.counts.total()
                 changed = tally.add(decided, limit, self.seconds)
+                self._learn(decided)
                 tally.rounds += 1
                 barren = barren + 1 if tally.counts.total() == total < limit else 0
                 barren *= time.time() < deadline
@@ -114,12 +132,24 @@ class Campaign:
         except ToolError:
             self._save()
             raise
+        self._seeds.warn_if_useless()
         return self._save() | {"interrupted": interrupted} | self._health(outage)
 
     def _accepted(self, decided: list[Decided]) -> list[Decided]:
         for each in decided:
-            self._rejections.add(each.ops, each.rejection)
+            # Our typing rules are laxer than a tool's verifier, so a variant may be at fault.
+            if each.is_varied and each.rejection:
+                self._seeds.reject(each.parent, each.hash, each.rejection)
+                self.steering.discourage(each.parent, failed=True)
+            else:
+                self._rejections.add(each.ops, each.rejection)
         return [each for each in decided if not each.rejection]
+
+    def _learn(self, decided: list[Decided]) -> None:
+        for each in decided:
+            self.steering.learn(each.ops, each.parent, each.lessons)
+            if each.cause or not each.changed:
+                self.steering.discourage(each.parent, failed=bool(each.cause))
 
     def _health(self, outage: str) -> dict[str, Any]:
         """What earlier runs counted must not make a run look green that checked nothing."""
@@ -158,14 +188,21 @@ class Campaign:
         size = min(
             largest // 8 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
         )
-        return replace(template, number=number, size=size, known=self.tally.causes)
+        plan = self.steering.plan(
+            size, template.supply.weights, Random(f"plan {self.seed}:{number}")
+        )
+        supply = replace(template.supply, plan=plan)
+        return replace(template, supply=supply, number=number, size=size, known=self.tally.causes)
 
     def _informed(self, template: Round) -> Round:
         """With copies of what the campaign has learned, as a round may run much later."""
         tally = self.tally
         weights = dict.fromkeys(OPS - self._available, 0.0) | tally.weights()
         effects = Effects(tally.effects.counts)
-        return replace(template, weights=weights, effects=effects, seen=tally.seen.sketch())
+        supply = replace(
+            template.supply, weights=weights, effects=effects, seen=tally.seen.sketch()
+        )
+        return replace(template, supply=supply, knowledge=self.steering.knowledge())
 
     def _survive(self, round: Round, wait: Callable[[], Any], submit: Submit) -> list[Decided]:
         """If a worker dies twice on a round, halve it until only the fatal program is lost."""
@@ -185,6 +222,7 @@ class Campaign:
                 if "reproduce" not in finding:
                     findings.store(finding, self.folder, self.settings)
             self.folder.save_seen(seen.saved_bytes, seen.unsaved)
+            self.folder.save_corpus(self.steering.corpus.text(), bytes(self.steering.sketch))
         seen.saved_bytes, seen.unsaved = seen.saved_bytes + len(seen.unsaved), b""
         document = self._document()
         if self.folder:
@@ -198,4 +236,9 @@ class Campaign:
         reach = ops, spirv, standard_pipelines(self.rewriter, {*ops, "vector.broadcast"})
         head = {"format": FORMAT, "command": "fuzz", "tool": self.rewriter.name}
         tail = {"seed": self.seed, "settings": self._identity}
-        return head | self.tally.document(self.seconds, *reach) | tail
+        body = self.tally.document(self.seconds, *reach)
+        body["coverage"]["patterns"] = self.steering.patterns.coverage()
+        body["campaign"] |= self.steering.patterns.state() | {
+            "corpus": len(self.steering.corpus.entries)
+        }
+        return head | body | self._seeds.document() | tail

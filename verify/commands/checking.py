@@ -11,7 +11,7 @@ from typing import Any
 
 from verify.campaign.progress import Progress
 from verify.commands.inputs import unreadable
-from verify.commands.loading import Input, Log, load, opened
+from verify.commands.loading import Input, Log, load, mlir_files, opened
 from verify.commands.pairs import check_pair
 from verify.commands.reproducing import reproduce
 from verify.commands.shares import Ranked, Share, Work, in_order
@@ -23,7 +23,6 @@ from verify.ir.errors import ReadError, Source
 from verify.notices import note, warn
 from verify.rewriters.protocol import Rewriter
 
-_SUFFIXES = (".mlir", ".mlirbc")
 _SHARES_PER_JOB = 4
 _RUN_LINE = re.compile(r"^[ \t]*//+[ \t]*RUN:", re.M)
 
@@ -159,9 +158,7 @@ def _only(result: Result) -> list[Ranked]:
 
 def _folder(folder: Path) -> Iterator[tuple[Input, Input | None]]:
     """`X.src.mlir` and `X.tgt.mlir` are a pair, and the lack of either is an error."""
-    files = sorted(
-        path for path in folder.rglob("*") if path.suffix in _SUFFIXES and path.is_file()
-    )
+    files = mlir_files(folder)
     if not files:
         yield Source("", str(folder)), None
     present = set(files)

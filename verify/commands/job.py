@@ -118,18 +118,21 @@ class Job:
         seed: int = 0,
         jobs: int = 1,
         cluster: str | None = None,
+        seeds: PathLike | Sequence[PathLike] = (),
     ) -> Report:
         from verify.campaign.fuzz import Campaign
         from verify.commands.relay import heard_workers
+        from verify.commands.seeding import read_seeds
 
         settings = self.settings(FUZZ_TIMEOUT, minimal=False)
         limit = EXAMPLES if examples is None and seconds is None else examples
 
         def work() -> dict[str, Any]:
             folder = Folder(self.out) if self.out else None
+            own = read_seeds(seeds, self._rewriter, settings.table)
             with as_usage():
                 campaign = Campaign(
-                    self._rewriter, settings, ops, self._environments(), seed, folder
+                    self._rewriter, settings, ops, self._environments(), seed, folder, own
                 )
             with heard_workers(jobs, cluster) as submit:
                 return campaign.run(submit, limit, seconds, self.progress)

@@ -21,6 +21,7 @@ Input = str | Path | Source
 
 _BYTECODE = b"ML\xefR"
 _HEADER = re.compile(r"^\ufeff?// (?:-----//|\*\*\*) IR Dump (?:Before|After) ", re.M)
+_SUFFIXES = (".mlir", ".mlirbc")
 _BLOCK = 2**18
 
 
@@ -55,6 +56,10 @@ def opened(given: Input, rewriter: Rewriter) -> Iterator[Source | Log]:
                 found = _source(start, name, rewriter)
         del start
         yield found
+
+
+def mlir_files(folder: Path) -> list[Path]:
+    return sorted(x for x in folder.rglob("*") if x.suffix in _SUFFIXES and x.is_file())
 
 
 def name_of(path: str | Path) -> str:

@@ -107,6 +107,10 @@ class Rewriter(ABC):
     def with_passes(self, passes: str) -> Self:
         return self
 
+    def confining(self) -> Self:
+        """As it would run passes that come from a file."""
+        return self
+
     def until(self, deadline: float) -> Self:
         """For a campaign: it leaves programs untried after a hang, and soon after the deadline."""
         return self

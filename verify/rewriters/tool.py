@@ -89,6 +89,9 @@ class Tool(TextualRewriter):
     def with_passes(self, passes: str) -> Self:
         return replace(self, passes=passes)
 
+    def confining(self) -> Self:
+        return replace(self, confined=True)
+
     def until(self, deadline: float) -> Self:
         return replace(self, deadline=deadline)
 

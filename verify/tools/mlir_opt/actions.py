@@ -31,6 +31,7 @@ class Try(NamedTuple):
     is_greedy: bool  # Else it is in a conversion, or a walk.
     step: int  # How many runs of a pass began before its own.
     function: str  # Where the pass runs on one.
+    is_repeat: bool = False  # The same pattern was just tried on an op of the same text.
 
 
 class Actions(NamedTuple):
@@ -108,7 +109,8 @@ def _read(chunk: str) -> Actions:
         else:
             said = action.partition("pattern: ")[2].replace("(anonymous namespace)::", "")
             name, _, text = said.partition(" (")
-            if text != visited or (name and name in seen):
+            is_repeat = text == visited and bool(name) and name in seen
+            if text != visited or is_repeat:
                 seen.clear()
             elif tries:
                 tries[-1] = tries[-1]._replace(is_last=False)
@@ -116,7 +118,8 @@ def _read(chunk: str) -> Actions:
             seen.add(name)
             op = next(_OP.finditer(text))[1]
             unfinished.append(len(tries))
-            tries.append(Try(_name(name, op), op, True, depth > 0, len(passes) - 1, function))
+            step = len(passes) - 1
+            tries.append(Try(_name(name, op), op, True, depth > 0, step, function, is_repeat))
     output = _LINE.sub("", chunk)
     pending = tries[unfinished[-1]] if unfinished else None
     return Actions(

@@ -1,0 +1,179 @@
+"""What a campaign has learned of the compiler, and the plan for a round that follows from it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+from random import Random
+from typing import Any, NamedTuple, TypeVar
+
+from verify.campaign.guidance.corpus import SPENT_ON_A_FAILURE, WORTH_OF_A_PATTERN, Corpus, Entry
+from verify.campaign.guidance.lessons import Knowledge, Lesson
+from verify.campaign.guidance.patterns import Patterns, ops_named_by
+from verify.campaign.guidance.seeds import Seeds
+from verify.campaign.guidance.shapes import CONVERSION, SKETCH_BYTES, kind_of, mark, unmarked
+from verify.tools.mlir_opt.pipelines import CANONICALIZE
+
+T = TypeVar("T")
+
+VARIANTS, PROGRAMS_PER_AIM = 4, 12
+_AIMED, _VARIED, _SEEDED = 0.3, 0.25, 0.5  # At most, of a round.
+_PROGRAMS_PER_PASS = 200  # Each further pass in a round costs starts of the tool.
+_DRAWS_PER_ENERGY = 0.25
+
+
+class Aim(NamedTuple):
+    """At a pattern that has not fired. `ops` are its root, and those that its name points to."""
+
+    passes: str
+    ops: tuple[str, ...]
+    parents: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """The part of a round that is not generated afresh."""
+
+    parents: tuple[Entry, ...] = ()
+    aims: tuple[Aim, ...] = ()
+
+
+def _some(draw: Random, weights: Mapping[T, float], count: int) -> list[T]:
+    """Without repeats, each as likely as its weight says."""
+    keys = {x: draw.expovariate(weight) for x, weight in weights.items() if weight > 0}
+    return sorted(keys, key=keys.__getitem__)[:count]
+
+
+class Steering:
+    """`ops` are those that the run draws, and `scope` tells its entries from those of others."""
+
+    def __init__(
+        self,
+        state: dict[str, Any],
+        corpus: str,
+        sketch: bytes,
+        *,
+        ops: frozenset[str],
+        scope: str,
+        seeds: Seeds,
+    ) -> None:
+        self.patterns, self.corpus = Patterns(state), Corpus(corpus)
+        self.sketch = bytearray(sketch if len(sketch) == SKETCH_BYTES else SKETCH_BYTES)
+        self._ops, self._scope, self.seeds = ops, scope, seeds
+
+    def _entry(self, hash: int) -> Entry | None:
+        return self.seeds.entries.get(hash) or self.corpus.entries.get(hash)
+
+    def learn(self, ops: tuple[str, ...], parent: int, lessons: Iterable[Lesson]) -> None:
+        keeps = (entry := self._entry(parent)) is not None and entry.keeps_passes
+        for lesson in lessons:
+            self.patterns.add_tried(kind_of(lesson.passes), lesson.tried)
+            self.patterns.followers |= lesson.followers
+            named = self.patterns.named
+            fired = [name for name in lesson.fired if not named[name].fired]
+            for name in fired:
+                named[name].fired = True
+            for name in lesson.missed:
+                named[name].misses += 1
+            if lesson.text and (fired or unmarked(self.sketch, lesson.shapes)):
+                worth = WORTH_OF_A_PATTERN if fired else 1
+                self.corpus.add(
+                    Entry(lesson.text, lesson.passes, ops, worth, 0, self._scope, keeps)
+                )
+            mark(self.sketch, lesson.shapes | lesson.logged)
+
+    def discourage(self, parent: int, *, failed: bool) -> None:
+        """A variant of this entry failed, or else the passes did nothing with it."""
+        if entry := self._entry(parent):
+            entry.spent += SPENT_ON_A_FAILURE * entry.worth if failed else entry.worth
+
+    def knowledge(self) -> Knowledge:
+        unfired, roots = self.patterns.unfired(), defaultdict(set)
+        for pattern in unfired.values():
+            for kind, op in pattern.places:
+                roots[kind].add(op)
+        return Knowledge(
+            bytes(self.sketch),
+            frozenset(self.patterns.named.keys() - unfired.keys()),
+            {name: each.misses for name, each in unfired.items()},
+            {kind: frozenset(ops) for kind, ops in roots.items()},
+            dict(self.patterns.followers),
+        )
+
+    def plan(self, size: int, weights: Mapping[str, float], draw: Random) -> Agenda:
+        """`weights` are those of the ops that are to be drawn less."""
+
+        def energy(entry: Entry) -> float:
+            return entry.energy * min((weights.get(op, 1) for op in entry.ops), default=1)
+
+        entries = {hash: x for hash, x in self.corpus.entries.items() if x.scope == self._scope}
+        seeded = self._seeded(entries, int(size * _SEEDED / VARIANTS), energy, draw)
+        size -= VARIANTS * len(seeded)
+        entries = {hash: x for hash, x in entries.items() if not x.keeps_passes}
+        kinds = self._kinds(entries.values(), 1 + size // _PROGRAMS_PER_PASS, draw)
+        entries = {hash: x for hash, x in entries.items() if kind_of(x.passes) in kinds}
+        energies = {hash: energy(entry) for hash, entry in entries.items()}
+        count = min(
+            int(size * _VARIED / VARIANTS), ceil(_DRAWS_PER_ENERGY * sum(energies.values()))
+        )
+        parents = [*seeded, *(entries[hash] for hash in _some(draw, energies, count))]
+        aims = self._aims(int(size * _AIMED / PROGRAMS_PER_AIM), kinds, entries, weights, draw)
+        copies = tuple(map(replace, parents))
+        for entry in parents:
+            entry.spent += VARIANTS
+        return Agenda(copies, aims)
+
+    def _seeded(
+        self, kept: dict[int, Entry], count: int, energy: Callable[[Entry], float], draw: Random
+    ) -> list[Entry]:
+        """Seeds and their offspring, under a few RUN lines. With few seeds, each comes often."""
+        own = {h: x for h, x in kept.items() if x.keeps_passes and x.passes in self.seeds.passes}
+        entries, totals = own | self.seeds.entries, defaultdict[str, float](float)
+        energies = {hash: energy(entry) for hash, entry in entries.items()}
+        for hash, entry in entries.items():
+            totals[entry.passes] += energies[hash]
+        lines = _some(draw, totals, 1 + count * VARIANTS * 4 // _PROGRAMS_PER_PASS)
+        lines = [passes for passes in lines if self.seeds.can_run(passes)]
+        energies = {hash: x for hash, x in energies.items() if entries[hash].passes in lines}
+        chosen = [entries[hash] for hash in _some(draw, energies, count)]
+        return (chosen * count)[:count]
+
+    def _kinds(self, entries: Iterable[Entry], count: int, draw: Random) -> set[str]:
+        """The passes that this round attends to: the usual ones, and a few with much to gain."""
+        gains = Counter[str]()
+        for entry in entries:
+            gains[kind_of(entry.passes)] += ceil(entry.energy)
+        for pattern in self.patterns.unfired().values():
+            gains.update(kind for kind, _ in pattern.places if not pattern.aims)
+        usual = {CANONICALIZE, CONVERSION, ""}
+        others = {kind: gain for kind, gain in gains.items() if kind not in usual}
+        return usual.union(_some(draw, others, count))
+
+    def _aims(
+        self,
+        most: int,
+        kinds: set[str],
+        entries: Mapping[int, Entry],
+        weights: Mapping[str, float],
+        draw: Random,
+    ) -> tuple[Aim, ...]:
+        """A pattern that many aims have missed may be out of reach, and is aimed at seldom."""
+        unfired, places, hopes = self.patterns.unfired(), {}, {}
+        for name, pattern in unfired.items():
+            if open := [(k, op) for k, op in pattern.places if k in kinds and op in self._ops]:
+                places[name] = kind, op = draw.choice(open)
+                hopes[name] = weights.get(op, 1) / (1 + pattern.aims / 2) ** 2
+        total = sum(hopes.values())
+        aims = []
+        for name in _some(draw, hopes, min(most, int(total + draw.random()))):
+            unfired[name].aims += 1
+            kind, root = places[name]
+            ops = (root, *ops_named_by(name, root, self._ops))
+            aims.append(Aim(kind, ops, _nearest(ops, list(entries.values()), draw)))
+        return tuple(aims)
+
+
+def _nearest(ops: Sequence[str], entries: Sequence[Entry], draw: Random) -> tuple[Entry, ...]:
+    """Entries with the root, and best with the other ops too."""
+    weights = {n: 4 ** len({*x.ops} & {*ops}) for n, x in enumerate(entries) if ops[0] in x.ops}
+    return tuple(replace(entries[number]) for number in _some(draw, weights, 2))
