@@ -10,7 +10,7 @@ import verify
 from strategies.generation import OPS, generate
 from verify.dialects.table import standard_table
 from verify.lowering.patterns import standard_patterns
-from verify.refinement import refines as refinement
+from verify.refinement import refines, trial
 from verify.tools.spirv_val.validation import validate_all
 
 
@@ -28,7 +28,8 @@ def lowered():
 
 def test_no_pattern_has_a_finding(lowered, monkeypatch):
     """Most proofs need no solver, so the short limit holds on any machine."""
-    monkeypatch.setattr(refinement, "_GRACE_SECONDS", 600)
+    for module in (refines, trial):
+        monkeypatch.setattr(module, "GRACE_SECONDS", 600)
     verdicts = {
         source: decide(source, target, timeout=0.05, minimal=False, spirv=True).verdict
         for source, target in lowered.items()
