@@ -161,6 +161,7 @@ def test_a_mistake_is_an_error_that_names_its_place(module, message, tmp_path, c
     ("old", "new", "message"),
     [
         ("buffers = Dialect()", "buffers = values", "declared PURE"),
+        ("(total,))", "(total._replace(bits=total.bits.zext(8)),))", "cannot store"),
     ],
 )
 def test_a_mistake_with_a_buffer(old, new, message, tmp_path):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import product
 
 from verify.ir.errors import Unsupported
-from verify.ir.types import DYNAMIC, MemRefType, Type
+from verify.ir.types import DYNAMIC, MemRefType, Type, lane_types
 from verify.records import frozen
 from verify.semantics import storage
 from verify.semantics.buffers import Buffer, Needs
@@ -115,6 +115,8 @@ class View:
         return self.read(m, index)
 
     def store(self, m: Machine, index: Index, value: Lanes, guard: Term = TRUE) -> None:
+        if [lane.bits.width for lane in value] != [m.width(x) for x in lane_types(self.element)]:
+            raise TypeError(f"cannot store those lanes as {self.element}")
         self.store_each(m, [(guard, index, value)])
 
     def store_each(self, m: Machine, elements: Sequence[tuple[Term, Index, Lanes]]) -> None:

@@ -67,7 +67,10 @@ class Float:
         return plain(self.bits, self.type)
 
     def like(self, other: Float | float) -> Float:
-        return other if isinstance(other, Float) else Float.of(other, self.type)
+        if not isinstance(other, Float):
+            return Float.of(other, self.type)
+        assert other.bits.width == self.bits.width, f"formats {self.type} and {other.type}"
+        return other
 
     def _make(self, op: str, width: int, others: tuple[Float | float, ...], *more: object) -> Term:
         args = (self.value, *(self.like(other).value for other in others))
