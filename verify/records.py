@@ -1,15 +1,15 @@
-"""`frozen` makes a dataclass that is quick to define and to construct.
+"""Dataclasses that are quick to define, to construct and to read.
 
 `dataclass(frozen=True)` compiles six methods for each class, which would be a third of the
-command's start, and its `__init__` sets each field by a call. Here a method is compiled when it is
-first used, and it is the type checker that keeps fields from being assigned.
+command's start, and its `__init__` sets each field by a call. With `frozen`, a method is compiled
+when it is first used, and it is the type checker that keeps fields from being assigned.
 """
 
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, fields, make_dataclass
 from functools import partial
-from typing import Any, TypeVar, dataclass_transform, overload
+from typing import Any, Generic, TypeVar, dataclass_transform, overload
 
 T = TypeVar("T")
 
@@ -62,3 +62,16 @@ def frozen(cls: Any = None, /, *, eq: bool = True, **options: bool) -> Any:
         if vars(cls).get(name) is None:
             setattr(cls, name, _Deferred(cls, name))
     return cls
+
+
+class cached_property(Generic[T]):
+    """As in `functools`, but without the lock that Python 3.11 takes at each first use."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, instance: object, owner: type) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self.name] = self.compute(instance)
+        return value

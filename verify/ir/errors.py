@@ -1,8 +1,9 @@
 """What can be wrong with a program's text."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate
+
+from verify.records import cached_property
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 200

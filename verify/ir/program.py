@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import field, replace
-from functools import cached_property
+from itertools import chain
 
 from verify.ir.attributes import Attribute, Opaque, Symbol
 from verify.ir.errors import ReadError
@@ -16,9 +16,9 @@ from verify.ir.ops import Operation as Operation
 from verify.ir.ops import Region as Region
 from verify.ir.ops import Successor as Successor
 from verify.ir.ops import Value as Value
-from verify.ir.traits import NO_TRAITS, Traits
+from verify.ir.traits import CALL, NO_TRAITS, Traits
 from verify.ir.types import Type
-from verify.records import frozen
+from verify.records import cached_property, frozen
 
 TARGET_ENV = "spirv.target_env"
 _SCRIPT = "transform.with_named_sequence"
@@ -83,7 +83,7 @@ class Function:
 
     @cached_property
     def callees(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([op.callee for op in self._ops if op.callee is not None]))
+        return tuple(dict.fromkeys([op["callee"] for op in self._ops if op.traits >= CALL]))
 
     def values(self) -> Iterator[Value]:
         """Every value that it defines."""
@@ -200,13 +200,15 @@ class Placed:
     def declarations(self) -> list[Operation]:
         """The ops around the function that name it, such as its entry point, innermost first."""
         name = self.function.name
-        found = (op for module in reversed(self.modules) for op in module.naming.get(name, ()))
+        found = [op for module in reversed(self.modules) for op in module.naming.get(name, ())]
         return [op for op in found if isinstance(op, Operation)]
 
     def with_callees(self) -> list[Function]:
         """The function first, then those that it reaches by calls."""
+        if not self.function.callees:
+            return [self.function]
         functions, names = [self.function], {self.function.name}
-        named = self.modules[-1].function_named if self.function.callees else {}
+        named = self.modules[-1].function_named
         for function in functions:
             for name in function.callees:
                 if name not in names and name in named:
@@ -216,8 +218,7 @@ class Placed:
 
     def walk(self) -> Iterator[Operation]:
         """The ops of the function and of those that it calls."""
-        for function in self.with_callees():
-            yield from function.walk()
+        return chain.from_iterable(map(Function.walk, self.with_callees()))
 
     def dialects(self) -> set[str]:
         return {name for function in self.with_callees() for name in function.dialects}

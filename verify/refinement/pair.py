@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from verify.ir.liveness import live_ops
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import Type, nested_types
+from verify.records import cached_property
 from verify.refinement import index_fits, observed, signature
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.dead_code import only_observed, without_dead_code
@@ -108,8 +109,12 @@ class Pair:
         sides = (self.target, self.source)
         declared = next(filter(None, (x.index_width for x in self.launches or ())), None)
         given = self.index_width_in_passes or declared
-        if all(side.dialects().isdisjoint(("builtin", "spirv")) for side in sides):
-            return given or (32 if self.spirv else 64)
+        dialects = self.target.dialects() | self.source.dialects()
+        if "builtin" not in dialects:
+            if "spirv" not in dialects:
+                return given or (32 if self.spirv else 64)
+            if self.spirv and not any(index_width_in_chains(side.walk()) for side in sides):
+                return given or 32
         live = [op for side in sides for op in live_ops(side)]
         spirv = self.spirv or any(op.dialect == "spirv" for op in live)
         in_casts = signature.index_width_in_casts(live)
@@ -168,10 +173,10 @@ class Pair:
     def _run(
         self, ours: Placed, theirs: Placed, reading: Reading, budget: Budget, open_choices: bool
     ) -> Runs:
-        def machine(rival: Machine | None, **changes: Any) -> Machine:
+        def machine(rival: Machine | None, index_width: int = 0, **changes: Any) -> Machine:
             widened = reading.widened if rival else frozenset()
-            setup = Setup(self.index_width, reading.assumed, widened, reading.extension)
-            setup = replace(setup, bound=self.bound, **changes)
+            given = reading.assumed, widened, reading.extension
+            setup = Setup(index_width or self.index_width, *given, bound=self.bound, **changes)
             record = Record(named=dict(declared.named), globals=dict(declared.globals))
             m = Machine(setup, rival, budget, Licences(reading.loose), record=record)
             if self.launches:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 from verify.dialects.integer_rules import wraps
@@ -19,6 +19,7 @@ from verify.ir.types import (
     lane_types,
     nested_types,
 )
+from verify.records import cached_property, frozen
 from verify.refinement import references
 from verify.semantics import carriers
 from verify.semantics.allocations import MAX_ELEMENTS
@@ -30,7 +31,7 @@ from verify.semantics.tensors import Elements, Index, Tensor, is_listed
 from verify.terms.term import TRUE, Term, ite, variable
 
 
-@dataclass(frozen=True)
+@frozen
 class Link:
     """A source value, and the target values at `positions` that carry it."""
 
@@ -75,6 +76,11 @@ def _by_index(source: Type, target: Type) -> bool:
 
 def link(sources: Sequence[Type], targets: Sequence[Type], what: str) -> list[Link]:
     """Raises `IllTyped` where the types have no relation."""
+    return list(_links(tuple(sources), tuple(targets), what))
+
+
+@lru_cache(maxsize=512)
+def _links(sources: tuple[Type, ...], targets: tuple[Type, ...], what: str) -> list[Link]:
     for type in (*sources, *targets):
         if any(map(is_reference, list(nested_types(type))[1:])):
             raise Unsupported(f"{type} in a signature")
@@ -253,4 +259,9 @@ def _held(m: Machine, bits: Term, type: Type) -> Term:
 
 
 def identity_links(types: Sequence[Type]) -> Iterator[Link]:
-    return (Link(type, (type,), slice(n, n + 1)) for n, type in enumerate(types))
+    return map(_identity_link, types, range(len(types)))
+
+
+@lru_cache(maxsize=512)
+def _identity_link(type: Type, position: int) -> Link:
+    return Link(type, (type,), slice(position, position + 1))

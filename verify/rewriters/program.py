@@ -36,7 +36,7 @@ class Program:
     @staticmethod
     def of(placed: Placed, table: OpTable[OpDef], file: str = "", line: int = 0) -> "Program":
         function = placed.function
-        if not any(op.callee == function.name for op in placed.walk()):
+        if not any(function.name in each.callees for each in placed.with_callees()):
             function = _returning_unused(placed, table)
         program = Program(cut_out(placed, _public(function)), table, file, line)
         own = placed.target_env

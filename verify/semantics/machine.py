@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation, Placed, Region, Value
 from verify.ir.types import F32, FloatType, IndexType, IntType, Type, lane_types
+from verify.records import frozen
 from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
 from verify.semantics.choices import Choices
@@ -53,7 +54,7 @@ class Masking(NamedTuple):
     passthru: Lanes = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Setup:
     """The settings of a run."""
 
@@ -97,7 +98,7 @@ class Record:
 class Machine:
     """The target runs first. The source's machine has it as its `rival`."""
 
-    setup: Setup = Setup()
+    setup: Setup = field(default_factory=Setup)
     rival: Machine | None = None
     budget: Budget = field(default_factory=Budget)
     licences: Licences = field(default_factory=Licences)

@@ -35,7 +35,7 @@ _found: WeakKeyDictionary[Function, list[str]] = WeakKeyDictionary()
 def unmodelled(placed: Placed) -> list[str]:
     """The names of the ops, types and attributes that keep a function from running."""
     names = [name for function in placed.with_callees() for name in _in_function(function)]
-    return list(dict.fromkeys(name for name in names if name != UNKNOWN.kind))
+    return [name for name in dict.fromkeys(names) if name != UNKNOWN.kind]
 
 
 def _in_function(function: Function) -> list[str]:
@@ -52,7 +52,7 @@ def _unmodelled(function: Function) -> Iterator[str]:
         if op.unmodelled:
             yield op.unmodelled
         else:
-            types.update(result.type for result in op.results)
+            types.update([result.type for result in op.results])
             for key in op.unread:
                 if key not in HARMLESS_ATTRIBUTES and not key.startswith(_MARKER):
                     yield f"the attribute '{key}' of {op.name}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from verify.dialects import forms
 from verify.dialects.forms import Kind
@@ -70,10 +71,15 @@ def _exists(type: Type) -> bool:
     return container or is_bool(type) or is_number(type)
 
 
+@lru_cache(maxsize=1024)
+def _is_spirv_type(type: Type) -> bool:
+    return all(map(_exists, nested_types(type)))
+
+
 def spirv_types(op: Operation) -> None:
-    for type in dict.fromkeys((*op.operand_types, *(result.type for result in op.results))):
-        if not all(map(_exists, nested_types(type))):
-            raise IllTyped(f"does not take the type {type}")
+    for value in op.operands + op.results:
+        if not _is_spirv_type(value.type):
+            raise IllTyped(f"does not take the type {value.type}")
 
 
 def checked(form: Form) -> Form:

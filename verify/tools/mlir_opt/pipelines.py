@@ -48,9 +48,12 @@ _SIGNS = {
     "opencl": r"vce<[^>]*\bKernel\b",
 }
 BEYOND_VALUES = frozenset({"scf", "cf", "memref", "affine", "gpu", "linalg"})
+_IN_THEIR_SIGNS = ("cf.", "br ", 'br"', "memref", "affine.", "gpu.", "linalg.")
 
 
 def needs_of(text: str) -> Needs:
+    if not any(word in text for word in _IN_THEIR_SIGNS):  # Far quicker than a search.
+        return Needs()
     found = frozenset(need for need, sign in _SIGNS.items() if re.search(sign, text))
     return found if found & BEYOND_VALUES else Needs()
 
