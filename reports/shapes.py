@@ -27,7 +27,7 @@ RESULTS: dict[Any, Any] = {
     "coverage": {"source_ops": {str: _COUNTS}, "target_ops": _COUNTS, "pipelines": {str: _COUNTS}},
     "campaign": {
         **dict.fromkeys(("rounds", "op_count", "lost", "seen_bytes"), int),
-        "patterns": {str: {"places": [[str]], "fired": bool, "aims": int, "misses": int}},
+        "patterns": {str: {"places": [[str]], "fired": bool, "aims": int, "misses": _NUMBER}},
         "followers": {str: [str]},
         "effects": {str: {str: [int]}},
     },

@@ -18,6 +18,7 @@ __all__ = ["OPS", "Case", "generate", "seeded"]
 
 _MAX_STEPS, _MAX_OPS, _MAX_OPS_ON_REQUEST = 4, 5, 10
 _PROGRAMS_PER_SWARM, _BYTES_PER_TASK = 6, 4096
+_PROGRAMS_AROUND = 2
 _PATIENCE = 20
 """So many swarms in a row without a new program mean that there are hardly any left."""
 
@@ -37,10 +38,12 @@ def generate(
     targets: Sequence[str] | None = None,
     version: int = DEFAULT_VERSION,
     weights: Mapping[str, float] | None = None,
+    around: Sequence[str] = (),
 ) -> list[Case]:
     """Up to `count` distinct programs, which depend on the arguments alone.
 
     `weights` scales how often an op is picked; 0 leaves out every program that has it.
+    Programs drawn `around` some of the ops have the first of those, fed by the others.
     """
     names = (ops,) if isinstance(ops, str) else None if ops is None else tuple(ops)
     pool = _pool(names, version, tuple(sorted((weights or {}).items())))
@@ -49,11 +52,13 @@ def generate(
     cases: dict[str, Case] = {}
 
     def swarms(drawing: Drawing) -> None:
-        swarm = pool.swarm(drawing)
+        swarm = pool.swarm_around(drawing, around) if around else pool.swarm(drawing)
         max_ops = _MAX_OPS_ON_REQUEST if any(op.on_request for op in swarm.ops) else _MAX_OPS
-        for _ in range(min(_PROGRAMS_PER_SWARM, count - len(cases))):
+        for _ in range(
+            min(_PROGRAMS_AROUND if around else _PROGRAMS_PER_SWARM, count - len(cases))
+        ):
             case = draw_case(drawing, swarm, environments, max_ops, _MAX_STEPS)
-            if case and barred.isdisjoint(case.ops):
+            if case and barred.isdisjoint(case.ops) and set(around[:1]) <= set(case.ops):
                 cases.setdefault(case.text, case)
 
     draw_swarm, fruitless = seeded(swarms, seed), 0

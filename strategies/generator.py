@@ -12,6 +12,7 @@ from strategies.swarms import Swarm
 from strategies.types import Type
 
 _ATTEMPTS = 4
+_STEPS_TO_A_GOAL = 2
 _ENDS = (6, 26, 32)
 """How many chains in 64 end after their first step, their second, and each later one."""
 _WORKGROUPS = ((4, 1, 1), (1, 1, 1), (4, 2, 1), (2, 3, 4), (32, 1, 1))
@@ -52,13 +53,16 @@ def _start(drawing: Drawing, chain: Chain, ops: Sequence[Description]) -> bool:
 
 def _extend(drawing: Drawing, chain: Chain, ops: Sequence[Description]) -> bool:
     """Says whether the chain may go on."""
-    b, type = chain.draft, chain.results[-1].type
     ends = _ENDS[min(len(chain.steps), len(_ENDS)) - 1]
     link = drawing.below(64)
     if link < ends:
         return False
     # The simplest step is not chained: it keeps the type, and the ops before it die.
-    chained = link > ends
+    return _follow(drawing, chain, ops, chained=link > ends)
+
+
+def _follow(drawing: Drawing, chain: Chain, ops: Sequence[Description], *, chained: bool) -> bool:
+    b, type = chain.draft, chain.results[-1].type
     takers = [op for op in _in_turn(drawing, ops) if not op.starts and op.takes(b, type)]
     for op in (takers * _ATTEMPTS)[:_ATTEMPTS]:
         with suppress(Unfit):
@@ -82,8 +86,9 @@ def draw_case(
                 continue
             extend = partial(_extend, drawing, chain, swarm.ops)
             going = chain.draft.size < max_ops
-            while going and len(chain.steps) < max_steps:
-                going = drawing.together(extend)
+            while going and len(chain.steps) < (_STEPS_TO_A_GOAL if swarm.goal else max_steps):
+                going = drawing.together(extend) if not swarm.goal or drawing.one_in(3) else False
+            _follow(drawing, chain, swarm.goal, chained=True)
             with suppress(Unfit):
                 return chain.case(environments)
     return None

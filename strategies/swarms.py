@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from strategies.draft import is_constant
 from strategies.drawing import Drawing
-from strategies.kin import KIN, SMALL_GRIDS
+from strategies.kin import KIN, SMALL_GRIDS, Kin
 from strategies.ops.catalogue import DESCRIPTIONS
 from strategies.ops.description import Description
 from strategies.scope import Scope
@@ -104,6 +104,8 @@ class Swarm(NamedTuple):
     scopes: Sequence[Scope]
     """A program takes one of these."""
     kernels: bool = False
+    goal: Sequence[Description] = ()
+    """A program ends with one of these, if one fits."""
 
 
 def _some(drawing: Drawing, options: Sequence[T], count: int) -> list[T]:
@@ -179,8 +181,11 @@ class Pool:
             options = names if ops else leads or names
             names.remove(name := drawing.weighted(options, list(map(self._weight, options))))
             ops += self._named[name] * (1 if ops else 2)
+        return Swarm(ops, [self._kin_types(drawing, kin)])
+
+    def _kin_types(self, drawing: Drawing, kin: Kin) -> Scope:
         constants, producers = drawing.among(((0, 48), (0, 24), (4, 12), (10, 2), (12, 0)))
-        scope = replace(
+        return replace(
             self.awkward,
             elements=_some(drawing, kin.elements, 3),
             shapes=_some(drawing, kin.shapes, 5),
@@ -190,7 +195,6 @@ class Pool:
             identities=drawing.one_in(3),
             poison=False,
         )
-        return Swarm(ops, [scope])
 
     def _types(self, drawing: Drawing, lead: Description) -> Scope:
         shaping = lead.family in ("lanes", "reduction", "tensor", "reshaping", "transfer", "view")
@@ -217,6 +221,33 @@ class Pool:
             identities=drawing.below(5) > 2,
             poison=wider.poison and drawing.one_in(3),
         )
+
+    def swarm_around(self, drawing: Drawing, names: Sequence[str]) -> Swarm:
+        """The first op takes what the others give. Where there are none, its kin stand in."""
+        if not (goal := self._named.get(names[0])):
+            return self.swarm(drawing)
+        named = [name for name in names[1:] if name in self._named]
+        constants = list(filter(is_constant, named))
+        if not drawing.one_in(4):  # Mostly they are further operands, which need no step.
+            named = [name for name in named if name not in constants]
+        circles = [kin for kin in self._kin if names[0] in kin.ops]
+        closest = [kin for kin in circles if not set(named).isdisjoint(kin.ops)] or circles
+        kin = drawing.among(closest) if closest and not drawing.one_in(4) else None
+        ops = [op for name in _some(drawing, named, 2 * bool(named)) for op in self._named[name]]
+        for _ in range(drawing.among((0, 0, 1) if named else (0, 1, 1, 2))):
+            if kin:
+                ops += self._named[drawing.among(kin.ops)]
+            else:
+                families = goal[0].family, *_FAMILIES[goal[0].family][1]
+                ops += self._of(drawing, drawing.among(families), 1)
+        ops += goal if not ops or drawing.one_in(3) else ()
+        scope = self._kin_types(drawing, kin) if kin else self._types(drawing, goal[0])
+        if constants and self.awkward.constants:
+            scope = replace(scope, constants=13, producers=2, identities=drawing.one_in(3))
+        is_kernel = goal[0].family == "kernel"
+        if is_kernel or drawing.one_in(4):  # Some patterns look at the users of their op.
+            return Swarm([*ops, *goal], [scope], is_kernel)
+        return Swarm(ops, [scope], goal=goal)
 
     def swarm(self, drawing: Drawing) -> Swarm:
         if self._is_one_swarm:

@@ -14,7 +14,7 @@ from strategies.generation import OPS
 from verify.campaign.guidance import corpus, firing
 from verify.campaign.guidance.corpus import Corpus, Entry
 from verify.campaign.guidance.lessons import Lesson
-from verify.campaign.guidance.patterns import ops_named_by
+from verify.campaign.guidance.naming import ops_named_by
 from verify.campaign.guidance.seeds import Seeds
 from verify.campaign.guidance.steering import Steering
 from verify.rewriters.built_in import BuiltIn
@@ -51,9 +51,9 @@ def test_the_last_pattern_of_an_op_fired_only_if_the_output_shows_it():
     texts = [folds, merges]
     heard = []
     for source, log in zip(texts, logged(texts, CANONICALIZE), strict=True):
-        suspects = list(firing.suspects_in(source, CANONICALIZE, log))
+        suspects = list(firing.suspects_in(source, CANONICALIZE, log, lambda _: 1))
         heard.append(firing.hear(Compiler(mlir_opt(), 30), suspects, {}, 2))
-    assert heard[0] == ([], {"MulIMulIConstant"})
+    assert (heard[0].fired, list(heard[0].missed)) == ([], ["MulIMulIConstant"])
     assert [each.pattern for each in heard[1].fired] == ["MulIMulIConstant"]
 
 
@@ -71,8 +71,10 @@ def test_a_conversion_fired_the_last_pattern_on_an_op_that_is_gone():
     ("pattern", "root", "ops"),
     [
         ("AndOfExtUI", "arith.andi", ["arith.extui"]),
-        ("SwapSubOfMul", "arith.addi", ["arith.muli", "arith.subi"]),
+        ("SwapSubOfMul", "arith.addi", ["arith.subi", "arith.muli"]),
         ("FoldCastOfPad", "tensor.cast", ["tensor.pad"]),
+        ("FoldTransposeShapeCast", "vector.transpose", ["vector.shape_cast"]),
+        ("ForOpTensorCastFolder", "scf.for", ["tensor.cast"]),
         ("unnamed", "arith.addi", []),
     ],
 )

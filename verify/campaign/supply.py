@@ -6,7 +6,6 @@ from itertools import count
 from random import Random
 
 from strategies.generation import generate
-from strategies.kin import KIN
 from verify.campaign.effects import Effects
 from verify.campaign.guidance.corpus import Entry
 from verify.campaign.guidance.steering import PROGRAMS_PER_AIM, VARIANTS, Agenda, Aim
@@ -24,7 +23,7 @@ from verify.semantics.unmodelled import unmodelled
 
 _ONE_REPEAT_IN, _LEAST_REPEATS = 20, 20
 _RARE = 0.01  # An op of less weight is never added to a program.
-_OPS_IN_AN_AIM = 3
+_PARENTS_PER_AIM = 3  # Each has two variants.
 
 
 @dataclass(frozen=True)
@@ -62,10 +61,18 @@ class _Drawer:
     table: OpTable[OpDef]
     draw: Random
 
-    def _generated(self, size: int, ops: Sequence[str]) -> list[Specimen]:
+    def _generated(self, size: int, around: Sequence[str] = ()) -> list[Specimen]:
         targets, weights = self.supply.targets, self.supply.weights
         seed, version = self.draw.getrandbits(64), self.tool.version
-        cases = generate(seed, size, ops=ops, targets=targets, version=version, weights=weights)
+        cases = generate(
+            seed,
+            size,
+            ops=self.supply.ops,
+            around=around,
+            targets=targets,
+            version=version,
+            weights=weights,
+        )
         return list(map(Specimen.generated, cases))
 
     def _is_new(self, specimen: Specimen) -> bool:
@@ -74,7 +81,7 @@ class _Drawer:
     def fresh(self, size: int) -> list[Specimen]:
         """And a few that were seen before, which mostly meet other passes now."""
         repeats = count(-max(size // _ONE_REPEAT_IN, _LEAST_REPEATS))
-        drawn = self._generated(size, self.supply.ops)
+        drawn = self._generated(size)
         return [specimen for specimen in drawn if self._is_new(specimen) or next(repeats) < 0]
 
     def _read(self, text: str) -> Program | None:
@@ -110,25 +117,17 @@ class _Drawer:
                 x._replace(parent=entry.hash, wish=entry.passes, route=route) for x in specimens
             )
 
-    def _company(self, aim: Aim) -> list[str]:
-        """Where a name says little, the root meets some of its kin."""
-        kin = [op for each in KIN if aim.ops[0] in each.ops for op in each.ops]
-        kin = [op for op in kin if op in self.supply.names]
-        more = self.draw.choices(kin, k=max(_OPS_IN_AN_AIM - len(aim.ops), 0)) if kin else []
-        return list(dict.fromkeys((*aim.ops, *more)))
-
     def aimed(self, aims: Sequence[Aim]) -> Iterator[Specimen]:
-        """Half are generated from a pattern's ops, and half are variants that gain those ops."""
+        """Most are drawn around a pattern's ops, and the rest are variants that gain those ops."""
         parents, owners = [], []
         for aim in aims:
-            ops, half = self._company(aim), PROGRAMS_PER_AIM // 2
-            drawn = [x for x in self._generated(half + 2, ops) if aim.ops[0] in x.ops][:half]
+            drawn = self._generated(PROGRAMS_PER_AIM - 2 * _PARENTS_PER_AIM, aim.ops)
             yield from (
                 x._replace(wish=aim.passes, is_aimed=True) for x in drawn if self._is_new(x)
             )
-            texts = [*(x.text for x in aim.parents), *(x.text for x in drawn)][: half // 2]
+            texts = [*(x.text for x in aim.parents), *(x.text for x in drawn)][:_PARENTS_PER_AIM]
             for program in filter(None, map(self._read, texts)):
-                parents.append((program, tuple(ops), 2))
+                parents.append((program, aim.ops, 2))
                 owners.append(aim)
         for aim, specimens in zip(owners, self._varied(parents), strict=True):
             yield from (specimen._replace(wish=aim.passes, is_aimed=True) for specimen in specimens)

@@ -7,7 +7,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from verify.tools.mlir_opt.actions import Actions, Try, only_the_first
@@ -17,7 +17,7 @@ from verify.tools.mlir_opt.replies import LATE
 
 _DIALECT = re.compile(r"\b([a-z]\w*)\.[a-zA-Z]")
 _TIDIES = re.compile("Canonicalize|CSE|DCE|DeadValues|SCCP")
-_LEAST_HOPE = 0.02  # The chance of a proof that is worth a start of the tool.
+_LEAST_HOPE = 0.05  # The chance of a proof that is worth a start of the tool.
 _SUSPECTS_PER_PATTERN = 3
 
 
@@ -85,42 +85,45 @@ class Suspect(NamedTuple):
     chance: float
 
 
-def suspects_in(text: str, passes: str, log: Actions) -> Iterator[Suspect]:
+def suspects_in(
+    text: str, passes: str, log: Actions, fits: Callable[[Try], float]
+) -> Iterator[Suspect]:
     """For a program that was changed. The likeliest are the last tries on ops that are gone."""
     left = {op: log.output.count(f"{op} ") for op in {each.op for each in log.tries}}
     fewer = {op for op in left if left[op] < text.count(f"{op} ")}
-    ends = []
+    ends: list[tuple[int, Try, float]] = []
     for number, each in reversed(list(enumerate(log.tries))):
         if each.is_last and each.is_greedy and left[each.op]:
             left[each.op] -= 1  # The driver ends with a visit to each op in which nothing fires.
         elif each.is_last:
-            ends.append((number, each, 1 if each.op in fewer else 0.2))
+            # An op's producers are visited before it, and die when it is rewritten.
+            ends.append((number, each, (1 if each.op in fewer else 0.2) / (1 + len(ends))))
     total = sum(weight for *_, weight in ends)
     for number, each, weight in ends:
-        yield Suspect(each.pattern, passes, text, number, weight / total)
+        yield Suspect(each.pattern, passes, text, number, weight / total * fits(each))
 
 
 class Hearing(NamedTuple):
-    """The suspects that did fire, and the other patterns that were put to the test."""
+    """The suspects that did fire, and for other patterns the sum of the chances that failed."""
 
     fired: list[Suspect]
-    missed: set[str]
+    missed: dict[str, float]
 
 
 def hear(
-    compiler: Compiler, suspects: Sequence[Suspect], misses: Mapping[str, int], tests: int
+    compiler: Compiler, suspects: Sequence[Suspect], misses: Mapping[str, float], tests: int
 ) -> Hearing:
     """A test takes two starts of the tool, and serves all suspects with its passes and number."""
     groups: dict[tuple[str, int], dict[str, list[Suspect]]] = defaultdict(lambda: defaultdict(list))
     for each in sorted(suspects, key=lambda each: -each.chance):
         groups[each.passes, each.number][each.pattern].append(each)
     fired: dict[str, Suspect] = {}
-    tested = list[str]()
+    tested = defaultdict[str, float](float)
 
     def hope(key: tuple[str, int]) -> float:
         pending = (best for name, (best, *_) in groups[key].items() if name not in fired)
-        failures = ((x, misses.get(x.pattern, 0) + tested.count(x.pattern)) for x in pending)
-        return sum(each.chance / (1 + count) ** 2 for each, count in failures)
+        failures = ((x, misses.get(x.pattern, 0) + tested.get(x.pattern, 0)) for x in pending)
+        return sum(each.chance / (1 + 2 * count) ** 2 for each, count in failures)
 
     for _ in range(tests):
         key = max(groups, key=hope, default=None)
@@ -130,9 +133,10 @@ def hear(
         some = [
             x for name in group if name not in fired for x in group[name][:_SUSPECTS_PER_PATTERN]
         ]
-        tested += dict.fromkeys(each.pattern for each in some)
+        for each in some:
+            tested[each.pattern] += each.chance / _SUSPECTS_PER_PATTERN
         fired |= {each.pattern: each for each in _proved(compiler, some, *key)}
-    return Hearing(list(fired.values()), set(tested) - fired.keys())
+    return Hearing(list(fired.values()), {x: tested[x] for x in tested if x not in fired})
 
 
 def _proved(compiler: Compiler, some: list[Suspect], passes: str, number: int) -> list[Suspect]:

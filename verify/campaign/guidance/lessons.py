@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
+from strategies.generation import OPS
 from verify.campaign.guidance import firing
 from verify.campaign.guidance.firing import Followers, Suspect
+from verify.campaign.guidance.naming import ops_named_by
 from verify.campaign.guidance.shapes import SKETCH_BYTES, Rewrite, kind_of, mark, unmarked
 from verify.decide.result import Result
 from verify.ir.program import Function
@@ -27,7 +30,7 @@ class Knowledge:
 
     sketch: bytes = bytes(SKETCH_BYTES)
     fired: frozenset[str] = frozenset()
-    misses: Mapping[str, int] = field(default_factory=dict)
+    misses: Mapping[str, float] = field(default_factory=dict)
     roots: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By the kind of passes, the ops with a pattern that has not fired."""
     followers: Followers = field(default_factory=dict)
@@ -43,7 +46,7 @@ class Lesson:
     logged: set[int] = field(default_factory=set)
     tried: list[tuple[str, str]] = field(default_factory=list)  # A pattern, and an op.
     fired: set[str] = field(default_factory=set)
-    missed: set[str] = field(default_factory=set)
+    missed: dict[str, float] = field(default_factory=dict)
     followers: Followers = field(default_factory=dict)
 
 
@@ -129,8 +132,9 @@ class Study:
             self._keep(runs[each.passes, each.text]).fired.add(each.pattern)
         for each in suspects:
             if each.pattern in missed:
-                missed.remove(each.pattern)
-                self._lesson(runs[each.passes, each.text]).missed.add(each.pattern)
+                self._lesson(runs[each.passes, each.text]).missed[each.pattern] = missed.pop(
+                    each.pattern
+                )
 
     def _read(
         self, compiler: Compiler, passes: str, some: list[tuple[Outing, set[int]]]
@@ -152,7 +156,13 @@ class Study:
                 self._keep(run).fired = fired
                 self._fired |= fired
             if run.result.changed:
-                yield from firing.suspects_in(run.text, passes, log)
+                yield from firing.suspects_in(run.text, passes, log, partial(_fit, run.text))
+
+
+def _fit(text: str, tried: actions.Try) -> float:
+    """A pattern seldom fires on a program that lacks the ops in its name."""
+    named = ops_named_by(tried.pattern, tried.op, OPS)
+    return 1 if not named or any(op in text for op in named) else 0.1
 
 
 def _is_useful(result: Result) -> bool:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from verify.campaign.guidance.corpus import SPENT_ON_A_FAILURE, WORTH_OF_A_PATTERN, Corpus, Entry
 from verify.campaign.guidance.lessons import Knowledge, Lesson
-from verify.campaign.guidance.patterns import Patterns, ops_named_by
+from verify.campaign.guidance.naming import ops_named_by
+from verify.campaign.guidance.patterns import Patterns
 from verify.campaign.guidance.seeds import Seeds
 from verify.campaign.guidance.shapes import CONVERSION, SKETCH_BYTES, kind_of, mark, unmarked
 from verify.tools.mlir_opt.pipelines import CANONICALIZE
@@ -17,8 +18,9 @@ from verify.tools.mlir_opt.pipelines import CANONICALIZE
 T = TypeVar("T")
 
 VARIANTS, PROGRAMS_PER_AIM = 4, 12
-_AIMED, _VARIED, _SEEDED = 0.3, 0.25, 0.5  # At most, of a round.
+_AIMED, _VARIED, _SEEDED = 0.45, 0.2, 0.5  # At most, of a round.
 _PROGRAMS_PER_PASS = 200  # Each further pass in a round costs starts of the tool.
+_PATIENCE = 3
 _DRAWS_PER_ENERGY = 0.25
 
 
@@ -73,8 +75,8 @@ class Steering:
             fired = [name for name in lesson.fired if not named[name].fired]
             for name in fired:
                 named[name].fired = True
-            for name in lesson.missed:
-                named[name].misses += 1
+            for name, chance in lesson.missed.items():
+                named[name].misses += chance
             if lesson.text and (fired or unmarked(self.sketch, lesson.shapes)):
                 worth = WORTH_OF_A_PATTERN if fired else 1
                 self.corpus.add(
@@ -162,7 +164,11 @@ class Steering:
         for name, pattern in unfired.items():
             if open := [(k, op) for k, op in pattern.places if k in kinds and op in self._ops]:
                 places[name] = kind, op = draw.choice(open)
-                hopes[name] = weights.get(op, 1) / (1 + pattern.aims / 2) ** 2
+                # A conversion tries its patterns by type, so most fire at once or never.
+                patience = 1 if kind == CONVERSION else _PATIENCE
+                hopes[name] = (
+                    weights.get(op, 1) / (1 + pattern.aims / patience) ** 2 * patience / _PATIENCE
+                )
         total = sum(hopes.values())
         aims = []
         for name in _some(draw, hopes, min(most, int(total + draw.random()))):
