@@ -4,6 +4,8 @@ import subprocess
 
 import numpy as np
 import pytest
+from oracles.comparison import LAVAPIPE, survey
+from oracles.trials import Trial
 from support.helpers import decide, first_function, installed, mlir_opt
 
 import verify
@@ -318,3 +320,15 @@ TWO = "(%c: i1, %a: memref<2xi32>, %b: memref<2xi32>)"
 def test_it_declines_with_a_reason(source, reason):
     with pytest.raises(verify.Declined, match=reason):
         verify.lower(source)
+
+
+def test_a_device_runs_them_as_the_model_does():
+    """So what is proved of a lowering holds of a real run. Vulkan has no PtrAccessChain."""
+    installed("mlir-translate-22")
+    targets = [text for text in map(verify.lower, PROGRAMS.values()) if "PtrAccess" not in text]
+    trials = [
+        Trial("spirv.Return", first_function(x), index_width=32, is_implicit=True) for x in targets
+    ]
+    record = survey(trials, standard_table(), 32)["spirv.Return"]
+    assert (record.disagreements, record.not_run) == ([], [])
+    assert record.lanes[LAVAPIPE] >= 32 * len(trials)
