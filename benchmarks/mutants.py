@@ -6,7 +6,7 @@ sweep of its op decides whether it changes any result. Exits with 1 if fuzzing m
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
@@ -68,7 +68,8 @@ def other_instruction(op: Operation) -> Operation | None:
 
 
 def _ends_in_a_pair(op: Operation) -> bool:
-    last = op.operands[-2:]
+    """The indices of an AccessChain are none: a struct's must stay a constant."""
+    last = () if op.name == "spirv.AccessChain" else op.operands[-2:]
     return len(set(last)) == 2 and last[0].type == last[1].type
 
 
@@ -117,12 +118,14 @@ MUTATIONS = (
 )
 
 
-def changed(op: Operation, change: Mutation) -> Operation:
+def changed(op: Operation, change: Mutation, spared: Container[Operation]) -> Operation:
     """With the ops in its regions too."""
 
     def inner(block: Block) -> Block:
-        return Block(block.arguments, tuple(changed(each, change) for each in block.ops))
+        return Block(block.arguments, tuple(changed(each, change, spared) for each in block.ops))
 
+    if op in spared:
+        return op
     if not op.regions:
         return change(op) or op
     return replace(op, regions=tuple(Region(tuple(map(inner, x.blocks))) for x in op.regions))
@@ -133,9 +136,20 @@ def altered(name: str, change: Mutation) -> Pattern:
 
     @pattern(name)
     def lower(op: Operation, *operands: Value, emit: Builder) -> Value:
-        start = len(emit.ops)
+        start, run = len(emit.ops), emit.run
+        of_others: set[Operation] = set()
+
+        def run_apart(region: Region, *arguments: Value) -> list[Value]:
+            """What stands in the source op's regions is emitted by other patterns."""
+            first = len(emit.ops)
+            yielded = run(region, *arguments)
+            of_others.update(emit.ops[first:])
+            return yielded
+
+        emit.run = run_apart
         results = standard_patterns()[name](op, *operands, emit=emit)
-        emit.ops[start:] = [changed(each, change) for each in emit.ops[start:]]
+        emit.run = run
+        emit.ops[start:] = [changed(each, change, of_others) for each in emit.ops[start:]]
         return results
 
     return lower

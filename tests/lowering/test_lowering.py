@@ -60,6 +60,7 @@ DIALECTS_WITHOUT_PATTERNS = {
     "affine": "it is for --lower-affine to lower",
     "gpu": "the rewriter makes no kernel's interface",
     "linalg": "it is for --convert-linalg-to-loops to lower",
+    **dict.fromkeys(("hal", "iree_codegen", "iree_tensor_ext", "util"), "it is for IREE to lower"),
 }
 
 
