@@ -124,7 +124,10 @@ def stored(folder="out"):
 
 DAMAGE = {
     "cut off": ("results.json", lambda data: data[:40]),
-    "a wrong type": ("results.json", lambda data: data.replace(b'"proved": 5', b'"proved": "5"')),
+    "a wrong type": (
+        "results.json",
+        lambda data: data.replace(b'"proved": ', b'"proved": "5", "x": '),
+    ),
     "a field gone": ("results.json", lambda data: data.replace(b'"counts"', b'"cuonts"')),
     "short hashes": ("programs.bin", lambda data: data[:-3]),
 }

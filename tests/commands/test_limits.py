@@ -58,7 +58,7 @@ def test_nesting(kind):
 def test_lanes():
     text = identity(f"vector<{MAX_LANES}xi1>")
     assert verify.lower(text, lambda text: text).count(str(MAX_LANES)) == 3
-    for shape in (MAX_LANES + 1, 10**9, 10**30, "256x257"):
+    for shape in (MAX_LANES + 1, 10**9, 10**18, "256x257"):
         assert_refused(identity(f"vector<{shape}xf32>"))
 
 

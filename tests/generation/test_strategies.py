@@ -26,6 +26,7 @@ NOT_DRAWN = {
     *("spirv.AtomicLoad", "spirv.AtomicStore", "spirv.GenericCastToPtr", "spirv.PtrCastToGeneric"),
     *("spirv.InBoundsAccessChain", "spirv.InBoundsPtrAccessChain", "spirv.PtrAccessChain"),
 }
+IREE = ("hal.", "iree_", "util.", "flow.", "stream.")  # They stand only in its dispatches.
 FOUNDING = ["splat", "vector.extract_strided_slice"]
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 
@@ -46,6 +47,7 @@ def op_names(text):
 
 def test_every_modelled_op_has_a_strategy():
     wanted = {name for name, op in standard_table().ops.items() if not op.traits & TERMINATOR}
+    wanted = {name for name in wanted if not name.startswith(IREE)}
     assert sorted(wanted - OPS - NOT_DRAWN) == []
     assert sorted(OPS - standard_table().ops.keys()) == []
 

@@ -82,7 +82,9 @@ def _struct(cursor: Cursor, read_type: Callable[[], Type]) -> StructType | None:
     start, name = cursor.at, cursor.take(WORD) or ""
     if name and not cursor.accept(","):  # A struct that refers to itself.
         return None
-    members = tuple(cursor.enclosed("(", member))
+    cursor.expect("(")  # With the angle bracket before it, this is one level of nesting.
+    members = () if cursor.sees(")") else tuple(cursor.separated(member))
+    cursor.expect(")")
     if len(offsets) not in (0, len(members)) or not all(0 <= x < 2**32 for x in offsets):
         cause = "a struct needs an offset of 32 bits for every member, or for none"
         raise TypingError(cursor.source, start, cause)
