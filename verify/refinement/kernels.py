@@ -39,7 +39,7 @@ def _decided(pair: Pair, decide: Decide) -> Outcome:
         return decide(pair) if same_size and same_count else _other_launch(ours, theirs)
     if theirs.is_promise and ((theirs.size and not ours.size) or (theirs.count and not ours.count)):
         raise Unsupported("a grid that only the target counts on")
-    if not (same_size and same_count):
+    if not (same_size and same_count) or (ours.is_partial and _is_spread(pair)):
         return _all_of_it(pair, decide, same_count)
     outcome = decide(pair)
     if outcome.verdict != Verdict.REFUTED:
@@ -67,6 +67,14 @@ def _depends_on_the_open(pair: Pair) -> bool:
     names = [] if launch.size else ["thread_id", "block_dim"]
     names += [] if launch.count else ["block_id", "grid_dim", "workgroup loop"]
     return pair.repeats or pair.reads(0, *names) or pair.reads(1, *names)
+
+
+def _is_spread(pair: Pair) -> bool:
+    """Whether the pass gave out to threads what was written for a whole workgroup."""
+    before, after = (
+        any(op.name == "gpu.thread_id" for op in side.walk()) for side in (pair.source, pair.target)
+    )
+    return after and not before
 
 
 def _agree(ours: Axes | None, theirs: Axes | None) -> bool:
