@@ -21,9 +21,11 @@ from verify.rewriters.pairing import Copy, Rank, read_target
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.semantics.definition import OpDef
+from verify.semantics.kernels import launch_of
 from verify.tools.mlir_opt import diagnostics, pipelines
 
 _KEPT = 8
+_SHARE_ON_A_DYNAMIC_GRID = 0.05  # Of the time limit.
 _UNCHANGED = Result(Verdict.VACUOUS, "the pass now leaves this function as it is")
 
 _recent: dict[tuple[int, str, str], Placed] = {}
@@ -102,7 +104,7 @@ def _decide(step: PassStep, settings: Settings) -> Result | None:
 def _across(step: PassStep, source: Placed, target: Placed, settings: Settings) -> Result | None:
     if settings.environment:
         source = Program(source, settings.table).in_environment(settings.environment).placed
-    result = decide_pair(source, target, settings)
+    result = decide_pair(source, target, _for_step(source, settings))
     if result.is_finding and step.has_callers:
         return None  # Its callers have steps of their own.
     if result.verdict == Verdict.INVALID and Copy.of(target).rank == Rank.PLAIN:
@@ -113,6 +115,15 @@ def _across(step: PassStep, source: Placed, target: Placed, settings: Settings) 
     if settings.confirm and result.verdict == Verdict.REFUTED:
         return confirmed(result, source, target, settings)
     return result
+
+
+def _for_step(source: Placed, settings: Settings) -> Settings:
+    """A dispatch on a dynamic grid loops over it, so solvers can add no more than a bound."""
+    launch = launch_of(source, settings.table)
+    if not launch or launch.count or not launch.is_partial:
+        return settings
+    seconds = settings.options.timeout * _SHARE_ON_A_DYNAMIC_GRID
+    return replace(settings, options=replace(settings.options, timeout=seconds, minimal=False))
 
 
 def _is_broken(error: ReadError, failure: str) -> bool:

@@ -68,6 +68,8 @@ class Trial(NamedTuple):
         shown = self._attempt(Reading(assumed))
         if shown.verdict in _FINAL:
             return shown
+        if shown.verdict == Verdict.TESTED and self.pair.launches and self.prover.timed_out:
+            return shown  # The other readings of a kernel only add to what was too hard.
         for reading in list(_lenient_readings(self.pair, shown.runs)):
             try:
                 attempt = self._attempt(reading)

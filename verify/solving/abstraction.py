@@ -10,11 +10,12 @@ from collections.abc import Collection, Iterator
 from itertools import combinations
 
 from verify.solving import lemmas
-from verify.terms.term import Term, all_of, substitute, unknown, walk
+from verify.terms.term import Term, all_of, substitute, unknown, variables, walk
 
 _HARDEST = frozenset({"mul", "udiv", "urem", "fmul", "fdiv", "fsqrt", "ffma", "fapply"})
 _COSTLY = _HARDEST | {"fadd", "fround", "fconvert", "ffrom", "fto"}
 _MAX_PAIRS = 160
+_FEW_BITS = 32
 
 
 def abstractions(condition: Term) -> Iterator[Term]:
@@ -28,8 +29,16 @@ def abstractions(condition: Term) -> Iterator[Term]:
 
 def _abstract(condition: Term, hidden: Collection[str]) -> Term:
     known = all_of([condition, *facts(condition, hidden)])
-    costly = [term for term in walk([known]) if term.op in hidden]
+    costly = [term for term in walk([known]) if term.op in hidden and not _is_cheap(term)]
     return substitute(known, {t: unknown(f"hidden:{n}", t.width) for n, t in enumerate(costly)})
+
+
+def _is_cheap(term: Term) -> bool:
+    """Arithmetic by a constant on the ids of a small grid, which addresses are made of."""
+    if term.op not in ("mul", "udiv", "urem") or term.args[1].value is None:
+        return False
+    inputs = variables(term)
+    return sum(x.width for x in inputs) <= _FEW_BITS and all("_id." in x.params[0] for x in inputs)
 
 
 def facts(condition: Term, hidden: Collection[str] = _COSTLY) -> Iterator[Term]:
