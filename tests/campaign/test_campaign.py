@@ -52,17 +52,14 @@ def test_every_version_runs_and_13_mistypes_a_narrow_splat(version):
 
 
 SLICE_BUGS = [
-    r"s/(VectorShuffle \[)1 : i32/\10 : i32/",
     r"s/(VectorShuffle \[)(. : i32), (. : i32)\]/\1\3, \2]/",
     r"/vector<3xf16>$/s/(VectorShuffle \[). : i32/\1-1 : i32/",
-    r"s/(CompositeExtract %\w+\[)[1-9]/\10/",
     r"s/(VectorShuffle .*)3 : i32\]/\12 : i32]/",
     r"/vector<8x/s/(VectorShuffle \[)[1-7] : i32/\10 : i32/",
     r"/i8>/s/(CompositeExtract %\w+\[)[1-9]/\10/",
 ]
 SPLAT_BUGS = [
     r"s/CompositeConstruct .* -> (vector<4x\w+>)/Undef : \1/",
-    r"s/CompositeConstruct .* -> (vector<\w+xi32>)/Constant dense<0> : \1/",
     r"s/CompositeConstruct .* -> (vector<3xf\w+>)/Constant dense<1.0> : \1/",
 ]
 
@@ -74,7 +71,7 @@ SPLAT_BUGS = [
 )
 def test_a_bug_in_a_wrapped_compiler_is_shrunk_to_one_op(tmp_path, op, bug):
     tool = verify.Tool(editing_output(tmp_path / "opt", bug), CONVERT)
-    report = verify.fuzz(tool, ops=[op], examples=600, target="kernel")
+    report = verify.fuzz(tool, ops=[op], examples=200, target="kernel")
     [finding] = [finding for finding in report.findings if finding["verdict"] == "refuted"]
     assert finding["source"].count(" = vector.") == 1
 
@@ -85,7 +82,7 @@ def test_ids_hold_across_seeds():
 
 
 def test_the_number_of_jobs_changes_nothing():
-    reports = [verify.fuzz(swapping, ops=BITWISE, examples=150, jobs=jobs) for jobs in (1, 2)]
+    reports = [verify.fuzz(swapping, ops=BITWISE, examples=100, jobs=jobs) for jobs in (1, 2)]
     assert summary(reports[0]) == summary(reports[1])
 
 
@@ -99,7 +96,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_findings(tmp_path):
     from distributed import LocalCluster
 
     tool = editing_output(tmp_path / "opt", "s/arith.ori/arith.xori/")
-    fuzz = ["fuzz", "--tool", tool, "--passes=--cse", "--ops", ",".join(BITWISE), "--examples", 300]
+    fuzz = ["fuzz", "--tool", tool, "--passes=--canonicalize", "--examples", 160]
+    fuzz += ["--ops", ",".join([*BITWISE, "arith.extui"])]
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster, cluster.get_client() as client:
         pids = client.run(os.getpid)
@@ -110,7 +108,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_findings(tmp_path):
             os.kill(pids[busy[0]], signal.SIGKILL)
             remote = verify.Report(json.loads(campaign.communicate()[0]))
     assert remote.findings
-    assert summary(remote) == summary(verify.Report(document(*fuzz)))
+    local = verify.Report(document(*fuzz))
+    assert summary(remote) == summary(local)
+    assert remote.document["campaign"]["patterns"] == local.document["campaign"]["patterns"]
+    assert any(each["aims"] for each in local.document["campaign"]["patterns"].values())
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

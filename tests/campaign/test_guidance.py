@@ -140,7 +140,7 @@ def test_passes_in_a_stored_corpus_are_never_run(tmp_path):
     verify.fuzz(verify.Tool(tool), ops=["arith.addi"], examples=25, out=out)
     stored = (out / "corpus.mlir").read_text()
     edited = re.sub(r'"passes": "[^"]*"', json.dumps({"passes": "--print-ir"})[1:-1], stored)
-    (out / "corpus.mlir").write_text(edited.replace("false}", "true}", 1))
+    (out / "corpus.mlir").write_text(edited.replace('_passes": false', '_passes": true', 1))
     verify.fuzz(verify.Tool(tool), ops=["arith.addi"], examples=25, out=out)
     assert edited != stored
     assert "--print-ir " not in (tmp_path / "runs").read_text()

@@ -103,8 +103,8 @@ class Campaign:
             await_working(template.rewriter, min(time.time() + _FIRST_OUTAGE_SECONDS, deadline))
             first = tally.rounds
             while tally.counts.total() < limit and barren < _MAX_BARREN_ROUNDS:
-                ahead = min(4 + tally.rounds // 16, 256)
-                if not pending or tally.rounds % (ahead // _COPIES) == 0:
+                ahead = min(2 + tally.rounds // 2, 4 + tally.rounds // 16, 256)
+                if not pending or tally.rounds % max(ahead // _COPIES, 1) == 0:
                     template = self._informed(template)
                 while len(pending) < ahead and (
                     time.time() < deadline or tally.rounds + len(pending) == first

@@ -13,13 +13,16 @@ from verify.decide.result import Result
 from verify.faults import UsageError
 from verify.ir.errors import ReadError, Unspellable
 from verify.ir.text.syntax import OpTable
+from verify.ir.types import VectorType, lane_count
 from verify.notices import note
+from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.semantics.definition import OpDef
 from verify.semantics.unmodelled import no_model, unmodelled
 from verify.tools.mlir_opt.pass_options import passes_in
 
 _MOST_OPS = 200
+_LANES_OF_A_SMALL_PROGRAM = 128
 
 
 def read_seeds(
@@ -65,6 +68,13 @@ def _in_file(
             yield from (seed._replace(passes=each) for each in passes)
 
 
+def _cost(program: Program) -> float:
+    """It goes by lanes and not by the clock, so that each run makes the same choices."""
+    values = program.placed.function.values()
+    lanes = sum(lane_count(x.type) if isinstance(x.type, VectorType) else 1 for x in values)
+    return round(max(lanes / _LANES_OF_A_SMALL_PROGRAM, 1), 1)
+
+
 def _unread(error: ReadError) -> UnusableSeed:
     return UnusableSeed(f"{error.source.name}:{error.source.line(error.offset)}", error.cause)
 
@@ -83,6 +93,6 @@ def _seed(found: Found, rewriter: Rewriter, table: OpTable[OpDef]) -> Seed | Unu
     if len(ops) > _MOST_OPS:
         return UnusableSeed(place, f"it is past the limit of {_MOST_OPS} ops")
     try:
-        return Seed(place, program.text(rewriter.version), ops)
+        return Seed(place, program.text(rewriter.version), ops, _cost(program))
     except Unspellable as lack:
         return UnusableSeed(place, f"MLIR {rewriter.version} cannot spell {lack}")

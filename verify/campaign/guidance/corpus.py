@@ -25,6 +25,8 @@ class Entry:
     scope: str = ""
     keeps_passes: bool = False
     """Its passes are those of a seed's RUN line, so its variants go through no others."""
+    cost: float = 1
+    """Of deciding it, against a small program."""
     is_seed: bool = False
 
     @property
@@ -33,7 +35,7 @@ class Entry:
 
     @property
     def energy(self) -> float:
-        return self.worth / (1 + self.spent / _HALF_LIFE / self.worth) ** 3
+        return self.worth / self.cost / (1 + self.spent / _HALF_LIFE / self.worth) ** 3
 
 
 class Corpus:
@@ -65,7 +67,8 @@ def _entry(chunk: str) -> Entry | None:
         said = json.loads(head.removeprefix(_HEAD))
         numbers = max(int(said["worth"]), 1), max(int(said["spent"]), 0)
         ops = tuple(map(str, said["ops"]))
+        cost = max(1.0, float(said["cost"]))
         scope, keeps = str(said["scope"]), bool(said["keeps_passes"])
-        return Entry(text, str(said["passes"]), ops, *numbers, scope, keeps)
+        return Entry(text, str(said["passes"]), ops, *numbers, scope, keeps, cost)
     except (ValueError, TypeError, KeyError, OverflowError):
         return None

@@ -127,6 +127,7 @@ class Study:
             runs |= {(passes, run.text): run for run, _ in some}
         suspects = [each for each in suspects if each.pattern not in self._fired]
         tests = _LEAST_TESTS + self._size // _PROGRAMS_PER_TEST
+        tests *= "mlir-debug-counter" in compiler.option_names
         fired, missed = firing.hear(compiler, suspects, self._known.misses, tests)
         for each in fired:
             self._keep(runs[each.passes, each.text]).fired.add(each.pattern)
@@ -143,7 +144,7 @@ class Study:
         is_whole = "-patterns" not in passes  # Else some are left out of the lists.
         for (run, reasons), log in zip(some, logs, strict=True):
             lesson = self._lesson(run)
-            lesson.logged = reasons
+            lesson.logged = reasons if log.passes else set()
             lesson.tried = list(dict.fromkeys((each.pattern, each.op) for each in log.tries))
             if is_whole:
                 lesson.followers = firing.followers_in(run.text, log, self._followers)

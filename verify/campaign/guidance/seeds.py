@@ -1,6 +1,7 @@
 """A user's own functions, each with the passes of one of its RUN lines."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from verify.campaign.guidance.corpus import Entry
@@ -16,7 +17,12 @@ class Seed(NamedTuple):
     place: str
     text: str
     ops: tuple[str, ...]
+    cost: float
     passes: str = ""
+
+    def entry(self) -> Entry:
+        entry = Entry(self.text, self.passes, self.ops, cost=self.cost, is_seed=True)
+        return replace(entry, keeps_passes=bool(self.passes))
 
 
 class UnusableSeed(NamedTuple):
@@ -29,10 +35,7 @@ class Seeds:
         self, rewriter: Rewriter, seeds: Iterable[Seed] = (), skipped: Iterable[UnusableSeed] = ()
     ) -> None:
         self._rewriter, self._seeds, self._skipped = rewriter, list(seeds), list(skipped)
-        entries = (
-            Entry(seed.text, seed.passes, seed.ops, keeps_passes=bool(seed.passes), is_seed=True)
-            for seed in self._seeds
-        )
+        entries = (seed.entry() for seed in self._seeds)
         self.entries = {entry.hash: entry for entry in entries}
         self.passes = frozenset(seed.passes for seed in self._seeds if seed.passes)
         self._checked = {""}
@@ -59,7 +62,7 @@ class Seeds:
         dropped = list(filter(is_meant, self._seeds))
         self._seeds = [seed for seed in self._seeds if not is_meant(seed)]
         for seed in dropped:
-            self.entries.pop(Entry(seed.text, seed.passes, ()).hash, None)
+            self.entries.pop(seed.entry().hash, None)
         places = dict.fromkeys(seed.place for seed in dropped)
         self._skipped += [UnusableSeed(place, reason) for place in places]
 

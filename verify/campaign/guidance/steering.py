@@ -67,7 +67,8 @@ class Steering:
         return self.seeds.entries.get(hash) or self.corpus.entries.get(hash)
 
     def learn(self, ops: tuple[str, ...], parent: int, lessons: Iterable[Lesson]) -> None:
-        keeps = (entry := self._entry(parent)) is not None and entry.keeps_passes
+        entry = self._entry(parent)
+        inherited = (entry.keeps_passes, entry.cost) if entry else (False, 1)
         for lesson in lessons:
             self.patterns.add_tried(kind_of(lesson.passes), lesson.tried)
             self.patterns.followers |= lesson.followers
@@ -80,7 +81,7 @@ class Steering:
             if lesson.text and (fired or unmarked(self.sketch, lesson.shapes)):
                 worth = WORTH_OF_A_PATTERN if fired else 1
                 self.corpus.add(
-                    Entry(lesson.text, lesson.passes, ops, worth, 0, self._scope, keeps)
+                    Entry(lesson.text, lesson.passes, ops, worth, 0, self._scope, *inherited)
                 )
             mark(self.sketch, lesson.shapes | lesson.logged)
 
