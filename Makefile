@@ -17,7 +17,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 
 bench: compiled
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/speed.py $(BENCH)
 
 oracles: $(VENV)/installed-dev
 	cd tests && $(BIN)/python -m oracles
