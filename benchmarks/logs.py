@@ -6,7 +6,6 @@ Times are processor time, with that of child processes. Steps count from bufferi
 import json
 import resource
 import subprocess
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -52,7 +51,7 @@ def main() -> None:
                 compiling, compiled = timed("iree-compile", kernel, *flags)
                 compiled.check_returncode()
                 log.write_text(compiled.stderr)
-                checking, checked = timed(sys.executable, "-m", "verify", "check", log, "--json")
+                checking, checked = timed("lanewise", "check", log, "--json")
             steps = steps_of(json.loads(checked.stdout)["results"])
             decided = sum(step["verdict"] in DECIDED for step in steps)
             last = ", ".join(step["verdict"] for step in steps if step["pass"] == LAST)

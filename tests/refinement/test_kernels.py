@@ -124,6 +124,13 @@ def test_every_invocation_counts_where_atomics_are():
     assert outcome(source, kernel(add(1), "2, 1, 1", "1, 1, 1")).verdict == "refuted"
 
 
+def test_a_forall_over_threads_runs_once():
+    add = "memref.atomic_rmw addi %k1, %o[%i] : (i32, M) -> i32"
+    source = f"scf.forall (%i) in (4) {{ {add} }} {{mapping = [#gpu.thread<x>]}}"
+    sides = (kernel(body, count="1, 1, 1") for body in (source, f"%i = gpu.thread_id x; {add}"))
+    assert outcome(*sides).verdict == "proved"
+
+
 def test_attributions_start_unwritten_and_are_not_observed():
     memory = "workgroup(%w: memref<4xi32, 3>) private(%p: memref<i32, 5>)"
     through = """%i = gpu.thread_id x; %v = memref.load %a[%i] : M;

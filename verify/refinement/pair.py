@@ -15,7 +15,7 @@ from verify.refinement import index_fits, observed, signature
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.dead_code import only_observed, without_dead_code
 from verify.refinement.interface import declared_bindings, delivery, index_width_in_chains
-from verify.refinement.questions import Compared
+from verify.refinement.questions import Compared, questions
 from verify.refinement.signature import Argument, Link
 from verify.refinement.watched import Watched
 from verify.semantics.bound import DEFAULT_BOUND, Bound
@@ -154,6 +154,11 @@ class Pair:
 
     def run(self, reading: Reading, budget: Budget, *, open_choices: bool = False) -> Runs:
         """Raises `Unsupported` and `Exhausted`."""
+        if self.launches and "affine" in self.target.dialects() and not self.launches[0].count:
+            # A stricter target often has the source's very terms, and what proves it proves both.
+            runs = self._run(self.source, self.target, reading, budget, open_choices, True)
+            if _is_plainly_right(runs):
+                return runs
         runs = self._run(self.source, self.target, reading, budget, open_choices)
         source = without_dead_code(self.source, runs.source.machine)
         if source is not self.source and runs.source.machine.record.undefined_from:
@@ -171,7 +176,13 @@ class Pair:
         return lean
 
     def _run(
-        self, ours: Placed, theirs: Placed, reading: Reading, budget: Budget, open_choices: bool
+        self,
+        ours: Placed,
+        theirs: Placed,
+        reading: Reading,
+        budget: Budget,
+        open_choices: bool,
+        as_source: bool = False,
     ) -> Runs:
         def machine(rival: Machine | None, index_width: int = 0, **changes: Any) -> Machine:
             widened = reading.widened if rival else frozenset()
@@ -188,7 +199,7 @@ class Pair:
         if self.launches:
             scratch = replace(machine(Machine()), invocation=None)
             declared = declared_bindings(self.source, scratch, self.table)
-        right = machine(None)
+        right = machine(None, as_source=as_source)
         left = machine(right, open_choices=open_choices)
         left.op = self.source.function.body.entry.ops[-1]
         arguments = signature.arguments_of([x.type for x in self.source.function.arguments], left)
@@ -251,3 +262,11 @@ class Pair:
             run = run_each(m, once, blocks=self.coverage == Coverage.GRID, repeats=self.repeats)
         require_one_spread(m.invocation)
         return run
+
+
+def _is_plainly_right(runs: Runs) -> bool:
+    machines = runs.source.machine, runs.target.machine
+    if any(m.licences or m.record.undefined_from for m in machines):
+        return False
+    excluded = {~condition for condition in runs.given}
+    return all(each.wrong in excluded for each in questions(machines[1], runs.results))

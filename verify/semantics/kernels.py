@@ -140,14 +140,16 @@ def run_each(m: Machine, run: Callable[[], Run], *, blocks: bool, repeats: bool)
     """Every invocation of one workgroup in turn, or with `blocks` of all workgroups.
 
     Invocations that cannot tell themselves apart do the same, which shows only if the kernel
-    `repeats`, as one with atomics does. So by default they run once.
+    `repeats`, as one with atomics does. Else they run once, as does code that is not yet
+    given out to them.
     """
     invocation = invocation_of(m)
     launch, runs = invocation.launch, list[Run]()
 
     def each(sizes: Axes | None, *ids: str) -> Iterator[Axes]:
         yield 0, 0, 0
-        if repeats or invocation.reads(*ids):
+        stands_for_all = launch.is_partial or launch.mapping or _in_order(invocation)
+        if (repeats and not stands_for_all) or invocation.reads(*ids):
             if not sizes or prod(sizes) > MAX_INVOCATIONS:
                 raise Unsupported(MOVED_WORK)
             yield from [place[::-1] for place in product(*map(range, sizes[::-1]))][1:]
@@ -164,9 +166,14 @@ def run_each(m: Machine, run: Callable[[], Run], *, blocks: bool, repeats: bool)
     return runs[-1]._replace(steps=[step for each in runs for step in each.steps])
 
 
+def _in_order(invocation: Invocation) -> list[str]:
+    """The mapped foralls of which it ran every iteration."""
+    return [name for name, _ in invocation.asked if name.startswith("forall ")]
+
+
 def require_one_spread(invocation: Invocation) -> None:
     """A forall that runs in order stands for all threads, so the kernel cannot be one thread's."""
-    in_order = [name for name, _ in invocation.asked if name.startswith("forall ")]
+    in_order = _in_order(invocation)
     spreads_threads = any("thread" in x or "warp" in x or "lane" in x for x in in_order)
     spreads_blocks = invocation.reads("workgroup loop") or (in_order and not spreads_threads)
     if (spreads_threads and invocation.reads("thread_id", "lane_id", "subgroup_id")) or (

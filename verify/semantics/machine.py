@@ -65,6 +65,7 @@ class Setup:
     signed_index: bool = True  # How an index of a narrower machine is extended.
     narrow_index: int | None = None  # What an index of this width computes otherwise is poison.
     open_choices: bool = False
+    as_source: bool = False  # Whether a target's affine maps are as strict as a source's.
     first_call: bool = False  # Whether globals still hold their initial values.
     bound: Bound = DEFAULT_BOUND
 

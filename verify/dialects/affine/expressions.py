@@ -108,7 +108,7 @@ def _result(
 ) -> Poisoned:
     steps = [_stepwise(m, expression, inputs) for expression in expressions]
     bits, overflowed = finish(*(x.bits for x in steps)), any_of(x.overflowed for x in steps)
-    if m.is_source or overflowed is FALSE:
+    if m.is_source or m.setup.as_source or overflowed is FALSE:
         return Poisoned(overflowed, bits)
     values = [exact(expression, inputs) for expression in expressions]
     width = max(m.setup.index_width, *(value.width for value in values))

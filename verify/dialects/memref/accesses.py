@@ -25,7 +25,7 @@ from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.views import View, index_in
-from verify.terms.term import Term, any_of
+from verify.terms.term import TRUE, Term, any_of
 
 dialect = Dialect()
 op = dialect.op
@@ -80,7 +80,11 @@ def _copy_typing(op: Operation) -> None:
 def copy(m: Machine, source: View, destination: View) -> list[Lanes]:
     m.undefined_if(source.buffer.poison | destination.buffer.poison, "a memref that is poison")
     m.undefined_if(any_of(map(Term.ne, source.sizes, destination.sizes)), "a copy of another size")
-    fills.fill(m, destination, fills.snapshot(m, source))
+    elements = fills.snapshot(m, source)
+    if source is destination:  # Bufferization leaves such copies, and they change nothing.
+        source.buffer.needs(m, TRUE, write=True).require(m, ~source.is_empty)
+    else:
+        fills.fill(m, destination, elements)
     return []
 
 
