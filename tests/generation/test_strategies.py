@@ -24,6 +24,7 @@ NOT_DRAWN = {
     *("builtin.unrealized_conversion_cast", "memref.assume_alignment_only", "memref.global"),
     *("spirv.GlobalVariable", "spirv.mlir.addressof", "spirv.EXT.AtomicFAdd"),
     *("spirv.AtomicLoad", "spirv.AtomicStore", "spirv.GenericCastToPtr", "spirv.PtrCastToGeneric"),
+    *("spirv.EntryPoint", "spirv.ExecutionMode"),
     *("spirv.InBoundsAccessChain", "spirv.InBoundsPtrAccessChain", "spirv.PtrAccessChain"),
 }
 IREE = ("hal.", "iree_", "util.", "flow.", "stream.")  # They stand only in its dispatches.
