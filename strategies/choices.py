@@ -1,7 +1,7 @@
 """Choosers: the ways to answer the questions that an op's description asks."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -10,15 +10,8 @@ class Unfit(Exception):
     """The choices so far lead to no well-typed op."""
 
 
-class Choice(NamedTuple):
-    label: str
-    value: Any
-    options: Sequence[Any]
-
-
 class Chooser:
     def __init__(self) -> None:
-        self.made: list[Choice] = []
         self.place = ""
         """Where, within the op that is being built, a further op is being built."""
 
@@ -30,33 +23,14 @@ class Chooser:
         """
         if not options:
             raise Unfit
-        value = self.choose(label, options, rare, swept)
-        self.made.append(Choice(self.place + label, value, options))
-        return value
+        return self.choose(label, options, rare, swept)
 
     def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
         raise NotImplementedError
 
 
-class Replay(Chooser):
-    """Repeats earlier answers by label and value, so they outlive a change to other choices."""
-
-    def __init__(self, answers: Iterable[tuple[str, Any]] = ()) -> None:
-        super().__init__()
-        self._answers: dict[str, list[Any]] = {}
-        for label, value in answers:
-            self._answers.setdefault(label, []).append(value)
-
+class Simplest(Chooser):
     def choose(self, label: str, options: Sequence[T], rare: int, swept: bool) -> T:
-        answers = self._answers.get(self.place + label)
-        if not answers:
-            return options[0]
-        wanted = answers.pop(0)
-        if wanted in options:
-            return wanted
-        if isinstance(wanted, int):
-            numbers: list[Any] = [option for option in options if isinstance(option, int)]
-            return min(numbers, key=lambda number: abs(number - wanted), default=options[0])
         return options[0]
 
 
@@ -77,7 +51,7 @@ class Odometer(Chooser):
         return self._left[self._depth - 1][-1]
 
     def advance(self) -> bool:
-        self.made, self._depth = [], 0
+        self._depth = 0
         while self._left and len(self._left[-1]) == 1:
             self._left.pop()
         if self._left:

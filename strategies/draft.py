@@ -45,8 +45,6 @@ class Draft(Sheet):
         self.scope, self.ops, self.max_ops = scope, ops, max_ops
         self.before: tuple[Buildable, Operand] | None = None
         """The op before this one, and the operand that the chain entered it through."""
-        self.inner: list[tuple[str, tuple[str, str], Type]] = []
-        """Of each op that was built within another: its place, its key and its operand's type."""
         self._wanted: Type | None = None
         self.begin("")
 
@@ -181,20 +179,19 @@ class Draft(Sheet):
         """Build something within the op at hand, or leave no trace of it."""
         chooser, mark = self.chooser, self.mark()
         outer = self.op, self.spirv, self._operands, self._effects_before, self._wanted
-        outer_place, made = chooser.place, len(chooser.made)
+        outer_place = chooser.place
         chooser.place += f"{place}/"
         try:
             return build()
         except Unfit:
             self.undo(mark)
-            del chooser.made[made:]
             return None
         finally:
             self.op, self.spirv, self._operands, self._effects_before, self._wanted = outer
             chooser.place = outer_place
 
     def one_of(self, ops: list[Buildable]) -> Buildable:
-        """The first option is none, so that a replay fails where the attempt did."""
+        """The first option is none, so that the simplest program has no further op."""
         key = self.pick("op", [None, *(op.key for op in ops * (1 + 8 // (len(ops) + 1)))])
         if key is None:
             raise Unfit

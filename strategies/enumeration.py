@@ -108,7 +108,7 @@ def _chains(ops: Sequence[Description], scope: Scope, environment: str) -> Itera
 
 def _subject(chain: Chain) -> Type:
     """The type that places a case on the map: the operand's, unless the op builds on it."""
-    operand, result = chain.steps[0].type, chain.results[0].type
+    operand, result = chain.steps[0], chain.results[0].type
     builds = operand.kind == "scalar" or result.element == str(operand)
     return result.of(str(operand)) if builds else operand
 

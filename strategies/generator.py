@@ -90,5 +90,5 @@ def draw_case(
                 going = drawing.together(extend) if not swarm.goal or drawing.one_in(3) else False
             _follow(drawing, chain, swarm.goal, chained=True)
             with suppress(Unfit):
-                return chain.case(environments)
+                return chain.case()
     return None

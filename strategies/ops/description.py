@@ -57,8 +57,6 @@ class Description:
 
     def on(self, b: Draft, x: Operand) -> Operand:
         b.begin(self.name)
-        if b.chooser.place:
-            b.inner.append((b.chooser.place, self.key, x.type))
         return self.build(b, x)
 
 

@@ -39,8 +39,8 @@ def patterns(
         return {}
     blame = _Blame(rewriter, compiler, settings, are_reduced)
     crashes = {n: f for n, f in findings.items() if f.verdict == Verdict.CRASH and f.blame}
-    others = {n: f for n, f in findings.items() if f.verdict != Verdict.CRASH and f.blame}
     found = {number: name for number, f in crashes.items() if (name := blame.of_crash(f))}
+    others = {n: f for n, f in findings.items() if f.blame and not (n in found or f.obstacle)}
     for passes, group in by_passes(others, _up_to_the_blamed).items():
         found |= blame.of_output({n: replace(f, passes=passes) for n, f in group.items()})
     return found
@@ -68,7 +68,7 @@ class _Blame:
         self._are_reduced = are_reduced
 
     def of_crash(self, crash: Result) -> str:
-        """The try that had not returned. Between tries, a greedy driver folds."""
+        """The try that had not returned. A tool that dies between tries is blamed as for output."""
         compiler, hangs = self._compiler, crash.obstacle == "hung"
         if hangs:
             compiler = replace(compiler, timeout=min(compiler.timeout, _SECONDS_OF_A_HANG))
@@ -79,13 +79,16 @@ class _Blame:
             return looping.pattern
         if log.pending:
             return log.pending.pattern
-        return self._fold(crash if hangs else self._reduced(crash)) if log.is_rewriting else ""
+        return self._fold(crash) if hangs and log.is_rewriting else ""
 
     def of_output(self, findings: Findings) -> dict[int, str]:
         """For findings with the same passes, of which the last is blamed."""
         some = next(iter(findings.values()))
         before, texts = _before_the_blamed(some), [each.source for each in findings.values()]
         logs = actions.logged(self._compiler, texts, some.passes)
+        for at, each in enumerate(findings.values()):
+            if each.verdict == Verdict.CRASH:
+                logs[at] = actions.logged_to_the_end(self._compiler, each.source, each.passes)
         earlier = actions.logged(self._compiler, texts, before) if before else []
         starts = dict(zip(findings, (len(log.tries) for log in earlier), strict=False))
         no_more = {n: f"{before} {actions.only_the_first(starts.get(n, 0))}" for n in findings}
@@ -163,7 +166,7 @@ class _Blame:
         has_memory = any(op.name.endswith(_ACCESSES) for op in own)
 
         def rank(op: Operation) -> tuple[bool, bool, bool]:
-            only_shows = has_memory and op.name in SCAFFOLDING
+            only_shows = has_memory and (op.name in SCAFFOLDING or "alloc" in op.name)
             return bool(op.regions), not only_shows, not op.name.endswith(_ACCESSES)
 
         return sorted(own, key=rank)

@@ -49,7 +49,7 @@ def annotated(finding: Result, pattern: str, rewriter: Rewriter, settings: Setti
     if finding.verdict == Verdict.CRASH and not finding.obstacle:
         finding = replace(finding, stack=compiler.stack(finding.source, finding.passes))
     cause = Cause.of(finding, settings.table)
-    fitting = (row for row in _reported() if _fits(row, cause, pattern, compiler.major))
+    fitting = (row for row in _reported() if _fits(row, cause, finding, compiler.major))
     return replace(finding, report=next((row["report"] for row in fitting), ""))
 
 
@@ -58,12 +58,13 @@ def _reported() -> list[dict[str, Any]]:
     return tomllib.loads(files(__package__).joinpath("reported.toml").read_text())["causes"]
 
 
-def _fits(row: Mapping[str, Any], cause: Cause, pattern: str, version: int) -> bool:
+def _fits(row: Mapping[str, Any], cause: Cause, finding: Result, version: int) -> bool:
+    pattern, kind = finding.pattern, finding.witness.get("kind")
     has = {*cause.needs, *cause.manners, *cause.ops, *(x.partition("<")[0] for x in cause.ops)}
     return (
         row["verdict"] == cause.verdict
         and row.get("pattern", "") in (pattern, pattern.partition("<")[0])
         and row.get("pass", cause.blame) == cause.blame
-        and {*has, cause.rule}.issuperset(row.get("needs", ()))
+        and {*has, cause.rule, kind}.issuperset(row.get("needs", ()))
         and version <= row.get("until", version)
     )

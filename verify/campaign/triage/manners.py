@@ -24,9 +24,9 @@ def _flags(op: Operation) -> Iterator[str]:
 
 
 def _swaps(op: Operation) -> bool:
-    """Whether a region yields one of its arguments in the place of another."""
-    for block in (block for region in op.regions for block in region.blocks if block.ops):
-        if Trait.YIELDS in block.ops[-1].traits:
+    """Whether a loop's body yields one of its arguments in the place of another."""
+    for block in op.regions[0].blocks if len(op.regions) == 1 else ():
+        if block.ops and Trait.YIELDS in block.ops[-1].traits:
             pairs = zip(reversed(block.ops[-1].operands), reversed(block.arguments), strict=False)
             if any(given is not own and given in block.arguments for given, own in pairs):
                 return True

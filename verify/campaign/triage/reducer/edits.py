@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from verify.campaign.triage.reducer.retyping import Retyping, fitted
 from verify.ir.cutting import cut_out
+from verify.ir.editing import edited
 from verify.ir.liveness import has_effect, needed_ops
 from verify.ir.program import Block, Function, Module, Operation, Placed, Region, Successor, Value
 from verify.rewriters.program import Program
@@ -66,13 +67,12 @@ def applied(edit: Edit, program: Program, idle: frozenset[Operation | Value]) ->
     function = replace(function, body=copy.region(function.body))
     kept = set(map(copy.of, idle - edit.dropped))
     live = needed_ops(function, lambda op: op in kept or has_effect(op, placed))
-    dead = Edit({op: () for op in function.walk() if op not in live})
-    function = _closed(function, dead, kept, program)
-    edited = replace(program, placed=cut_out(placed, function))
+    function = _closed(edited(function, {op: () for op in function.walk() if op not in live}), kept)
+    smaller = replace(program, placed=cut_out(placed, function))
     if edit.environment is None:
-        return edited
-    top, *inner = edited.placed.modules
-    bare = replace(edited, placed=Placed(function, (replace(top, attributes={}), *inner)))
+        return smaller
+    top, *inner = smaller.placed.modules
+    bare = replace(smaller, placed=Placed(function, (replace(top, attributes={}), *inner)))
     return bare.moved_to(edit.environment) if edit.environment else bare
 
 
@@ -92,13 +92,10 @@ def _with_body(
     return placed, function.with_ops((*ops, program.table.create(end, returned, ())))
 
 
-def _closed(
-    function: Function, dead: Edit, kept: set[Operation | Value], program: Program
-) -> Function:
+def _closed(function: Function, kept: set[Operation | Value]) -> Function:
     """With the signature that its body needs, and plain names, so that like programs read alike."""
-    live = replace(function, body=_Copy(dead, program).region(function.body))
-    defined = set(live.values())
-    used = dict.fromkeys(value for op in live.walk() for value in op.uses)
+    defined = set(function.values())
+    used = dict.fromkeys(value for op in function.walk() for value in op.uses)
     stay = [each for each in function.arguments if each in used or each in kept]
     arguments = [*stay, *(value for value in used if value not in defined)]
     attributes = dict(function.attributes)
@@ -109,19 +106,15 @@ def _closed(
         arguments = list(dict.fromkeys([*(each for each in used if each in arguments), *stay]))
     names = {value: Value(value.type) for value in defined}
     names |= {value: Value(value.type, f"arg{number}") for number, value in enumerate(arguments)}
-    entry, *others = live.body.blocks
-    body = Region((Block(tuple(arguments), entry.ops), *others))
-    body = _Copy(Edit(), program, names).region(body)
-    returns = (op.operand_types for op in body.walk() if op.is_return)
-    results = next(returns, function.result_types)
-    return replace(function, body=body, result_types=results, attributes=attributes)
+    return replace(edited(function, values=names, arguments=arguments), attributes=attributes)
 
 
 class _Copy:
-    """Copies regions with an edit made, and with `names` for values."""
+    """Copies regions with an edit made. What takes the place of an op is edited in turn."""
 
-    def __init__(self, edit: Edit, program: Program, names: Mapping[Value, Value] = {}) -> None:
-        self._edit, self._table, self._values = edit, program.table, dict(names)
+    def __init__(self, edit: Edit, program: Program) -> None:
+        self._edit, self._table = edit, program.table
+        self._values: dict[Value, Value] = {}
         self._ops: dict[Operation, Operation] = {}
 
     def of(self, part: Operation | Value) -> Operation | Value:
