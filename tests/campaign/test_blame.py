@@ -1,12 +1,14 @@
 """A finding names its pattern or fold, and is grouped by that."""
 
 import math
+from dataclasses import replace
 
 import pytest
 from support.command_line import ROOT, editing_output, function
 from support.helpers import mlir_opt
 
 import verify
+from verify.campaign.triage.groups import grouped
 from verify.campaign.triage.triaging import Triage
 from verify.decide.judge import decide_all
 from verify.decide.settings import Settings
@@ -99,7 +101,7 @@ def test_a_fault_outside_the_passes_has_no_pattern(tmp_path):
     assert "pattern" not in finding
 
 
-def test_one_pattern_is_split_by_what_its_faults_need():
+def test_a_fault_in_a_loop_is_one_group_whatever_its_body():
     passes = "--convert-scf-to-spirv"
     idle, other = (cause_of(LOOP("%n", op, ""), passes) for op in ("addi", "xori"))
     assert idle.group == other.group
@@ -111,3 +113,10 @@ def test_a_pass_without_patterns_is_one_group():
     first, second = (cause_of(HOISTED(op), passes) for op in ("remui", "remsi"))
     assert first.group == second.group and first.group.startswith("loop-invariant-code-motion-")
     assert first.example.pattern == ""
+
+
+def test_a_trait_sets_a_group_apart_within_its_pattern():
+    idle = cause_of(LOOP("%n", "addi", ""), "--convert-scf-to-spirv")
+    plain = replace(idle, manners=())
+    assert grouped(plain, "ForOpConversion").group != idle.group
+    assert not plain.explains(idle, "--convert-scf-to-spirv")

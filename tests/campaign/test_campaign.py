@@ -159,7 +159,7 @@ def test_a_finding_is_a_folder_that_reproduces_replays_and_can_be_accepted(tmp_p
     [finding] = found["findings"]
     assert (found["status"], finding["blame"]) == (1, "--sccp")
     reproducer = out / "findings" / finding["id"] / "reproducer.mlir"
-    assert reproducer.read_text().startswith("// RUN: mlir-opt %s --sccp --cse\n")
+    assert reproducer.read_text().startswith("// RUN: mlir-opt %s --sccp --cse | not FileCheck")
     assert lanewise("check", reproducer, "--tool", tool).returncode == 1
     assert run(*shlex.split(finding["reproduce"])).returncode == 1
 

@@ -68,12 +68,14 @@ def test_cases_shrink_to_one_program_in_few_calls(ops, pattern, smallest):
         assert len(batches) <= 10
 
 
-@pytest.mark.parametrize("ops", [None, ["scf", "cf", "memref", "affine", "vector"]])
+@pytest.mark.parametrize("ops", [None, ["scf", "cf", "memref", "affine", "vector"], ["gpu"]])
 def test_any_program_shrinks_to_any_one_of_its_ops(ops):
     for case in generate(2, 12, ops=ops):
         if not any(op.startswith("spirv.") for op in case.ops):
             text = shrunk(case.text, re.escape(case.ops[-1]) + r"\b")
-            assert len(Program.read(text, standard_table()).placed.function.body.entry.ops) <= 3
+            assert len(Program.read(text, standard_table()).placed.function.body.entry.ops) <= 3, (
+                text
+            )
 
 
 def test_a_program_stays_when_nothing_smaller_fails():
@@ -99,3 +101,16 @@ def test_branches_and_calls_go():
     small = shrunk(text, r"(?s)muli.*subi")
     assert [op.split()[0] for op in body(small)] == ["arith.muli", "arith.subi"]
     assert "^" not in small and "@g" not in small
+
+
+def test_a_kernel_keeps_only_the_memory_that_it_needs():
+    text = """gpu.module @kernels {
+      gpu.func @f(%o: memref<8xi32>) workgroup(%v: memref<2xi8, 3>, %w: memref<4xi8, 3>) kernel {
+        %t = gpu.thread_id x
+        %x = memref.load %v[%t] : memref<2xi8, 3>
+        memref.store %x, %w[%t] : memref<4xi8, 3>
+        gpu.return
+      }
+    }"""
+    small = shrunk(text, r"(?s)workgroup.*memref.store")
+    assert re.search(r"workgroup\(%\w+ ?: memref<2xi32, 3>\)", small) and not body(small)

@@ -42,7 +42,11 @@ def edited(
     body = _region(Region((entry, *rest)), ops or {}, values or {})
     returns = (block.ops[-1] for block in body.blocks if block.ops and block.ops[-1].is_return)
     types = next((op.operand_types for op in returns), function.result_types)
-    return replace(function, body=body, result_types=types)
+    workgroup, private = (
+        tuple((values or {}).get(value, value) for value in memory)
+        for memory in (function.workgroup, function.private)
+    )
+    return replace(function, body=body, result_types=types, workgroup=workgroup, private=private)
 
 
 def _region(

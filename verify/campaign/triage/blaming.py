@@ -98,7 +98,7 @@ class _Blame:
         found = {n: self._fold(self._reduced(f)) for n, f in folded.items() if n not in unowned}
         greedy: dict[int, dict[int, Try]] = {}
         for number, log in zip(findings, logs, strict=True):
-            if number in folded or not log.passes:
+            if number in folded or not log.passes or (log.is_rewriting and not log.tries):
                 continue
             own = islice(enumerate(log.tries, 1), starts.get(number, 0), None)
             fired = {count: each for count, each in own if each.is_last}
@@ -106,7 +106,9 @@ class _Blame:
                 found[number] = self._in_conversion(findings[number], [*fired.values()])
             else:
                 greedy[number] = {starts.get(number, 0): _NO_TRY, **fired}
-        return found | self._bisected(findings, greedy)
+        # Where a pass has patterns and none is at fault, nothing is known.
+        first = self._bisected(findings, greedy)
+        return found | {n: name for n, name in first.items() if name or len(greedy[n]) == 1}
 
     def _shown(self, findings: Findings, passes: dict[int, str]) -> Findings:
         """Those that show under the passes that are given for each."""

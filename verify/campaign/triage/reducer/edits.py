@@ -11,7 +11,17 @@ from verify.campaign.triage.reducer.retyping import Retyping, fitted
 from verify.ir.cutting import cut_out
 from verify.ir.editing import edited
 from verify.ir.liveness import has_effect, needed_ops
-from verify.ir.program import Block, Function, Module, Operation, Placed, Region, Successor, Value
+from verify.ir.program import (
+    TARGET_ENV,
+    Block,
+    Function,
+    Module,
+    Operation,
+    Placed,
+    Region,
+    Successor,
+    Value,
+)
 from verify.rewriters.program import Program
 
 
@@ -64,7 +74,10 @@ def applied(edit: Edit, program: Program, idle: frozenset[Operation | Value]) ->
         placed, function = _with_body(program, function, *edit.only)
         idle = frozenset()
     copy = _Copy(edit, program)
-    function = replace(function, body=copy.region(function.body))
+    workgroup, private = map(copy.defined, (function.workgroup, function.private))
+    function = replace(
+        function, body=copy.region(function.body), workgroup=workgroup, private=private
+    )
     kept = set(map(copy.of, idle - edit.dropped))
     live = needed_ops(function, lambda op: op in kept or has_effect(op, placed))
     function = _closed(edited(function, {op: () for op in function.walk() if op not in live}), kept)
@@ -72,7 +85,8 @@ def applied(edit: Edit, program: Program, idle: frozenset[Operation | Value]) ->
     if edit.environment is None:
         return smaller
     top, *inner = smaller.placed.modules
-    bare = replace(smaller, placed=Placed(function, (replace(top, attributes={}), *inner)))
+    others = {name: value for name, value in top.attributes.items() if name != TARGET_ENV}
+    bare = replace(smaller, placed=Placed(function, (replace(top, attributes=others), *inner)))
     return bare.moved_to(edit.environment) if edit.environment else bare
 
 
@@ -87,7 +101,7 @@ def _with_body(
     else:
         end = "func.return"
         if function.kind != "func.func":
-            function = replace(function, kind="func.func", attributes={})
+            function = replace(function, kind="func.func", attributes={}, workgroup=(), private=())
             placed = Placed(function, (Module((function,), placed.modules[0].attributes),))
     return placed, function.with_ops((*ops, program.table.create(end, returned, ())))
 
@@ -104,6 +118,11 @@ def _closed(function: Function, kept: set[Operation | Value]) -> Function:
         attributes["arg_attrs"] = tuple(own.get(each, {}) for each in arguments)
     else:
         arguments = list(dict.fromkeys([*(each for each in used if each in arguments), *stay]))
+    workgroup, private = (
+        tuple(filter(used.__contains__, memory))
+        for memory in (function.workgroup, function.private)
+    )
+    function = replace(function, workgroup=workgroup, private=private)
     names = {value: Value(value.type) for value in defined}
     names |= {value: Value(value.type, f"arg{number}") for number, value in enumerate(arguments)}
     return replace(edited(function, values=names, arguments=arguments), attributes=attributes)
@@ -123,7 +142,7 @@ class _Copy:
 
     def region(self, region: Region) -> Region:
         blocks = [
-            Block(self._defined(block.arguments), tuple(self._each(block.ops)))
+            Block(self.defined(block.arguments), tuple(self._each(block.ops)))
             for block in region.blocks
         ]
         return Region(_reachable(blocks) if blocks[1:] else tuple(blocks))
@@ -140,7 +159,7 @@ class _Copy:
         copy = replace(
             op,
             operands=self._used(op.operands),
-            results=self._defined(op.results),
+            results=self.defined(op.results),
             regions=tuple(map(self.region, op.regions)),
             successors=tuple(Successor(x.block, self._used(x.operands)) for x in op.successors),
         )
@@ -148,7 +167,7 @@ class _Copy:
         return fitted(copy, retypings, self._table) if retypings else copy
 
     def _used(self, values: Iterable[Value]) -> tuple[Value, ...]:
-        return self._defined(map(self._replacement, values))
+        return self.defined(map(self._replacement, values))
 
     def _replacement(self, value: Value) -> Value:
         for _ in self._edit.values:  # Joined edits may go round in a circle.
@@ -157,7 +176,7 @@ class _Copy:
             value = self._edit.values[value]
         return value
 
-    def _defined(self, values: Iterable[Value]) -> tuple[Value, ...]:
+    def defined(self, values: Iterable[Value]) -> tuple[Value, ...]:
         return tuple(map(self._value, values))
 
     def _value(self, value: Value) -> Value:
