@@ -44,3 +44,13 @@ def test_a_dead_op_earns_no_excuse_by_index_fits(dead):
         %l = arith.remui %h, %c7 : index; %dead = {dead}; return %a : index"""
     found = outcome("%m: memref<7xi32>, %a: index", source, "return %c0 : index", index_width=32)
     assert found.verdict == "refuted"
+
+
+@pytest.mark.parametrize("upper", ["%n", "%k1000000000"])
+def test_a_dead_loop_in_the_source_spoils_no_proof(upper):
+    dead = f"""%r = scf.for %i = %k0 to {upper} step %k1 iter_args(%s = %a) -> i32 : i32 {{;
+        %t = arith.addi %s, %i : i32; scf.yield %t : i32; }}; return %a : i32"""
+    arguments = "%n: i32, %a: i32"
+    assert outcome(arguments, dead, "return %a : i32").verdict == "proved"
+    assert outcome(arguments, dead, "return %n : i32").verdict != "proved"
+    assert outcome(arguments, "return %a : i32", dead).verdict != "proved"

@@ -3,7 +3,6 @@
 import pytest
 from support.refinement_pairs import outcome, summary
 
-from verify.refinement import refines as refinement
 from verify.solving.prover import Prover
 
 II, B = "i8, i8 -> i8", "i8, i8, i1 -> i8"
@@ -89,6 +88,11 @@ def test_unrelated_signatures_are_invalid_even_with_an_unknown_op():
     assert summary("i8 -> f32", unknown, unknown) == "unsupported"
 
 
+def test_an_unknown_op_in_the_source_may_ask_for_another_signature():
+    unknown = '%r = "my.op"(%a) : (i8) -> f32'
+    assert summary("i8 -> f32 => i8 -> i8", unknown, "return %a") == "unsupported"
+
+
 def test_recursion_is_unsupported():
     assert outcome("i8 -> i8", "%r = call @f(%a) : (i8) -> i8", "return %a").unsupported == (
         "recursion",
@@ -115,14 +119,14 @@ def test_one_wrong_lane_among_many_right_ones_is_found():
 
 
 def test_the_time_limit_also_bounds_interpreting(monkeypatch):
-    monkeypatch.setattr(refinement, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr("verify.refinement.trial.GRACE_SECONDS", 0)
     found = outcome(WIDE, ADD, ADD, timeout=0)
     assert found.verdict == "unsupported"
     assert "too large" in found.reason
 
 
 def test_without_time_for_a_solver_nothing_hard_is_proved(monkeypatch):
-    monkeypatch.setattr(refinement, "_GRACE_SECONDS", 600)
+    monkeypatch.setattr("verify.refinement.trial.GRACE_SECONDS", 600)
     source = "%x = arith.addi %b, %c; %r = arith.muli %a, %x"
     target = "%x = arith.muli %a, %b; %y = arith.muli %a, %c; %r = arith.addi %x, %y"
     found = outcome("i61, i61, i61 -> i61", source, target, timeout=0)

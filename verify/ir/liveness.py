@@ -8,6 +8,8 @@ from verify.ir.program import Function, Module, Operation, Placed, Value
 from verify.ir.traits import Trait
 
 _pure_in: WeakKeyDictionary[Module, set[str]] = WeakKeyDictionary()
+_live: WeakKeyDictionary[Function, dict[tuple[bool, ...], tuple[list[Operation], list[str]]]]
+_live = WeakKeyDictionary()
 
 
 def has_effect(op: Operation, placed: Placed) -> bool:
@@ -67,11 +69,21 @@ def live_ops(placed: Placed) -> list[Operation]:
     """Those that a result or an effect depends on, in the function and then in its callees."""
     functions, names, live = [placed.function], {placed.function.name}, []
     for function in functions:
-        needed = needed_ops(function, lambda op: has_effect(op, placed))
-        for op in filter(needed.__contains__, function.walk()):
-            live.append(op)
-            callee = placed.sibling(op.callee) if op.callee else None
-            if callee and callee.function.name not in names:
-                names.add(callee.function.name)
+        ops, callees = _live_in(function, placed)
+        live += ops
+        for name in callees:
+            if name not in names and (callee := placed.sibling(name)):
+                names.add(name)
                 functions.append(callee.function)
     return live
+
+
+def _live_in(function: Function, placed: Placed) -> tuple[list[Operation], list[str]]:
+    """Its live ops, and whom they call. Each caller in a long chain asks again."""
+    pure = _pure_functions(placed.modules[-1]) if function.callees else ()
+    known = _live.setdefault(function, {})
+    if (key := tuple([name in pure for name in function.callees])) not in known:
+        needed = needed_ops(function, lambda op: has_effect(op, placed))
+        ops = [op for op in function.walk() if op in needed]
+        known[key] = ops, [op.callee for op in ops if op.callee]
+    return known[key]

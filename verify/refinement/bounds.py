@@ -11,6 +11,7 @@ from dataclasses import replace
 from math import log
 
 from verify.ir.errors import Unsupported
+from verify.refinement.dead_code import without_dead_loops
 from verify.refinement.long_runs import constant_count, long_inputs, long_samples
 from verify.refinement.pair import Pair, Runs
 from verify.refinement.search import open_questions
@@ -46,6 +47,20 @@ def within_the_bound(pair: Pair, prover: Prover, assumed: frozenset[str], trips:
             if trips == 1:
                 raise
             trips //= 2
+
+
+def past_dead_loops(
+    pair: Pair, first: Attempt, prover: Prover, assumed: frozenset[str]
+) -> tuple[Pair, Attempt]:
+    """A proof for every input from a source without its dead loops, or else `first`."""
+    source = without_dead_loops(pair.source, first.runs.source.machine)
+    if source is not pair.source:
+        lean = replace(pair, source=source)
+        with suppress(*_GIVING_UP):
+            attempt = Trial(lean, prover, Budget()).under(assumed)
+            if attempt.verdict == Verdict.PROVED and attempt.uncovered is None:
+                return lean, attempt
+    return pair, first
 
 
 def past_the_bound(

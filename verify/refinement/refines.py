@@ -14,7 +14,12 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import is_scalable, opaque_part
 from verify.records import frozen
 from verify.refinement.assumptions import ASSUMPTIONS
-from verify.refinement.bounds import bounded_reason, past_the_bound, within_the_bound
+from verify.refinement.bounds import (
+    bounded_reason,
+    past_dead_loops,
+    past_the_bound,
+    within_the_bound,
+)
 from verify.refinement.kernels import decide_kernels
 from verify.refinement.outcome import Outcome as Outcome
 from verify.refinement.pair import Pair
@@ -65,8 +70,9 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
     """Decide two well-typed functions."""
     try:
         if missing := unmodelled(source) or unmodelled(target):
-            if _is_comparable(source) and _is_comparable(target):
-                with suppress(Unsupported):  # Unrelated signatures are invalid, whatever the ops.
+            # An op without a model may itself ask for another signature, as one for sharding does.
+            if not unmodelled(source) and _is_comparable(source) and _is_comparable(target):
+                with suppress(Unsupported):  # Unrelated signatures are invalid even so.
                     Pair(source, target, table)
             return without_model(missing, table)
         if _depends_on_vscale(source) or _depends_on_vscale(target):
@@ -74,6 +80,8 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
         pair = Pair(source, target, table, options.index_width, options.spirv)
         if pair.launches:
             return decide_kernels(pair, partial(_decide, options=options), options.assumptions)
+        if _is_proved_by_parts(pair, options):
+            return Outcome(Verdict.PROVED)
         return _decide(pair, options)
     except IllTyped as broken:
         return Outcome(Verdict.INVALID, str(broken))
@@ -101,6 +109,14 @@ def _depends_on_vscale(placed: Placed) -> bool:
     ops = (op for each in functions if "vector" in each.dialects for op in each.walk())
     types = {type for function in functions for type in function.types}
     return any(map(is_scalable, types)) or any(op.name == "vector.vscale" for op in ops)
+
+
+def _is_proved_by_parts(pair: Pair, options: Options) -> bool:
+    if not (pair.source.function.callees and pair.result_links):
+        return False
+    from verify.refinement.call_chains import proved_by_parts  # Late, for a quick start.
+
+    return proved_by_parts(pair, Prover(options.timeout, options.solvers))
 
 
 def _at_each_vscale(
@@ -147,6 +163,8 @@ def _decide(pair: Pair, options: Options) -> Outcome:
         return Outcome(Verdict.VACUOUS, "the function returns nothing, so nothing is compared")
     prover = Prover(options.timeout, options.solvers)
     best = within_the_bound(pair, prover, options.assumptions, options.unroll)
+    if best.uncovered is not None and best.verdict in (Verdict.PROVED, Verdict.VACUOUS):
+        pair, best = past_dead_loops(pair, best, prover, options.assumptions)
     if best.uncovered is not None:
         pair, best = past_the_bound(pair, best, prover, options.assumptions, far=options.minimal)
     if best.verdict == Verdict.VACUOUS or (best.verdict == Verdict.PROVED and options.minimal):

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 from verify.ir.errors import IllTyped, Unsupported
@@ -12,7 +11,6 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import DYNAMIC, TensorType, Type
 from verify.semantics.allocations import attribution, stack_frame
 from verify.semantics.budget import allow_deep_recursion
-from verify.semantics.calls import DeepCalls
 from verify.semantics.control import Flow, Jump, PathEnded, Values, Yield, arms, join
 from verify.semantics.definition import OpDef
 from verify.semantics.graphs import Cycle, Schedule, schedule
@@ -96,7 +94,6 @@ class _Interpreter:
         self.returns: list[Flow] = []
         self._active: set[str] = set()
         self._nesting = 0
-        self._deep_calls = DeepCalls(m)
         self._schedules: dict[Region, Schedule] = {}
 
     def call(self, name: str, arguments: Sequence[Any]) -> Values:
@@ -107,11 +104,7 @@ class _Interpreter:
             raise Unsupported(f"calls nested over {MAX_CALL_DEPTH:,} deep")
         if len(self._active) > _SHALLOW:
             allow_deep_recursion()
-        run = partial(self._run_callee, callee.function, arguments)
-        return self._deep_calls.results(callee.function, arguments, run)
-
-    def _run_callee(self, function: Function, arguments: Sequence[Any]) -> Values:
-        m = self.m
+        function = callee.function
         values: dict[Value, Any] = {}
         with stack_frame(m):
             results = self.execute(function, arguments, values)
