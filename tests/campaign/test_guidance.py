@@ -11,7 +11,7 @@ from support.helpers import mlir_opt
 import verify
 from reports import html, text
 from strategies.generation import OPS
-from verify.campaign.guidance import corpus, firing
+from verify.campaign.guidance import corpus, firing, hearings
 from verify.campaign.guidance.corpus import Corpus, Entry
 from verify.campaign.guidance.lessons import Lesson
 from verify.campaign.guidance.naming import ops_named_by
@@ -45,16 +45,27 @@ def test_a_try_fired_if_the_next_pattern_was_not_tried():
     assert not firing.fired_by_order(texts[0], logs[0], elsewhere)
 
 
-def test_the_last_pattern_of_an_op_fired_only_if_the_output_shows_it():
+@pytest.mark.parametrize("passes", [CANONICALIZE, f"{CANONICALIZE} --cse"])
+def test_the_last_pattern_of_an_op_fired_only_if_the_output_shows_it(passes):
+    """The first has a run without the pattern, and the second two runs that stop around it."""
     merges = chain("muli", "muli")
     folds = chain("muli", "subi").replace("subi %1, %c", "subi %1, %1")
     texts = [folds, merges]
     heard = []
-    for source, log in zip(texts, logged(texts, CANONICALIZE), strict=True):
-        suspects = list(firing.suspects_in(source, CANONICALIZE, log, lambda _: 1))
-        heard.append(firing.hear(Compiler(mlir_opt(), 30), suspects, {}, 2))
+    for source, log in zip(texts, logged(texts, passes), strict=True):
+        suspects = list(hearings.suspects_in(source, passes, log, lambda _: 1))
+        heard.append(hearings.hear(Compiler(mlir_opt(), 30), suspects, {}, 2))
     assert (heard[0].fired, list(heard[0].missed)) == ([], ["MulIMulIConstant"])
     assert [each.pattern for each in heard[1].fired] == ["MulIMulIConstant"]
+
+
+@pytest.mark.parametrize("version", [19, 22, 24])
+def test_several_patterns_are_turned_off_in_one_run(version):
+    source, compiler = chain("muli", "muli", "addi", "addi"), Compiler(mlir_opt(version), 30)
+    [log] = actions.logged(compiler, [source], CANONICALIZE)
+    names = ["a<b, (anonymous namespace)::c>", *{each.full_name for each in log.tries}]
+    [bare] = actions.logged(compiler, [source], actions.without(names))
+    assert (log.output.count("muli"), bare.output.count("muli"), bare.tries) == (1, 2, ())
 
 
 def test_a_conversion_fired_the_last_pattern_on_an_op_that_is_gone():

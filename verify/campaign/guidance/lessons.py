@@ -7,8 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from strategies.generation import OPS
-from verify.campaign.guidance import firing
-from verify.campaign.guidance.firing import Followers, Suspect
+from verify.campaign.guidance import firing, hearings
+from verify.campaign.guidance.firing import Followers
+from verify.campaign.guidance.hearings import Suspect
 from verify.campaign.guidance.naming import ops_named_by
 from verify.campaign.guidance.shapes import SKETCH_BYTES, Rewrite, kind_of, mark, unmarked
 from verify.decide.result import Result
@@ -18,9 +19,9 @@ from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import actions, pipelines
 from verify.tools.mlir_opt.compiler import Compiler
 
-_PROGRAMS_PER_LOG, _PROGRAMS_PER_TEST = 200, 100  # Each costs starts of the tool.
+_PROGRAMS_PER_LOG, _PROGRAMS_PER_TEST = 200, 160  # Each costs starts of the tool.
 _LEAST_LOGS, _LEAST_TESTS = 2, 2
-_LOGGED_SHARE = 0.4
+_LOGGED_SHARE = 0.5
 _USELESS = (Verdict.VACUOUS, Verdict.UNSUPPORTED, Verdict.ERROR, Verdict.DECLINED)
 
 
@@ -128,7 +129,7 @@ class Study:
         suspects = [each for each in suspects if each.pattern not in self._fired]
         tests = _LEAST_TESTS + self._size // _PROGRAMS_PER_TEST
         tests *= "mlir-debug-counter" in compiler.option_names
-        fired, missed = firing.hear(compiler, suspects, self._known.misses, tests)
+        fired, missed = hearings.hear(compiler, suspects, self._known.misses, tests)
         for each in fired:
             self._keep(runs[each.passes, each.text]).fired.add(each.pattern)
         for each in suspects:
@@ -157,7 +158,7 @@ class Study:
                 self._keep(run).fired = fired
                 self._fired |= fired
             if run.result.changed:
-                yield from firing.suspects_in(run.text, passes, log, partial(_fit, run.text))
+                yield from hearings.suspects_in(run.text, passes, log, partial(_fit, run.text))
 
 
 def _fit(text: str, tried: actions.Try) -> float:

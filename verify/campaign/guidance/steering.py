@@ -18,7 +18,7 @@ from verify.tools.mlir_opt.pipelines import CANONICALIZE
 T = TypeVar("T")
 
 VARIANTS, PROGRAMS_PER_AIM = 4, 12
-_AIMED, _VARIED, _SEEDED = 0.45, 0.2, 0.5  # At most, of a round.
+_AIMED, _VARIED, _SEEDED = 0.6, 0.25, 0.5  # At most, of what is left of a round.
 _PROGRAMS_PER_PASS = 200  # Each further pass in a round costs starts of the tool.
 _PATIENCE = 3
 _DRAWS_PER_ENERGY = 0.25
@@ -116,11 +116,10 @@ class Steering:
         kinds = self._kinds(entries.values(), 1 + size // _PROGRAMS_PER_PASS, draw)
         entries = {hash: x for hash, x in entries.items() if kind_of(x.passes) in kinds}
         energies = {hash: energy(entry) for hash, entry in entries.items()}
-        count = min(
-            int(size * _VARIED / VARIANTS), ceil(_DRAWS_PER_ENERGY * sum(energies.values()))
-        )
-        parents = [*seeded, *(entries[hash] for hash in _some(draw, energies, count))]
         aims = self._aims(int(size * _AIMED / PROGRAMS_PER_AIM), kinds, entries, weights, draw)
+        most = (size - PROGRAMS_PER_AIM * len(aims)) * _VARIED / VARIANTS
+        count = min(int(most), ceil(_DRAWS_PER_ENERGY * sum(energies.values())))
+        parents = [*seeded, *(entries[hash] for hash in _some(draw, energies, count))]
         copies = tuple(map(replace, parents))
         for entry in parents:
             entry.spent += VARIANTS

@@ -5,8 +5,9 @@ last can have fired, but the log does not say whether it did. Folds are not logg
 """
 
 import re
+import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _TEXTS_PER_TIMEOUT = 200
 _ENDLESS = 1000  # Tries.
 _LINE = re.compile(r"^\[thread [^\n]*?\] (begins|completed) ([^\n]*)\n?", re.M)
 _PASS = re.compile(r"running `([^`]*)` on Operation `[^`]*`(?:[^@]*@([\w$.-]+))?")
+_NAMED = re.compile(r" \((?!anonymous namespace)")
 _OP = re.compile(r'(?:[%<][^=]*= )?"?([\w.]*)')
 _NAMESPACES = re.compile(r"^(?:\w+::)+|\bmlir::")
 
@@ -32,6 +34,7 @@ class Try(NamedTuple):
     step: int  # How many runs of a pass began before its own.
     function: str  # Where the pass runs on one.
     is_repeat: bool = False  # The same pattern was just tried on an op of the same text.
+    full_name: str = ""  # As the compiler knows the pattern, if it has a name.
 
 
 class Actions(NamedTuple):
@@ -52,6 +55,13 @@ def has_log(compiler: Compiler) -> bool:
 def only_the_first(count: int) -> str:
     """The flags under which all later tries are skipped. Each chunk has a counter of its own."""
     return f"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count} {_ONE_THREAD}"
+
+
+def without(full_names: Iterable[str]) -> str:
+    """`--canonicalize` without these patterns. Version 19 cannot be given a name with a comma."""
+    quoted = (f"{{'{name}'}}" if "," in name else f"'{name}'" for name in full_names)
+    options = " ".join(f"disable-patterns={name}" for name in quoted)
+    return shlex.quote(f"{pipelines.CANONICALIZE}={options}")
 
 
 def logged(compiler: Compiler, texts: Sequence[str], passes: str) -> list[Actions]:
@@ -107,8 +117,8 @@ def _read(chunk: str) -> Actions:
         elif event == "completed":
             del unfinished[-1:]
         else:
-            said = action.partition("pattern: ")[2].replace("(anonymous namespace)::", "")
-            name, _, text = said.partition(" (")
+            full_name, text = _NAMED.split(action.partition("pattern: ")[2] + " (", 1)
+            name = full_name.replace("(anonymous namespace)::", "")
             is_repeat = text == visited and bool(name) and name in seen
             if text != visited or is_repeat:
                 seen.clear()
@@ -118,8 +128,8 @@ def _read(chunk: str) -> Actions:
             seen.add(name)
             op = next(_OP.finditer(text))[1]
             unfinished.append(len(tries))
-            step = len(passes) - 1
-            tries.append(Try(_name(name, op), op, True, depth > 0, step, function, is_repeat))
+            place = len(passes) - 1, function
+            tries.append(Try(_name(name, op), op, True, depth > 0, *place, is_repeat, full_name))
     output = _LINE.sub("", chunk)
     pending = tries[unfinished[-1]] if unfinished else None
     return Actions(
