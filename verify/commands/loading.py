@@ -22,7 +22,7 @@ Input = str | Path | Source
 _BYTECODE = b"ML\xefR"
 _HEADER = re.compile(r"^\ufeff?// (?:-----//|\*\*\*) IR Dump (?:Before|After) ", re.M)
 _SUFFIXES = (".mlir", ".mlirbc")
-_BLOCK = 2**18
+_SMALL, _BLOCK = 2**14, 2**18
 
 
 class Log(NamedTuple):
@@ -35,7 +35,10 @@ def load(given: Input, rewriter: Rewriter | None = None) -> Source:
     if isinstance(given, Source):
         return given
     with _located(given), _stream(given) as file:
-        return _source(file.read(MAX_FILE_BYTES + 1), name_of(given), rewriter)
+        data = file.read(_SMALL)  # A read sets aside all the memory that it may need.
+        if len(data) == _SMALL:
+            data += file.read(MAX_FILE_BYTES + 1 - _SMALL)
+        return _source(data, name_of(given), rewriter)
 
 
 @contextmanager
@@ -91,7 +94,8 @@ def _source(data: bytes, name: str, rewriter: Rewriter | None) -> Source:
         raise too_large(name)
     if data.startswith(_BYTECODE):
         return Source((rewriter or BuiltIn()).disassemble(data), name)
-    return Source(_decoded(data).read(), name)
+    is_plain = data.isascii() and b"\r" not in data
+    return Source(data.decode() if is_plain else _decoded(data).read(), name)
 
 
 def _headers(text: str) -> int:

@@ -14,6 +14,7 @@ from verify.ir.types import Type
 from verify.records import frozen
 
 SEGMENTS, SYMBOL_NAME = "segments", "sym_name"
+_NAMING = (Symbol, tuple)
 
 
 @frozen(slots=True, eq=False)
@@ -88,10 +89,7 @@ class Operation:
     def references(self) -> list[str]:
         """The symbols that its declared attributes name, other than a callee."""
         return [
-            x
-            for v in self.attributes.values()
-            if isinstance(v, Symbol | tuple)
-            for x in symbols_of(v)
+            x for v in self.attributes.values() if isinstance(v, _NAMING) for x in symbols_of(v)
         ]
 
     @property

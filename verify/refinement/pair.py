@@ -113,7 +113,9 @@ class Pair:
         if "builtin" not in dialects:
             if "spirv" not in dialects:
                 return given or (32 if self.spirv else 64)
-            if self.spirv and not any(index_width_in_chains(side.walk()) for side in sides):
+            ends = (side.function.body.entry.ops[-1] for side in sides)  # These are never dead.
+            spirv = self.spirv or any(x.dialect == "spirv" and x.is_terminator for x in ends)
+            if spirv and not any(index_width_in_chains(side.walk()) for side in sides):
                 return given or 32
         live = [op for side in sides for op in live_ops(side)]
         spirv = self.spirv or any(op.dialect == "spirv" for op in live)

@@ -61,6 +61,8 @@ class Pairing(NamedTuple):
 
 def pair_up(sources: Sequence[Copy], targets: Sequence[Copy]) -> Pairing:
     """By name within modules of the same names, then by name alone, and else in order."""
+    if len(sources) == len(targets) == 1 and sources[0].name == targets[0].name:
+        return Pairing({0: 0}, set(), set())
     pairing = Pairing({}, set(), set(range(len(targets))))
     named = _grouped(enumerate(copy.name for copy in targets))
     for name, ours in _grouped(enumerate(copy.name for copy in sources)).items():

@@ -24,6 +24,7 @@ class _Known(NamedTuple):
     op: Operation
     types: list[Type]  # of the operands, in the order of the text
     order: list[int]  # for each operand of the op, its place in the text
+    alike: list[tuple[int, int]]  # places that held one value, which `order` cannot tell apart
 
 
 class RecallingReader(OpReader):
@@ -37,12 +38,13 @@ class RecallingReader(OpReader):
         known: _Known | None = self.table.lines_read.get(key)
         if known and known.types == types and len(types) == key.count("%"):
             like = known.op
-            if len(like.results) == bool(name):
+            fits = not known.alike or all(uses[a] is uses[b] for a, b in known.alike)
+            if fits and len(like.results) == bool(name):
                 results = (self.define(name, Value(like.type, name[1:]), start),) if name else ()
                 operands = tuple([uses[place] for place in known.order])
                 self.end, self.at = line.end(2), line.end()
-                written = dict(like.attributes), like.unread
-                return Operation(like.name, operands, results, *written, traits=like.traits)
+                head = like.name, operands, results, dict(like.attributes), like.unread
+                return Operation(*head, traits=like.traits, hints=like.hints)
         growth = self.growth
         op = super().operation()
         places = {value: place for place, value in enumerate(uses)}
@@ -50,8 +52,9 @@ class RecallingReader(OpReader):
             self.end == line.end(2)
             and self.growth == growth
             and not (op.unmodelled or op.regions or op.successors)
-            and len(places) == len(uses) == len(op.operands) == key.count("%")
+            and len(uses) == len(op.operands) == key.count("%")
         ):
             order = [places[operand] for operand in op.operands]
-            remember(self.table.lines_read, key, _Known(op, types, order))
+            alike = [(place, places[x]) for place, x in enumerate(uses) if places[x] != place]
+            remember(self.table.lines_read, key, _Known(op, types, order, alike))
         return op
