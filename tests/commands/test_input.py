@@ -221,8 +221,6 @@ UNMODELLED = {
     "the attribute 'spirv.decoration' in a signature": function("return %a : i32").replace(
         "%a: i32", "%a: i32 {spirv.decoration = #spirv.decoration<RelaxedPrecision>}"
     ),
-    "workgroup or private memory": "gpu.module @k { gpu.func @f() workgroup(%w: memref<1xi32, 3>) "
-    "kernel { gpu.return } }",
 }
 
 
