@@ -28,3 +28,12 @@ def test_a_second_entry_into_a_loop_repeats_no_state(entries):
     arguments = "%p: i1, %q: i1, %a: i32"
     assert outcome(arguments, 'cf.assert %q, "ends"; return %a : i32', target).verdict == "proved"
     assert "never ends" in outcome(arguments, "return %a : i32", target).reason
+
+
+def test_samples_reach_trip_33_in_a_nest_over_dynamic_rows():
+    nest = """scf.for %i = %c0 to %n step %c1 {{; scf.for %j = %c0 to %l step %c1 {{;
+        %v = memref.load %m[%i, %j] : M; %late = arith.cmpi eq, {}, %c32 : index;
+        %w = arith.select %late, {}, %v : i32; memref.store %w, %o[%j, %i] : M; }}; }}"""
+    arguments = "%m: memref<?x?xi32>, %o: memref<?x?xi32>, %n: index, %l: index"
+    right, wrong = (nest.format("%j", value) for value in ("%v", "%k7"))
+    assert outcome(arguments, right, wrong, timeout=60).verdict == "refuted"

@@ -17,11 +17,13 @@ from verify.refinement.pair import Pair, Runs
 from verify.refinement.search import open_questions
 from verify.refinement.trial import GRACE_SECONDS, Attempt, Trial
 from verify.refinement.verdict import Verdict
+from verify.refinement.watched import Watched
 from verify.semantics.bound import DEFAULT_BOUND, MAX_TRIPS, Bound
 from verify.semantics.budget import Budget, Exhausted
 from verify.semantics.guides import Guide
 from verify.semantics.loops import PAST_BOUND, TooManyTrips
 from verify.semantics.machine import Event
+from verify.semantics.writes import Layer, layers
 from verify.solving.prover import OutOfTime, Prover
 from verify.terms.numpy_backend import Assignment, Columns, as_columns, evaluate, row_of, values_at
 from verify.terms.term import FALSE, Term, all_of, any_of
@@ -117,7 +119,8 @@ class _Explorer:
 
     def bounds(self, *, far: bool) -> Iterator[Bound]:
         """The usual one, and then one for a loop that seems to have a constant count."""
-        usual = _FAR if far else _NEAR
+        is_costly = self._depth > _NESTED and _bases(self.first.runs) >= self.pair.bound.trips
+        usual = _FAR if far and not is_costly else _NEAR
         yield usual
         count = constant_count(self.first.runs, _FAR_COUNT if far else _NEAR_COUNT)
         if count > usual.trips and self._depth < _NESTED:
@@ -198,6 +201,22 @@ class _Explorer:
     def _briefly(self) -> Prover:
         seconds = min(self.prover.time_left, _SHARE_TO_LOOK * self.prover.seconds)
         return Prover(max(seconds, 0), self.prover.names)
+
+
+def _bases(runs: Runs) -> int:
+    """How many unrelated addresses one buffer has, as for rows of a dynamic length.
+
+    Each access is compared with all those from another base, so more trips cost their square.
+    """
+
+    def count(buffer: Watched) -> int:
+        initial, log = buffer.allocation.initial, memory[buffer.of(runs.source.machine)].log
+        listed = (layer for layer in layers(log) if isinstance(layer, Layer))
+        cells = [*(initial.read if initial else ()), *(x.like for x in listed)]
+        return len({cell.base for cell in cells})
+
+    memory = runs.source.machine.state.memory
+    return max(map(count, runs.buffers), default=0)
 
 
 def _outlasts(runs: Runs) -> Term:

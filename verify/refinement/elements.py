@@ -38,6 +38,21 @@ def may_share_a_choice(runs: Runs) -> bool:
     return not ours | theirs <= same_at_every_index
 
 
+def chooses_where_it_reads(runs: Runs) -> bool:
+    """Whether an open choice of the source is in the index of an input that was read.
+
+    That element is one variable wherever the choice puts it, as if all the elements were equal.
+    """
+    open_choices = runs.source.machine.choices.guesses
+    if not open_choices:
+        return False
+    places = [x for argument in runs.arguments for index in argument.reads for x in index]
+    for buffer in runs.buffers:
+        cells = buffer.allocation.initial.read if buffer.allocation.initial else ()
+        places += [cell.base for cell in cells if cell.base is not None]
+    return any(x in open_choices for x in variables(*places))
+
+
 def _compared(result: Compared, *, source: bool) -> Iterator[Term]:
     for type, lane in zip(result.scalars, result.source if source else result.target, strict=True):
         yield plain(lane.bits, type) if isinstance(type, FloatType) else lane.bits

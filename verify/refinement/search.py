@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verify.ir.types import FloatType
 from verify.refinement.claims import Choice, Claim, distinct_claims
-from verify.refinement.elements import may_share_a_choice
+from verify.refinement.elements import chooses_where_it_reads, may_share_a_choice
 from verify.refinement.pair import Runs
 from verify.refinement.questions import Question, questions
 from verify.refinement.replay import convincing_rows, simplified
@@ -57,6 +57,10 @@ class Search:
         while claims:
             unsettled: dict[Claim, None] = {}
             for claim, failing in self._trials(claims):
+                if unsettled and failing is None and self.runs.hints:
+                    # A hint fails. Trying it with all that is given is quicker than a solver.
+                    self._give_up("only the hints were tried")
+                    break
                 try:
                     if claim not in unsettled and (found := self._settle(claim, failing)):
                         return found
@@ -69,6 +73,8 @@ class Search:
             ]
         if not self._unproved and may_share_a_choice(self.runs):
             self._give_up("one choice of the source may have to serve many elements of a tensor")
+        if not self._unproved and chooses_where_it_reads(self.runs):
+            self._give_up("the source has a choice of which element it reads")
         return NoProof(self._unproved) if self._unproved else None
 
     def _trials(self, claims: list[Claim]) -> Iterator[tuple[Claim, Columns | None]]:
