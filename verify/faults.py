@@ -1,7 +1,7 @@
 """Whose fault an exception is: the user's, or ours."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -61,3 +61,10 @@ def raised(error: Exception) -> str:
     lines = traceback.format_exception(None, error, frames and frames.tb_next, -_MAX_FRAMES)
     summary = f"the rewriter raised {type(error).__name__} in {place}: {error}"
     return f"{summary}\n{''.join(lines).rstrip()}"
+
+
+def closest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """What a slip of the keyboard may have meant."""
+    from difflib import get_close_matches  # Late, for a quick start.
+
+    return next(iter(get_close_matches(name, known, 1, likeness)), None)

@@ -2,11 +2,10 @@
 
 import re
 from argparse import Namespace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from verify.faults import UsageError
+from verify.faults import UsageError, closest
 
 _STRINGS = "a list of strings"
 _KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
@@ -53,10 +52,8 @@ def _read(file: Path) -> dict[str, Any]:
 
 def _setting(key: str, value: Any, root: Path) -> tuple[str, Any]:
     if key not in _KEYS:
-        close = get_close_matches(key, _KEYS, 1)
-        raise ValueError(
-            f"unknown key '{key}'" + (f"; did you mean '{close[0]}'?" if close else "")
-        )
+        close = closest(key, _KEYS)
+        raise ValueError(f"unknown key '{key}'" + (f"; did you mean '{close}'?" if close else ""))
     expected, types = _KEYS[key]
     items = value if isinstance(value, list) else ()
     negative = int in types and type(value) in types and not value > 0

@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from difflib import get_close_matches
 from typing import Any
 
 from verify.cli import (
@@ -18,6 +17,7 @@ from verify.cli import (
     run,
     sweep,
 )
+from verify.faults import closest
 from verify.notices import warn
 
 COMMANDS = (fuzz, check, reduce, sweep, lower, run, replay, report, ops, completion)
@@ -65,16 +65,16 @@ def parse(argv: list[str]) -> Namespace:
     if not argv:
         parser.print_help(sys.stderr)
         parser.exit(2)
-    if argv[0] not in commands and (close := get_close_matches(argv[0], commands, 1)):
-        parser.error(f"unknown command '{argv[0]}'; did you mean {close[0]}?")
+    if argv[0] not in commands and (close := closest(argv[0], commands)):
+        parser.error(f"unknown command '{argv[0]}'; did you mean {close}?")
     command = commands.get(argv[0])
     if command is None:
         return parser.parse_args(argv)
     arguments, unknown = command.parse_known_intermixed_args(_joined(argv[1:]))
     if unknown:
         flags = [word for word in command.format_help().split() if word.startswith("--")]
-        close = get_close_matches(unknown[0].partition("=")[0], [f.strip(",.;]") for f in flags], 1)
-        hint = f"; did you mean {close[0]}?" if close else ""
+        close = closest(unknown[0].partition("=")[0], [f.strip(",.;]") for f in flags])
+        hint = f"; did you mean {close}?" if close else ""
         command.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
     if getattr(arguments, "given", None) and (arguments.tool, arguments.passes) != (None, None):
         warn("two files were given, so nothing was lowered: --tool and --passes are not run")

@@ -1,10 +1,10 @@
 """What a function holds that has no model."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from verify.faults import closest
 from verify.ir.errors import MAX_LANES
 from verify.ir.program import Function, Placed
 from verify.ir.text.syntax import OpTable
@@ -78,11 +78,11 @@ def no_model(names: list[str], table: OpTable[OpDef] | None = None) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _closest(name: str, names: tuple[str, ...]) -> list[str]:
-    return get_close_matches(name, names, 1, 0.88)
+def _closest(name: str, names: tuple[str, ...]) -> str | None:
+    return closest(name, names, 0.88)
 
 
 def suggestion(name: str, table: OpTable[OpDef]) -> str:
     """` (did you mean …?)` for what looks like a slip of the keyboard."""
-    close = [] if name in table.spelled else _closest(name, tuple(table.spelled))
-    return f" (did you mean {close[0]}?)" if close else ""
+    close = None if name in table.spelled else _closest(name, tuple(table.spelled))
+    return f" (did you mean {close}?)" if close else ""

@@ -21,7 +21,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from verify.ir.attributes import Attribute, spell
@@ -30,7 +29,7 @@ from verify.ir.program import SEGMENTS, Operation, Placed, Region, Value
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.traits import NO_TRAITS, Trait, Traits
 from verify.ir.types import Type, opaque_part
-from verify.records import frozen
+from verify.records import cached_property, frozen
 
 OLDEST, NEWEST = 13, 24
 """The versions whose spellings we know."""
@@ -42,7 +41,7 @@ REQUIRED: Any = object()
 _TEMPLATE_PART = re.compile(r"\$\w*\*|\$\^|\$\w+|\w+|->|.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True)  # So that a user's subclass may be an ordinary frozen dataclass.
 class Attr:
     """An attribute that an op's model reads. Subclasses give it a value and a syntax.
 
@@ -114,7 +113,7 @@ class Spelling:
         return sum(isinstance(token, int) for token in self.tokens)
 
 
-@dataclass(frozen=True)
+@frozen
 class Form:
     """The syntax and typing that a family of ops shares.
 
