@@ -1,7 +1,7 @@
 """Kernels: ids, the interface of a shader, and work that moves between invocations."""
 
 import pytest
-from support.kernel_pairs import kernel, outcome
+from support.kernel_pairs import bound, dispatch, kernel, outcome
 
 import verify
 from verify.refinement.assumptions import ASSUMPTIONS
@@ -91,9 +91,9 @@ def test_what_is_known_of_ids(ids, size, always):
     assert outcome(*sides).verdict == ("proved" if always else "refuted")
 
 
-@pytest.mark.parametrize(("bound", "verdict"), [(4, "proved"), (3, "refuted")])
-def test_a_target_must_earn_its_upper_bound(bound, verdict):
-    target = kernel(BY_THREAD.replace(" x;", f" x upper_bound {bound};"))
+@pytest.mark.parametrize(("limit", "verdict"), [(4, "proved"), (3, "refuted")])
+def test_a_target_must_earn_its_upper_bound(limit, verdict):
+    target = kernel(BY_THREAD.replace(" x;", f" x upper_bound {limit};"))
     assert outcome(kernel(BY_THREAD), target).verdict == verdict
 
 
@@ -129,6 +129,14 @@ def test_a_forall_over_threads_runs_once():
     source = f"scf.forall (%i) in (4) {{ {add} }} {{mapping = [#gpu.thread<x>]}}"
     sides = (kernel(body, count="1, 1, 1") for body in (source, f"%i = gpu.thread_id x; {add}"))
     assert outcome(*sides).verdict == "proved"
+
+
+def test_a_computed_count_does_not_pass_for_a_static_one():
+    store = f"""%o = {bound(1, "M")}; %i = hal.interface.workgroup.id[0] : index;
+        memref.store %k1, %o[%i] : M"""
+    source = dispatch(f"{store}; iree_codegen.workgroup_count_hint(2)")
+    hint = "%n = arith.subi %c2, %c1 : index; iree_codegen.workgroup_count_hint(%n)"
+    assert outcome(source, dispatch(f"{store}; {hint}")).verdict == "unsupported"
 
 
 def test_attributions_start_unwritten_and_are_not_observed():

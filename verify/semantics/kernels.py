@@ -47,6 +47,8 @@ def launches_of(
 ) -> tuple[Launch, Launch] | None:
     """None unless either is a kernel."""
     ours, theirs = launch_of(source, table), launch_of(target, table)
+    if ours and ours.count and theirs and theirs.is_computed and not theirs.count:
+        raise Unsupported("a count of workgroups that only the target computes")
     return (ours or Launch(), theirs or Launch()) if ours or theirs else None
 
 

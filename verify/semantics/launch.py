@@ -33,7 +33,8 @@ class Launch:
     `size` counts the invocations of a workgroup, and `count` the workgroups, at `most` so many.
     A launch that `is_promise` sets nothing: the kernel only counts on it. `mapping` names the
     attribute of the one `scf.forall` that gives each workgroup an iteration. If it `is_partial`,
-    the compiler may know more of the count than is written here.
+    the compiler may know more of the count than is written here. A count that `is_computed` is
+    given, though perhaps by no constant.
     """
 
     size: Axes | None = None
@@ -44,6 +45,7 @@ class Launch:
     mapping: str = ""
     is_promise: bool = False
     is_partial: bool = False
+    is_computed: bool = False
 
     @staticmethod
     def merged(launches: Iterable[Launch]) -> Launch:

@@ -46,6 +46,7 @@ dialect = Dialect()
 op = dialect.op
 
 _CONFIG, _HINT = "iree_codegen.dispatch_config", "iree_codegen.workgroup_count_hint"
+_PENDING = "iree_tensor_ext.dispatch.workgroup_count_from_slice"
 _SIZES = Mixed("static_sizes", dense_since=0)
 Sizes = tuple[int, ...]
 
@@ -138,7 +139,7 @@ _FROM_SLICE = Form(
 )
 
 
-@op("iree_tensor_ext.dispatch.workgroup_count_from_slice", _FROM_SLICE)
+@op(_PENDING, _FROM_SLICE)
 @op("iree_codegen.yield", Form("$attrs $* : $T*", lambda op: None, ANY_COUNT, 0, traits=YIELDS))
 def on_the_host(m: Machine, *operands: Lanes) -> list[Any]:
     raise Unsupported(f"{m.op.name} in a function")
@@ -174,6 +175,13 @@ def _hinted(placed: Placed) -> Sizes | None:
     return axes(map(max, zip(*static, strict=True))) if static == counts else None
 
 
+def _gives_a_count(placed: Placed) -> bool:
+    """Until the hints are resolved, a config only holds the place of one."""
+    configs = (each for each in placed.declarations() if each.name == _CONFIG)
+    resolved = (all(op.name != _PENDING for op in x.regions[0].walk()) for x in configs)
+    return any(resolved) or any(op.name == _HINT for op in placed.walk())
+
+
 @dialect.launch
 def dispatch(placed: Placed) -> Launch | None:
     function = placed.function
@@ -197,6 +205,7 @@ def dispatch(placed: Placed) -> Launch | None:
         int(subgroup[1]) if subgroup else None,
         32 if "spirv" in target else None,
     )
+    written = replace(written, is_computed=_gives_a_count(placed))
     loop = workgroup_loop(placed, "#iree_codegen.workgroup_mapping")
     launch = Launch.merged([loop, *configs, written])
     return replace(launch, count=loop.count if loop.mapping else launch.count, is_partial=True)
