@@ -145,7 +145,7 @@ def decided(*pair, **options):
 
 
 def test_every_assumption_has_a_case():
-    assert {case[0] for case in NEEDED} == EVERY
+    assert {case[0] for case in NEEDED} == EVERY - {"race-free"}  # See test_kernels.py.
 
 
 @pytest.mark.parametrize("case", NEEDED)

@@ -52,7 +52,7 @@ CASES = [
      "return %r, %a", "%r = spirv.Constant 0x80000000; return %r, %a"),
     ("refuted", INDEX, HALVED + "%c = arith.cmpi eq, %a, %o; %r = arith.select %c, %h, %a",
      ONES + "return %h"),
-    ("vacuous", INDEX, HALVED + "%q = arith.divui %a, %h; return %a", ONES + "return %h"),
+    ("vacuous", INDEX, HALVED + "%r = arith.divui %a, %h", ONES + "return %h"),
     # In an address or a branch it excuses the run, but only on the inputs that get there.
     ("vacuous", CELLS, HALVED + "%i = arith.shrui %h, %b : index; %r = memref.load %a[%i];"
      "%z = arith.constant 30 : index; %k = arith.cmpi eq, %b, %z : index;"
