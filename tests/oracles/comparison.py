@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from oracles import ids, newer
-from oracles.exceptions import AT_A_FIXED_LENGTH, EXCUSES, STAND_INS
+from oracles.exceptions import AT_A_FIXED_LENGTH, EXCUSES, STAND_IN, STAND_INS
 from oracles.model import Prediction, predict
 from verify.dialects.table import standard_table
 from verify.ir.errors import IllTyped, Unsupported
@@ -18,8 +18,6 @@ from verify.tools.excerpts import rewritten
 from verify.tools.jobs import LAVAPIPE, RUNNER, Calls, Rows
 from verify.tools.runner import running as runner
 from verify.tools.vulkan import running as vulkan
-
-STAND_IN = "a stand-in"
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,8 @@ from verify.ir.types import F64, I1, I64, INDEX, FloatType, Type
 from verify.terms.kernels import Column, decode
 from verify.tools.jobs import LAVAPIPE, RUNNER
 
+STAND_IN = "a stand-in"
+
 Where = Callable[[Operation, Prediction], Column | bool]
 
 
@@ -160,7 +162,7 @@ EXCUSES = (
     ),
     Excuse(
         RUNNER,
-        "arith.truncf",
+        "arith.truncf arith.convertf",
         "LLVM takes a rounding mode as a promise about the processor's, and does not set it",
         lambda op, prediction: op["roundingmode"] not in (None, "to_nearest_even"),
     ),
@@ -182,6 +184,13 @@ EXCUSES = (
         "--convert-scf-to-cf cuts the index to 32 bits",
         _any_operand(_wide_index),
     ),
+    Excuse(
+        RUNNER,
+        "scf.index_switch",
+        "--convert-scf-to-cf cuts each case to 32 bits too",
+        lambda op, prediction: any(not -(2**31) <= case < 2**31 for case in op["cases"]),
+    ),
+    Excuse(STAND_IN, "spirv.CL.pown", "math.fpowi rounds at each product", slack=2**-16),
     Excuse(RUNNER, "math.fpowi", "it multiplies repeatedly, and rounds each time", slack=2**-16),
     Excuse(
         RUNNER,

@@ -30,6 +30,7 @@ from verify.tools.spirv_module import CAST
 POINTER = OpaqueType("!llvm.ptr", "a pointer")
 
 _NEED_CONSTANTS = ("spirv.Variable", "spirv.AccessChain")
+_UNMASKED = ("vector.load", "vector.store", "affine.vector_load", "affine.vector_store")
 _FOLDING = ("arith", "math", "index", "complex")
 
 
@@ -82,7 +83,7 @@ class _Adapter:
             return [self.cast(op)]
         if op.name.startswith("vector.scalable."):
             op = self.fixed_slice(op)
-        if op.dialect == "vector" and (narrow := next(_bitwise_buffers(op), None)):
+        if "vector" in op.name and (narrow := next(_bitwise_buffers(op), None)):
             return self.widened(op, narrow)
         before, operands = [], []
         for operand in op.operands:
@@ -106,7 +107,7 @@ class _Adapter:
 
     def widened(self, op: Operation, narrow: IntType) -> list[Operation]:
         """The same access to the wider elements in which LLVM keeps narrow ones."""
-        if narrow == I1 and op.name not in ("vector.load", "vector.store"):  # Masks are i1 too.
+        if narrow == I1 and op.name not in _UNMASKED:  # Masks are i1 too.
             raise Unsupported(f"{op.name} on booleans, which LLVM packs only in a vector")
         wide = IntType(max(8, 1 << (narrow.width - 1).bit_length()))
 
