@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 from support.helpers import SPELLINGS, first_function, mlir_opt
 
-from verify.dialects.spirv import atomics, chains, control, globals, memory
+from verify.dialects.spirv import atomics, chains, control, entry_points, globals, memory
 from verify.dialects.spirv.forms import older_names
 from verify.dialects.table import standard_table
 from verify.ir.errors import IllTyped, ReadError, TypingError, Unspellable
@@ -22,6 +22,7 @@ ELSEWHERE = (
     control,
     atomics,
     chains,
+    entry_points,
     globals,
     memory,
 )  # Each has tests of its own.
