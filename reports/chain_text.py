@@ -54,7 +54,8 @@ def _chain(chain: PassChain, paint: Paint, verbose: bool) -> Iterator[str]:
     margin = " " * (numbers + verdicts + 8)
     for stretch, name in zip(stretches, names, strict=True):
         verdict = paint(stretch.verdict.ljust(verdicts), stretch.verdict)
-        rest = f"{name:{passes}}  {stretch.remark}".rstrip()
+        width = passes if len(stretch.steps) == 1 else 0
+        rest = f"{name:{width}}  {stretch.remark}".rstrip()
         yield f"  {stretch.numbers:>{numbers}}  {verdict}  {rest if verbose else cut(rest)}"
         if len(stretch.steps) > 1:
             lines = wrap(stretch.passes, _LONGEST_LINE - len(margin), break_on_hyphens=False)
@@ -66,5 +67,5 @@ def cut(line: str) -> str:
 
 
 def diff(lines: Sequence[str], paint: Paint, verbose: bool) -> list[str]:
-    styles = {"+": "proved", "-": "removed", "@": "dim"}
+    styles = {"+": "proved", "-": "removed", "@": "dim", "…": "dim"}
     return [paint(line if verbose else cut(line), styles.get(line[:1], "")) for line in lines]

@@ -1,5 +1,6 @@
 """The results of a log, as the chain of passes that each function went through."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import unified_diff
@@ -11,10 +12,13 @@ from reports import listing
 from reports.document import Record, joined, one_line
 
 _LONGEST_UNFOLDED = 3
+_NAMED_PASSES = 3
+_SHORT_DIFF = 30
+_NAMED_BY_VALUE = re.compile(r".\s*%c(?:st)?(-?\d+)(?:_\w+)? = \w+\.[cC]onstant \1 : \w+$")
 
 
 class Stretch(NamedTuple):
-    """One step, or many in a row that went unchecked."""
+    """One step, or many in a row that went unchecked or passed in the same way."""
 
     verdict: str
     steps: list[Record]
@@ -74,9 +78,12 @@ class PassChain(NamedTuple):
         return gaps or f"{total}: {doc.tally(self.counts)}"
 
     def stretches(self, *, folded: bool = True) -> Iterator[Stretch]:
-        for verdict, group in groupby(self.steps, lambda step: step["verdict"]):
+        def kind(step: Record) -> tuple[str, str]:
+            return step["verdict"], "" if is_gap(step) else doc.remark(step)
+
+        for (verdict, _), group in groupby(self.steps, kind):
             steps = list(group)
-            if folded and is_gap(steps[0]) and len(steps) > _LONGEST_UNFOLDED:
+            if folded and len(steps) > _LONGEST_UNFOLDED and not doc.is_finding(steps[0]):
                 yield Stretch(verdict, steps)
             else:
                 yield from (Stretch(verdict, [step]) for step in steps)
@@ -112,6 +119,15 @@ def first_wrong(document: Record) -> list[Record]:
     return [x for x in found if "pass" not in x or (x.get("id"), x.get("step")) in firsts]
 
 
+def culprits(document: Record) -> str:
+    """Such as "first wrong at cse". Empty if no step of a log is an open finding."""
+    opened = (x for x in first_wrong(document) if doc.is_open(x) and "now" not in x)
+    passes = list(dict.fromkeys(one_line(x["pass"]) for x in opened if "pass" in x))
+    rest = len(passes[_NAMED_PASSES:])
+    named = joined([*passes[:_NAMED_PASSES], rest and f"{rest:,} more"])
+    return named and f"first wrong at {named}"
+
+
 def diff(finding: Record) -> list[str]:
     """What the pass did to the function. Empty unless the finding is a step with both sides."""
     if not ("pass" in finding and finding.get("source") and finding.get("target")):
@@ -119,4 +135,8 @@ def diff(finding: Record) -> list[str]:
     before, after = (
         listing.function(finding[side], finding["function"]) for side in ("source", "target")
     )
-    return [line for line in unified_diff(before, after, lineterm="", n=2)][2:]
+    lines = list(unified_diff(before, after, lineterm="", n=2))[2:]
+    kept = [line for line in lines if not _NAMED_BY_VALUE.match(line)]
+    if len(lines) <= _SHORT_DIFF or kept == lines:
+        return lines
+    return [*kept, f"… without {doc.plural(len(lines) - len(kept), 'constant')} named by value"]

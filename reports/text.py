@@ -207,6 +207,7 @@ class _View:
         is_listed = document.get("results") and not document.get("unchecked")
         if not is_listed and (doc.findings(document) or not sweep):
             yield self.paint(doc.conclusion(document), "bold")
+        yield from filter(None, [self.paint(chains.culprits(document), "refuted")])
         if sweep:
             yield from _wrapped(f"bound: {one_line(sweep['bound'])}" if sweep.get("bound") else "")
             yield self.paint(one_line(sweep.get("statement", "")) or tally, "bold")
