@@ -13,6 +13,7 @@ _MANY_CHAINS = 12
 _NAMED_FUNCTIONS = 5
 _LONGEST_PASS = 44
 _LONGEST_LINE = 120
+_LONGEST_OP = 76
 
 
 def paragraphs(chains: Sequence[PassChain], paint: Paint, verbose: bool) -> Iterator[list[str]]:
@@ -66,6 +67,15 @@ def cut(line: str) -> str:
     return line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"
 
 
+def _with_its_type(line: str) -> str:
+    """Cut, but not so that a change of the type is lost."""
+    op, colon, type = line.rpartition(" : ")
+    if len(line) <= _LONGEST_LINE or not colon or len(op) <= _LONGEST_OP:
+        return cut(line)
+    return cut(f"{op[: max(_LONGEST_OP, _LONGEST_LINE - len(type) - 4)]}… : {type}")
+
+
 def diff(lines: Sequence[str], paint: Paint, verbose: bool) -> list[str]:
     styles = {"+": "proved", "-": "removed", "@": "dim", "…": "dim"}
-    return [paint(line if verbose else cut(line), styles.get(line[:1], "")) for line in lines]
+    shown = lines if verbose else map(_with_its_type, lines)
+    return [paint(line, styles.get(line[:1], "")) for line in shown]

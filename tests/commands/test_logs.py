@@ -39,6 +39,29 @@ def test_the_first_wrong_step_is_opened_with_its_diff_and_witness():
     assert '"pass": "p1"' in report.render("sarif")
 
 
+def test_a_long_chain_is_folded_and_ends_with_the_wrong_pass():
+    texts = [function("f", "addi"), function("f", "addi").replace("%a, %b", "%b, %a")] * 3
+    texts.append(function("f", "subi"))
+    report = checked("".join(dump(f"p{n}", text) for n, text in enumerate(texts)))
+    assert "proved   5 steps\n" in str(report)
+    assert " p1, p2, p3, p4, p5\n" in str(report)
+    assert str(report).splitlines()[-1] == "first wrong at p6"
+    assert "; first wrong at p6</h1>" in report.render("html")
+
+
+def test_a_long_diff_leaves_out_only_constants_that_their_names_give():
+    constants = "".join(f"  %c{n} = arith.constant {n} : i32\n" for n in range(40))
+    long_name = "%" + "x" * 120
+    added = f"{constants}  %c99 = arith.constant 7 : i32\n  {long_name} = arith.constant 1 : i16\n"
+    target = function("f", "subi").replace("  %r =", added + "  %r =")
+    text = str(checked(dump("p0", function("f", "addi")) + dump("p1", target)))
+    text = text.partition("reproduce:")[0]
+    assert text.count("arith.constant") == 1
+    assert "%c99 = arith.constant 7" in text
+    assert "xx… : i16" in text
+    assert "without 40 constants" in text
+
+
 def test_the_command_of_a_finding_decides_that_one_step(log, capsys):
     [finding] = checked(log).findings
     assert shown_again(finding["reproduce"], capsys) == (1, [WRONG])

@@ -64,7 +64,7 @@ def delivery(source: Function, target: Placed) -> Delivery | None:
         return None
     names = _bindings(source) or [binding_name(0, n) for n in range(len(source.arguments))]
     if not function.arguments:
-        declared = _bound_variables(target)
+        declared = bound_variables(target)
         pairs = zip(names, source.arguments, strict=True)
         return Delivery(names, [_carrier(x.type, declared.get(name)) for name, x in pairs], ())
     order = _bindings(function)
@@ -84,7 +84,7 @@ def _bindings(function: Function) -> list[str]:
     return names if len(names) == len(function.arguments) else []
 
 
-def _bound_variables(placed: Placed) -> dict[str, PointerType]:
+def bound_variables(placed: Placed) -> dict[str, PointerType]:
     names = (name for function in placed.with_callees() for name in function.references)
     declared = (placed.modules[-1].other_named.get(name) for name in names)
     return {

@@ -8,6 +8,7 @@ from typing import Any
 from verify.ir.errors import Unsupported
 from verify.refinement.outcome import Outcome
 from verify.refinement.pair import Coverage, Pair
+from verify.refinement.partial_words import warn_of_partial_words
 from verify.refinement.verdict import PASSING, Verdict
 from verify.semantics.kernels import MAX_INVOCATIONS, shared_launch
 from verify.semantics.launch import MOVED_WORK, Axes, Launch
@@ -23,6 +24,7 @@ def decide_kernels(pair: Pair, decide: Decide, assumed: frozenset[str]) -> Outco
     outcome = _decided(pair, decide)
     if outcome.verdict not in PASSING:
         return outcome
+    warn_of_partial_words(pair)
     if RACE_FREE in assumed:
         return replace(outcome, assumptions=(*outcome.assumptions, RACE_FREE))
     if outcome.verdict == Verdict.PROVED or outcome.bound:
@@ -66,7 +68,7 @@ def _depends_on_the_open(pair: Pair) -> bool:
     launch = Launch.merged(pair.launches)
     names = [] if launch.size else ["thread_id", "block_dim"]
     names += [] if launch.count else ["block_id", "grid_dim", "workgroup loop"]
-    return pair.repeats or pair.reads(0, *names) or pair.reads(1, *names)
+    return bool(names) and (pair.repeats or pair.reads(0, *names) or pair.reads(1, *names))
 
 
 def _is_spread(pair: Pair) -> bool:
