@@ -98,13 +98,13 @@ class _Blame:
         found = {n: self._fold(self._reduced(f)) for n, f in folded.items() if n not in unowned}
         greedy: dict[int, dict[int, Try]] = {}
         for number, log in zip(findings, logs, strict=True):
-            if number in folded or not log.passes or (log.is_rewriting and not log.tries):
+            if number in folded or not log.passes:
                 continue
             own = islice(enumerate(log.tries, 1), starts.get(number, 0), None)
             fired = {count: each for count, each in own if each.is_last}
             if fired and not all(each.is_greedy for each in fired.values()):
                 found[number] = self._in_conversion(findings[number], [*fired.values()])
-            else:
+            elif fired or pipelines.CANONICALIZE not in some.blame:  # That one always has folds.
                 greedy[number] = {starts.get(number, 0): _NO_TRY, **fired}
         # Where a pass has patterns and none is at fault, nothing is known.
         first = self._bisected(findings, greedy)

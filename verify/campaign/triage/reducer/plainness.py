@@ -178,12 +178,12 @@ def _plainer_values(value: Any, attr: Attr) -> Iterator[Any]:
 
 
 def _repeats(function: Function) -> list[tuple[Operation, int]]:
-    """The later uses of an argument by arithmetic. One that stays shows that the fault needs it."""
+    """The later uses of a value by arithmetic. One that stays shows that the fault needs it."""
     seen, repeats = set[Value](), []
     for op in function.body.entry.ops:
         for at, value in enumerate(op.operands if Trait.PURE in op.traits else ()):
             if value in seen and not op.regions:
                 repeats.append((op, at))
-            elif value in function.arguments and not isinstance(value.type, MemRefType):
+            elif not isinstance(value.type, MemRefType):
                 seen.add(value)
     return repeats
