@@ -114,3 +114,14 @@ def test_a_kernel_keeps_only_the_memory_that_it_needs():
     }"""
     small = shrunk(text, r"(?s)workgroup.*memref.store")
     assert re.search(r"workgroup\(%\w+ ?: memref<2xi32, 3>\)", small) and not body(small)
+
+
+def test_an_edit_that_breaks_a_typing_rule_is_never_printed():
+    text = """func.func @f(%a: i32, %b: i32) -> i32 {
+      cf.switch %a : i32, [default: ^other, 3: ^three]
+    ^three:
+      return %b : i32
+    ^other:
+      return %a : i32
+    }"""
+    assert re.search(r"cf.switch %\w+ : i32, \[default: \^\w+, 0: ", shrunk(text, "cf.switch"))

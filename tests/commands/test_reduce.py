@@ -154,3 +154,11 @@ def test_a_stored_finding_keeps_its_id_and_goes_on_counting(tmp_path):
     found = verify.fuzz(verify.Tool("mlir-opt-22"), examples=25, **flags).findings
     [wrong] = [finding for finding in found if finding["verdict"] == "refuted"]
     assert wrong["id"] == "remsi-c79351" and wrong["count"] > 3
+
+
+def test_a_fault_of_the_reducer_costs_only_the_reduction(monkeypatch):
+    monkeypatch.setattr("verify.campaign.triage.reducing.shrink", lambda *_: [][0])
+    tool = verify.Tool(mlir_opt(), "--convert-arith-to-spirv")
+    with pytest.warns(Warning, match="internal error.*IndexError"):
+        report = verify.fuzz(tool, ops=["arith.remsi"], examples=20, seed=0)
+    assert report.findings and all("arith.remsi" in each["source"] for each in report.findings)

@@ -10,6 +10,7 @@ from verify.campaign.triage.causes import Cause, discounted
 from verify.campaign.triage.manners import NO_TRIP
 from verify.campaign.triage.reducer.search import Effort, shrink
 from verify.decide.explain import quick
+from verify.decide.guard import guarded
 from verify.decide.judge import decide_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
@@ -48,8 +49,9 @@ class Reduction:
 
         if self.result.passes and not rewriter.converts and "spirv" not in self.result.passes:
             environments = ("", *environments)
-        smallest = shrink(self._program(), failing, effort, rewriter.version, environments)
-        self.result = shown.get(smallest.placed.function, self.result)
+        smallest = guarded(shrink, self._program(), failing, effort, rewriter.version, environments)
+        if isinstance(smallest, Program):  # A fault of ours leaves the finding as large as it was.
+            self.result = shown.get(smallest.placed.function, self.result)
         return self.result
 
     def of_passes(self) -> Result:

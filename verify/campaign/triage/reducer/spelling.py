@@ -12,8 +12,11 @@ from verify.rewriters.program import Program
 
 
 def spelled(program: Program, version: int) -> str:
-    """Raises `Unspellable`."""
+    """Raises `Unspellable`, and `IllTyped`: an op's printer relies on its typing rule."""
     placed = program.placed
+    for op in placed.function.walk():
+        if not op.unmodelled:
+            program.table.ops[op.name].check(op)
     if any(op.unmodelled for op in placed.function.walk()):
         lines = _GenericPrinter(program.table, version).function(placed.function)
         written = replace(placed.function, verbatim="\n".join(lines))
