@@ -124,3 +124,11 @@ def test_the_log_of_a_miscompile_names_its_pass(tmp_path):
     witness = wrong["witness"]
     assert int(witness["actual"]["value"]) < int(witness["expected"]["value"]) == 0
     assert sum(each["verdict"] == "proved" for each in results) >= 15
+
+
+def test_a_layout_may_lack_its_name():
+    source = dispatch(f"{BOTH}; %x = {CONSTANT}(0) : i32; memref.store %x, %o[%c0] : M")
+    bare = source.replace("#hal.pipeline.layout", "")
+    assert bare != source
+    assert verdict(source, bare) == "proved"
+    assert verdict(bare, bare.replace("ordinal(0)", "ordinal(1)")) == "refuted"

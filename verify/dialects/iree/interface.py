@@ -1,6 +1,7 @@
 """`hal.interface`: the bindings and the push constants of a dispatch."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from verify.dialects.iree.forms import Ordinal, read_clause
@@ -20,6 +21,7 @@ from verify.dialects.public import (
     Lanes,
     Machine,
     MemRefType,
+    Opaque,
     Operation,
     Parser,
     Segments,
@@ -37,9 +39,20 @@ from verify.dialects.public import (
 dialect = Dialect()
 op = dialect.op
 
-_LAYOUT, _ALIGNMENT = Attr("layout"), Ordinal("alignment", None)
 _FLAGS = ("ReadOnly", "Indirect", "Unused")
 _WORD = 4
+
+
+class _Layout(Attr):
+    """Where it has no alias, as in a dump of a function alone, it is written without its name."""
+
+    def read(self, reader: Any, take_operand: Callable[[], None]) -> Any:
+        if reader.sees("<"):
+            return Opaque("#hal.pipeline.layout", reader.skip_brackets())
+        return super().read(reader, take_operand)
+
+
+_LAYOUT, _ALIGNMENT = _Layout("layout"), Ordinal("alignment", None)
 
 
 class _DescriptorFlags(Attr):
