@@ -21,6 +21,7 @@ from verify.tools.mlir_opt.compiler import Compiler
 
 _PROGRAMS_PER_LOG, _PROGRAMS_PER_TEST = 200, 160  # Each costs starts of the tool.
 _LEAST_LOGS, _LEAST_TESTS = 2, 2
+_FULL_ROUND = 640  # A larger round has few ops, and so no more to teach.
 _LOGGED_SHARE = 0.5
 _USELESS = (Verdict.VACUOUS, Verdict.UNSUPPORTED, Verdict.ERROR, Verdict.DECLINED)
 
@@ -65,7 +66,7 @@ class Study:
     """Every rewrite has a shape. The log costs more, so it is read only where it may tell news."""
 
     def __init__(self, rewriter: Rewriter, known: Knowledge, size: int) -> None:
-        self._rewriter, self._known, self._size = rewriter, known, size
+        self._rewriter, self._known, self._size = rewriter, known, min(size, _FULL_ROUND)
         self._sketch = bytearray(known.sketch)
         self._lessons: dict[tuple[int, str], Lesson] = {}
         self._followers, self._fired = dict(known.followers), set(known.fired)

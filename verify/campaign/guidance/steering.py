@@ -7,6 +7,7 @@ from math import ceil
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
+from strategies.generation import OPS
 from verify.campaign.guidance.corpus import SPENT_ON_A_FAILURE, WORTH_OF_A_PATTERN, Corpus, Entry
 from verify.campaign.guidance.lessons import Knowledge, Lesson
 from verify.campaign.guidance.naming import ops_named_by
@@ -90,10 +91,19 @@ class Steering:
         if entry := self._entry(parent):
             entry.spent += SPENT_ON_A_FAILURE * entry.worth if failed else entry.worth
 
+    def _places(self, name: str) -> list[list[str]]:
+        """None where its name points only to ops that this run cannot have."""
+
+        def is_within_reach(root: str) -> bool:
+            named = set(ops_named_by(name, root, OPS))
+            return bool(self.seeds.entries or not named or named & self._ops)
+
+        return [place for place in self.patterns.named[name].places if is_within_reach(place[1])]
+
     def knowledge(self) -> Knowledge:
         unfired, roots = self.patterns.unfired(), defaultdict(set)
-        for pattern in unfired.values():
-            for kind, op in pattern.places:
+        for name in unfired:
+            for kind, op in self._places(name):
                 roots[kind].add(op)
         return Knowledge(
             bytes(self.sketch),
@@ -162,7 +172,7 @@ class Steering:
         """A pattern that many aims have missed may be out of reach, and is aimed at seldom."""
         unfired, places, hopes = self.patterns.unfired(), {}, {}
         for name, pattern in unfired.items():
-            if open := [(k, op) for k, op in pattern.places if k in kinds and op in self._ops]:
+            if open := [(k, op) for k, op in self._places(name) if k in kinds and op in self._ops]:
                 places[name] = kind, op = draw.choice(open)
                 # A conversion tries its patterns by type, so most fire at once or never.
                 patience = 1 if kind == CONVERSION else _PATIENCE
