@@ -7,17 +7,14 @@ from strategies.environments import target_env
 from verify.ir.attributes import Opaque
 from verify.ir.cutting import cut_out
 from verify.ir.errors import ReadError, Source, Unspellable
-from verify.ir.liveness import has_effect
 from verify.ir.program import TARGET_ENV, Function, Placed
 from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OpTable
-from verify.ir.traits import Trait
-from verify.ir.types import UNKNOWN, PointerType
 from verify.records import frozen
+from verify.rewriters.exposing import exposed
 from verify.semantics.definition import OpDef
-from verify.semantics.recasts import is_reference
 from verify.semantics.unmodelled import unmodelled
 
 _PRIVATE = re.compile(r'(?<=func)\s+(?:private|nested)\b|, sym_visibility = "\w+"')
@@ -37,7 +34,7 @@ class Program:
     def of(placed: Placed, table: OpTable[OpDef], file: str = "", line: int = 0) -> "Program":
         function = placed.function
         if not any(function.name in each.callees for each in placed.with_callees()):
-            function = _returning_unused(placed, table)
+            function = exposed(placed, table)
         program = Program(cut_out(placed, _public(function)), table, file, line)
         own = placed.target_env
         return program.in_environment(own) if own else program
@@ -103,42 +100,3 @@ def _public(function: Function) -> Function:
         return function
     verbatim = function.verbatim and _PRIVATE.sub("", function.verbatim, 1)
     return replace(function, visibility="", verbatim=verbatim)
-
-
-def _writes_to_an_argument(placed: Placed) -> bool:
-    """Whether it may: it takes a buffer, and has an op that exists only for its effect."""
-    types = (argument.type for argument in placed.function.arguments)
-    return any(map(is_reference, types)) and any(
-        not (op.results or op.regions or op.is_terminator) and has_effect(op, placed)
-        for op in placed.walk()
-    )
-
-
-def _returning_unused(placed: Placed, table: OpTable[OpDef]) -> Function:
-    """A function that shows nothing is made to return the values that it never uses."""
-    function = placed.function
-    if function.result_types or function.verbatim or function.error or not function.has_body:
-        return function
-    is_launched = any(describe(placed) for describe in table.launches)
-    is_entry = is_launched or Trait.BINDS in function.traits or placed.declarations()
-    if is_entry or function.body.blocks[1:] or sum(op.is_return for op in function.walk()) != 1:
-        return function
-    if _writes_to_an_argument(placed):
-        return function
-    used = {operand for op in function.walk() for operand in op.uses}
-    unused = [
-        value
-        for op in function.body.entry.ops
-        for value in op.results
-        if value not in used and value.type != UNKNOWN and not isinstance(value.type, PointerType)
-    ]
-    if not unused:
-        return function
-    spirv = function.kind == "spirv.func" and len(unused) == 1
-    terminator = table.create("spirv.ReturnValue" if spirv else "func.return", unused, ())
-    return replace(
-        function.with_ops((*function.body.entry.ops[:-1], terminator)),
-        kind="spirv.func" if spirv else "func.func",
-        attributes={k: v for k, v in function.attributes.items() if k == TARGET_ENV},
-        result_types=tuple(value.type for value in unused),
-    )
