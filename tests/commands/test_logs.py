@@ -86,7 +86,7 @@ def test_a_stored_step_is_a_pair_and_a_test_of_its_pass(log, tmp_path, capsys):
     assert checked(reproducer, verify.Tool(mlir_opt())).counts == {"refuted": 1}
 
 
-@pytest.mark.parametrize("version", [14, 22])
+@pytest.mark.parametrize("version", [14, 15, 22])
 def test_each_pass_runs_the_tool_itself(version, tmp_path, capsys):
     (path := tmp_path / "a.mlir").write_text(TWO)
     tool = verify.Tool(mlir_opt(version), "--convert-arith-to-spirv --cse")

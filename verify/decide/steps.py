@@ -13,7 +13,7 @@ from verify.ir.program import Placed
 from verify.ir.text.boundaries import FUNCTION_KINDS
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
-from verify.logs.steps import PassStep
+from verify.logs.steps import PassStep, pipeline_in
 from verify.notices import warn
 from verify.refinement.refines import without_model
 from verify.refinement.verdict import Verdict
@@ -42,6 +42,7 @@ def decide_step(step: PassStep, settings: Settings, passes: str = "") -> Result 
 
 def run_again(step: PassStep, tool: Rewriter, settings: Settings) -> Result | None:
     """With the target that the tool makes of the step's source now."""
+    step = replace(step, pipeline=pipeline_in(tool.version, step.pipeline))
     if not step.before:
         return decide_step(step, settings)
     output = tool.for_stored(_flag(step)).output_for(step.before.text)

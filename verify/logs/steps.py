@@ -1,5 +1,6 @@
 """The steps of a log: each function across each pass that changed it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -227,6 +228,14 @@ def _is_called_privately(way: Way) -> bool:
         return False
     public = (x for x in way[-2].inner if x.has_body and not x.is_private)
     return any(way[-1] in needed((*way[:-1], caller)) for caller in public)
+
+
+def pipeline_in(version: int, pipeline: str) -> str:
+    """Before 16 a pipeline leaves out the outermost module. In 14 `func` is `builtin.func`."""
+    if version >= 16:
+        return pipeline
+    inner = pipeline.removeprefix("builtin.module(").removesuffix(")")
+    return re.sub(r"(?<![\w.-])func\(", "builtin.func(", inner) if version == 14 else inner
 
 
 def _pipeline(header: Header, unit: Unit) -> str:

@@ -13,7 +13,7 @@ from verify.campaign.triage.causes import Cause
 from verify.decide.explain import recurring
 from verify.decide.result import Result
 from verify.decide.settings import Settings
-from verify.logs.steps import PassStep
+from verify.logs.steps import PassStep, pipeline_in
 from verify.refinement.verdict import Verdict
 from verify.rewriters.protocol import Rewriter
 
@@ -32,7 +32,7 @@ def ready_to_file(
 
 def with_pattern(finding: Result, step: PassStep, tool: Rewriter, settings: Settings) -> Result:
     """For a step of the tool's own log, if its pass alone shows the finding again."""
-    flag = f"--pass-pipeline={step.pipeline}"
+    flag = f"--pass-pipeline={pipeline_in(tool.version, step.pipeline)}"
     alone = tool.with_passes(shlex.quote(flag))
     is_runnable = step.pipeline and finding.source and settings.explain
     for again in recurring({0: finding}, alone, settings).values() if is_runnable else ():
