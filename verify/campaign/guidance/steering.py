@@ -7,6 +7,7 @@ from math import ceil
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
+from strategies.draft import is_constant
 from strategies.generation import OPS
 from verify.campaign.guidance.corpus import SPENT_ON_A_FAILURE, WORTH_OF_A_PATTERN, Corpus, Entry
 from verify.campaign.guidance.lessons import Knowledge, Lesson
@@ -95,7 +96,7 @@ class Steering:
         """None where its name points only to ops that this run cannot have."""
 
         def is_within_reach(root: str) -> bool:
-            named = set(ops_named_by(name, root, OPS))
+            named = {op for op in ops_named_by(name, root, OPS) if not is_constant(op)}
             return bool(self.seeds.entries or not named or named & self._ops)
 
         return [place for place in self.patterns.named[name].places if is_within_reach(place[1])]
