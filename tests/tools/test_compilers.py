@@ -104,6 +104,14 @@ def test_iree_is_fuzzed_on_slices():
     assert coverage["source_ops"][ops[0]]["proved"]
 
 
+def test_a_campaign_inlines_calls_before_a_conversion_that_takes_none():
+    report = verify.fuzz(verify.Tool(mlir_opt(24)), ops=["func.call", "arith.xori"], examples=40)
+    coverage = report.document["coverage"]
+    assert coverage["source_ops"]["func.call"]["proved"]
+    assert coverage["target_ops"]["spirv.BitwiseXor"]
+    assert not [each for each in report.findings if "call @" in each["source"]]
+
+
 def test_a_function_pass_that_is_not_nested_is_wrong_usage():
     with pytest.raises(verify.ToolError, match="nest it"):
         verify.check(function("f"), verify.Tool(mlir_opt(), "--affine-loop-unroll"))

@@ -12,6 +12,7 @@ from verify.campaign.guidance.shapes import CONVERSION
 from verify.campaign.specimens import Route, Specimen
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
+from verify.tools.mlir_opt.families import family_of
 from verify.tools.mlir_opt.pipelines import CANONICALIZE
 from verify.tools.mlir_opt.rewrites import VECTOR_MEMORY
 
@@ -55,7 +56,10 @@ def standard_pipelines(tool: Rewriter, ops: Iterable[str]) -> list[str]:
 def _conversion_of(specimen: Specimen, tool: Rewriter, number: int) -> str:
     """Every other round takes the plainest, and the rest take each in turn."""
     conversions = _conversions(tool.version, tool.pass_names, pipelines.needs_of(specimen.text))
-    return conversions[number // 2 % len(conversions) if number % 2 else 0]
+    conversion = conversions[number // 2 % len(conversions) if number % 2 else 0]
+    if family_of(tool.pass_names).needs_inlining and "call @" in specimen.text:
+        return f"--inline {conversion}"
+    return conversion
 
 
 def _after(first: str, specimen: Specimen, conversion: str) -> Route:

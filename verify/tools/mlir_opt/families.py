@@ -19,6 +19,9 @@ class CompilerFamily:
     converts: frozenset[str] = frozenset()
     """The dialects of which that pass leaves no op."""
 
+    needs_inlining: bool = False
+    """Whether that pass takes only entry points, and so must not meet a call."""
+
     lacks: frozenset[str] = frozenset()
     """The dialects that it cannot read."""
 
@@ -39,6 +42,7 @@ UPSTREAM = CompilerFamily()
 IREE = CompilerFamily(
     conversion="iree-convert-to-spirv",
     converts=frozenset({"arith", "math", "vector", "tensor", "ub", "scf", "cf", "memref"}),
+    needs_inlining=True,
     lacks=frozenset({"index"}),
     launcher=(
         b"from iree.compiler.tools.scripts.iree_opt.__main__ import main",
