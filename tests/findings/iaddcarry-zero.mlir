@@ -1,6 +1,6 @@
 // RUN: mlir-opt %s --canonicalize
 // `IAddCarry` of zero swaps the sum and the carry.
-// refuted in 19, 22
+// refuted in 19, 22, 24
 
 func.func @f(%a: i32) -> i32 {
   %z = spirv.Constant 0 : i32

@@ -1,6 +1,6 @@
 // RUN: mlir-opt %s --canonicalize
 // A slice of `create_mask` subtracts its offset from the bound, which can wrap.
-// refuted in 22
+// refuted in 22, 24
 
 func.func @f(%a: index) -> vector<1xi1> {
   %m = vector.create_mask %a : vector<2xi1>

@@ -1,6 +1,6 @@
 // RUN: mlir-opt %s --canonicalize
 // `truncf` of `uitofp` becomes one conversion, which rounds once where the source rounds twice.
-// refuted in 22
+// refuted in 22, 24
 
 func.func @f(%a: i64) -> f32 {
   %wide = arith.uitofp %a : i64 to f64
