@@ -123,7 +123,8 @@ def test_less_is_spent_on_what_is_exhausted_or_fails():
 
 def test_a_campaign_says_which_patterns_fired_and_keeps_its_corpus(tmp_path):
     tool, ops = verify.Tool(mlir_opt(), CANONICALIZE), ["arith.muli", "arith.andi"]
-    first = verify.fuzz(tool, ops=ops, examples=100, out=tmp_path).document
+    (seed := tmp_path / "seed.mlir").write_text(chain("muli", "muli"))
+    first = verify.fuzz(tool, ops=ops, seeds=seed, examples=50, out=tmp_path).document
     patterns = first["coverage"]["patterns"]
     assert "MulIMulIConstant" in patterns["fired"]
     assert "AndOfExtUI" in set(patterns["tried"]).difference(patterns["fired"])
@@ -131,7 +132,7 @@ def test_a_campaign_says_which_patterns_fired_and_keeps_its_corpus(tmp_path):
     assert "<code>MulIMulIConstant</code>" in html.render(first)
 
     stored = Corpus((tmp_path / "corpus.mlir").read_text()).entries
-    second = verify.fuzz(tool, ops=ops, examples=25, out=tmp_path).document
+    second = verify.fuzz(tool, ops=ops, seeds=seed, examples=100, out=tmp_path).document
     resumed = Corpus((tmp_path / "corpus.mlir").read_text()).entries
     assert stored.keys() <= resumed.keys()
     assert sum(resumed[hash].spent - stored[hash].spent for hash in stored) > 0

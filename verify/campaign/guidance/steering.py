@@ -129,7 +129,7 @@ class Steering:
         energies = {hash: energy(entry) for hash, entry in entries.items()}
         aims = self._aims(int(size * _AIMED / PROGRAMS_PER_AIM), kinds, entries, weights, draw)
         most = (size - PROGRAMS_PER_AIM * len(aims)) * _VARIED / VARIANTS
-        count = min(int(most), ceil(_DRAWS_PER_ENERGY * sum(energies.values())))
+        count = min(ceil(most), ceil(_DRAWS_PER_ENERGY * sum(energies.values())))
         parents = [*seeded, *(entries[hash] for hash in _some(draw, energies, count))]
         copies = tuple(map(replace, parents))
         for entry in parents:
