@@ -112,6 +112,13 @@ def test_a_campaign_inlines_calls_before_a_conversion_that_takes_none():
     assert not [each for each in report.findings if "call @" in each["source"]]
 
 
+def test_no_conversion_is_given_an_op_that_must_be_lowered_first():
+    names = verify.Tool(mlir_opt()).pass_names
+    for body in BODIES[1:3]:
+        needs = pipelines.needs_of(LOOP.replace("BODY", body))
+        assert all("--lower-affine" in each for each in pipelines.conversions(22, names, needs))
+
+
 def test_a_function_pass_that_is_not_nested_is_wrong_usage():
     with pytest.raises(verify.ToolError, match="nest it"):
         verify.check(function("f"), verify.Tool(mlir_opt(), "--affine-loop-unroll"))

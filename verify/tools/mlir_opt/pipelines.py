@@ -101,6 +101,8 @@ def conversions(version: int, available: Collection[str], needs: Needs = frozens
     if "gpu" in needs:
         others = [f"{full}=use-64bit-index"] * ("opencl" in needs)
         others += [f"{full} {_LOWER_INTERFACE}"] * _is_available(_LOWER_INTERFACE, available)
+    elif _preparation(needs):  # The unrolling conversions would meet ops that they do not take.
+        others = []
     else:
         others = [name for name in UNROLLING_CONVERSIONS if pass_name(name) in available]
     return [full, f"{CANONICALIZE} {full}", f"{full} {CANONICALIZE}", *others]
