@@ -1,5 +1,6 @@
 // RUN: mlir-opt %s --convert-memref-to-spirv --convert-arith-to-spirv --convert-func-to-spirv --reconcile-unrealized-casts
-// With 8-bit storage but no Int8, an i32 is stored through a pointer to i8.
+// A narrow store has the wrong type where the environment has only one of its storage and
+// its arithmetic.
 // invalid in 22, 24
 
 #storage = #spirv.storage_class<StorageBuffer>

@@ -1,5 +1,5 @@
 // RUN: mlir-opt %s --convert-vector-to-spirv --convert-memref-to-spirv --convert-arith-to-spirv --convert-func-to-spirv --reconcile-unrealized-casts
-// `vector.store` of i4 lanes.
+// `vector.store` of i4 or index lanes.
 // crash in 22
 
 #storage = #spirv.storage_class<StorageBuffer>
