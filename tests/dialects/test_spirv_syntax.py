@@ -250,7 +250,7 @@ def test_ill_typed(statement):
 def test_an_initializer_is_a_spirv_constant(initializer):
     text = CALLER.replace("spirv.Constant 1", initializer)
     caller = read(text, standard_table()).function_named["caller"]
-    assert str(caller.error).endswith("gives spirv.Variable '%c', which is no spirv.Constant")
+    assert "gives spirv.Variable '%c', which is no spirv.Constant" in str(caller.error)
     assert "initializer must be" in run(22, text).stderr
 
 

@@ -6,9 +6,10 @@ from functools import partial
 from itertools import count, permutations
 from math import gcd
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verify.ir.errors import Unsupported
+from verify.ir.program import Region
 from verify.ir.types import (
     DYNAMIC,
     I1,
@@ -121,6 +122,12 @@ def stack_frame(m: Machine) -> Iterator[None]:
     for allocation in [x for x in m.state.memory.contents if x not in before]:
         if allocation.lifetime == Lifetime.STACK:
             m.state.memory.free(allocation)
+
+
+def run_scoped(m: Machine, region: Region, *arguments: Any) -> list[Any]:
+    """The region of an op that is an `AutomaticAllocationScope`, such as one trip of a loop."""
+    with stack_frame(m):
+        return m.run(region, *arguments)
 
 
 def _width(m: Machine, type: MemRefType) -> int:

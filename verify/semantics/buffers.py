@@ -30,6 +30,7 @@ class Needs(NamedTuple):
     in_bounds: Term
     live: Term
     writable: Term = TRUE
+    readable: Term = TRUE
 
     def require(self, m: Machine, guard: Term = TRUE) -> None:
         """Where the guard holds, the run is undefined unless all of it is so."""
@@ -43,6 +44,7 @@ _UNMET = (
     "an access out of bounds",
     "an access to freed memory",
     "a write to read-only memory",
+    "a read of write-only memory",
 )
 
 
@@ -53,6 +55,7 @@ class Buffer:
     options: tuple[tuple[Term, Allocation], ...]
     poison: Term = FALSE
     read_only: Term = FALSE  # Through this reference, whatever the allocation allows.
+    write_only: Term = FALSE
 
     @staticmethod
     def of(allocation: Allocation) -> Buffer:
@@ -74,7 +77,8 @@ class Buffer:
         allocations = dict.fromkeys(x for _, x in self.options + other.options)
         options = tuple((ite(condition, self.is_(x), other.is_(x)), x) for x in allocations)
         read_only = ite(condition, self.read_only, other.read_only)
-        return Buffer(options, ite(condition, self.poison, other.poison), read_only)
+        write_only = ite(condition, self.write_only, other.write_only)
+        return Buffer(options, ite(condition, self.poison, other.poison), read_only, write_only)
 
     def holds(self, address: Exact, width: int, padded: bool, known: Ranges | None = None) -> Term:
         """Whether some bits lie in the allocation, or in its last word if that is `padded`."""
@@ -91,7 +95,7 @@ class Buffer:
     def needs(self, m: Machine, in_bounds: Term, *, write: bool) -> Needs:
         live = self.has(lambda allocation: m.state.memory[allocation].live)
         if not write:
-            return Needs(~self.poison, in_bounds, live)
+            return Needs(~self.poison, in_bounds, live, readable=~self.write_only)
         writable = self.has(lambda allocation: FALSE if allocation.read_only else TRUE)
         return Needs(~self.poison, in_bounds, live, writable & ~self.read_only)
 

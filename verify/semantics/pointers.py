@@ -47,6 +47,13 @@ class Pointer:
     def poisoned(self, condition: Term) -> Pointer:
         return self if condition is FALSE else replace(self, buffer=self.buffer.poisoned(condition))
 
+    def restricted(self, *, read_only: bool, write_only: bool) -> Pointer:
+        if not (read_only or write_only):
+            return self
+        buffer = replace(self.buffer, read_only=TRUE) if read_only else self.buffer
+        buffer = replace(buffer, write_only=TRUE) if write_only else buffer
+        return Pointer(buffer, self.address, self.known)
+
     def merged(self, condition: Term, other: Pointer) -> Pointer:
         view = self.view.merged(condition, other.view) if self.view and other.view else None
         address = self.address.where(condition, other.address)

@@ -18,6 +18,7 @@ from verify.ir.text.syntax import ANY_COUNT, Attr, Form
 from verify.ir.traits import PURE
 from verify.ir.types import I1, INDEX, Type
 from verify.records import frozen
+from verify.semantics.allocations import run_scoped
 from verify.semantics.control import Values, branch, deciding, yield_
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
@@ -144,7 +145,8 @@ def for_(m: Machine, *operands: Any) -> Values:
     [body], (lower, upper, carried) = m.op.regions, _groups(m.op, operands)
     start = deciding(m, evaluate(m, m["lower"], m["lower"].results, lower, greatest))
     end = deciding(m, evaluate(m, m["upper"], m["upper"].results, upper, least))
-    return counted(m, start, end, index_constant(m, m["step"]), carried, partial(m.run, body))
+    step = index_constant(m, m["step"])
+    return counted(m, start, end, step, carried, partial(run_scoped, m, body))
 
 
 @frozen

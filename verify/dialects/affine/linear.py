@@ -113,6 +113,9 @@ def delinearize_index(m: Machine, linear: Term, *dynamic: Term) -> Poisoned | tu
     unknown = any_of(lane.poison for lane in m.operands[1:])
     m.undefined_if(any_of(x.slt(1) for x in dynamic) | unknown, "a size that is below 1, or poison")
     m.undefined_if(any_of(x.overflowed for x in strides), "sizes whose product overflows")
+    if outer and strides and m.is_source and outer.overflowed is FALSE:
+        # A pass may count on the outer bound too, as when it merges that with the next size.
+        m.undefined_if(outer.combined("*", strides[0]).overflowed, "sizes whose product overflows")
     rests = [linear, *(mod(linear, stride.bits) for stride in strides)]
     index = [*(floordiv(x, y.bits) for x, y in zip(rests, strides, strict=False)), rests[-1]]
     outside = _past_outer_bound(index[0], outer) if outer else FALSE

@@ -19,6 +19,7 @@ from verify.ir.text.syntax import ANY_COUNT, Attr, Form
 from verify.ir.traits import PURE
 from verify.ir.types import I32, INDEX, FloatType, IntType, TensorType, Type, lane_count
 from verify.records import frozen
+from verify.semantics.allocations import run_scoped
 from verify.semantics.control import Values, deciding
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
@@ -168,7 +169,8 @@ def parallel(m: Machine, *operands: Lanes) -> Values:
         return [deciding(m, evaluate(m, map, x, inputs, pick)) for x in _grouped(op, side)]
 
     def trip(*values: Lanes) -> Values:
-        parts = zip(reductions, values[rank:], m.run(op.regions[0], *values[:rank]), strict=True)
+        yielded = run_scoped(m, op.regions[0], *values[:rank])
+        parts = zip(reductions, values[rank:], yielded, strict=True)
         return [(combine(m, _RULES[kind], type, *a, *b),) for (kind, type), a, b in parts]
 
     lowers = bounds("lowerBounds", operands[:split], greatest)

@@ -150,8 +150,7 @@ _SCOPE = Form(
 
 @op("memref.alloca_scope", _SCOPE)
 def alloca_scope(m: Machine) -> list[Any]:
-    with allocations.stack_frame(m):
-        return m.run(m.op.regions[0])
+    return allocations.run_scoped(m, m.op.regions[0])
 
 
 op(

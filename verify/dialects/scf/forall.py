@@ -15,6 +15,7 @@ from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.types import DYNAMIC, INDEX, TensorType
+from verify.semantics.allocations import run_scoped
 from verify.semantics.control import Values, Yield, branch, deciding
 from verify.semantics.definition import Dialect
 from verify.semantics.kernels import own_iteration
@@ -123,7 +124,7 @@ def forall(m: Machine, *operands: Any) -> Values:
     shared = body.entry.arguments[len(bounds[0]) :]
 
     def iteration(*arguments: Any) -> Values:
-        m.run(body, *arguments)
+        run_scoped(m, body, *arguments)
         return [m.values[output] for output in shared]
 
     ranges = list(zip(*bounds, strict=True))

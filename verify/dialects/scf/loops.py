@@ -12,6 +12,7 @@ from verify.ir.text.attr_kinds import Switch
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Form
 from verify.ir.types import I1, INDEX, FunctionType
+from verify.semantics.allocations import run_scoped
 from verify.semantics.control import Values, deciding, yield_
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
@@ -80,7 +81,7 @@ _FOR = Form(
 @op("scf.for", _FOR)
 def for_(m: Machine, lower: Lanes, upper: Lanes, step: Lanes, *initial: Any) -> Values:
     start, end, stride = (deciding(m, each) for each in (lower, upper, step))
-    body = partial(m.run, m.op.regions[0])
+    body = partial(run_scoped, m, m.op.regions[0])
     return counted(m, start, end, stride, initial, body, signed=not m[_UNSIGNED.name])
 
 

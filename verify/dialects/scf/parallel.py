@@ -10,6 +10,7 @@ from verify.ir.text.attr_kinds import Segments
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form, Spelling
 from verify.ir.types import INDEX
+from verify.semantics.allocations import run_scoped
 from verify.semantics.control import Values, deciding, yield_
 from verify.semantics.definition import Dialect
 from verify.semantics.loops import nest
@@ -81,7 +82,7 @@ def parallel(m: Machine, *operands: Any) -> Values:
     bounds = [deciding(m, each) for each in operands[: 3 * rank]]
 
     def iteration(*values: Any) -> Values:
-        parts = m.run(body, *values[:rank])
+        parts = run_scoped(m, body, *values[:rank])
         return [m.run(*each)[0] for each in zip(reductions, values[rank:], parts, strict=True)]
 
     ranges = zip(bounds[:rank], bounds[rank : 2 * rank], bounds[2 * rank :], strict=True)

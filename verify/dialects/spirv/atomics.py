@@ -24,7 +24,7 @@ from verify.semantics.machine import Machine
 from verify.semantics.packing import bitwise, field_of
 from verify.semantics.pointers import Pointer
 from verify.semantics.scalars import Rule, combine
-from verify.terms.term import TRUE, ite
+from verify.terms.term import TRUE
 
 dialect = new_dialect(NO_TRAITS)
 op = dialect.op
@@ -64,7 +64,7 @@ def _bitwise(m: Machine, place: Pointer, operand: Lanes, *, clears: bool) -> Lan
     field = None if m.op.results[0] in _used(m.placed) else field_of(operand[0], clears=clears)
     if not field:
         return _updating(partial(bitwise, clears=clears))(m, place, operand)
-    place.needs(m, m.op.type, write=True).require(m)
+    place.needs(m, m.op.type, write=True)._replace(readable=~place.buffer.write_only).require(m)
     address, type = place.address + field.start, IntType(field.operand.bits.width)
     is_set = field.operand.bits.value == (0 if clears else (1 << type.width) - 1)
     old = (field.operand,) if is_set else place.buffer.read(m, address, type)
@@ -95,7 +95,15 @@ op("spirv.EXT.AtomicFAdd", _form(1, is_float), since=14, was=[("spv.AtomicFAddEX
 )
 
 _COMPARING = _form(2, is_integer, "equal_semantics", "unequal_semantics")
-_compare_exchange = _by(lambda m, old, new, expected: ite(old.eq(expected), new, old))
+
+
+@_updating
+def _compare_exchange(m: Machine, old: Lanes, new: Lanes, expected: Lanes) -> Lanes:
+    """A new value that is not stored leaves no poison behind."""
+    found, wanted = m.use(*old), m.use(*expected)
+    [kept] = m.select(found.bits.eq(wanted.bits), new, (found,))
+    return (kept._replace(poison=kept.poison | found.poison | wanted.poison),)
+
 
 op("spirv.AtomicCompareExchange", _COMPARING, since=14)(_compare_exchange)
 # The specification gives it the same meaning: it never fails spuriously.

@@ -85,6 +85,10 @@ def _descend(m: Machine, base: Pointer, indices: Sequence[Lanes]) -> Pointer:
                 raise Unsupported("a member of a struct that is no constant")
             part = part_type(type, member)
             base = base.moved(storage.start_of(m, type, member))
+            notes = type.member_decorations[member] if type.member_decorations else ()
+            base = base.restricted(
+                read_only="NonWritable" in notes, write_only="NonReadable" in notes
+            )
             type = part
         elif isinstance(type, RuntimeArrayType):
             if base.address != Exact():  # What lies before the array is in the allocation too.

@@ -1,7 +1,5 @@
 """A module's own variables. One that is bound goes by its binding, and any other by its name."""
 
-from dataclasses import replace
-
 from verify.dialects.forms import require_same
 from verify.dialects.memref.forms import Number
 from verify.dialects.spirv.built_ins import BUILT_INS, built_in
@@ -21,7 +19,6 @@ from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation
 from verify.semantics.pointers import Pointer
 from verify.semantics.storage import size_of
-from verify.terms.term import TRUE
 
 dialect = new_dialect(NO_TRAITS)
 op = dialect.op
@@ -119,6 +116,5 @@ def address_of(m: Machine) -> Pointer:
         return built_in(m, declared["built_in"], pointer(declared["type"]).element)
     given: Pointer | None = m.record.bound.get(name)
     start = given or Pointer(Buffer.of(m.record.named.get(name) or _allocation(m, declared)))
-    if declared["non_writable"] or pointer(declared["type"]).storage in _READ_ONLY:
-        return replace(start, buffer=replace(start.buffer, read_only=TRUE), view=None)
-    return start
+    read_only = declared["non_writable"] or pointer(declared["type"]).storage in _READ_ONLY
+    return start.restricted(read_only=read_only, write_only=declared["non_readable"])

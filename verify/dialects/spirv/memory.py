@@ -52,8 +52,9 @@ def _initialised(op: Operation) -> bool:
 
 _STORAGE = _VariableStorage("storage_class", mnemonic="#spirv.storage_class", numbers={FUNCTION: 7})
 _VARIABLE_SYNTAX = "$storage_class $attrs : $R"
+_INITIALIZERS = ("spirv.Constant", "spirv.mlir.addressof")
 _VARIABLE = Form(
-    _VARIABLE_SYNTAX, _variable_typing, range(2), 1, (_STORAGE,), operands_from=("spirv.Constant",)
+    _VARIABLE_SYNTAX, _variable_typing, range(2), 1, (_STORAGE,), operands_from=_INITIALIZERS
 )
 _WITH_INIT = f"init($0) {_VARIABLE_SYNTAX}"
 
@@ -66,15 +67,18 @@ _WITH_INIT = f"init($0) {_VARIABLE_SYNTAX}"
         Spelling("spv.Variable", _WITH_INIT, until=15, when=_initialised),
     ],
 )
-def variable(m: Machine, initial: Lanes | None = None) -> Pointer:
+def variable(m: Machine, initial: Lanes | Pointer | None = None) -> Pointer:
     type = pointer(m.op.type).element
     if isinstance(type, PointerType):
-        return held_pointers.variable(m)
-    if not (size := size_of(m, type)):
+        made = held_pointers.variable(m)
+    elif size := size_of(m, type):
+        unwritten = allocations.undefined(m, allocations.cell_type(m, type))
+        made = Pointer(allocations.local(m, Allocation(Exact(size), Lifetime.STACK, unwritten)))
+    else:
         raise Unsupported(f"a variable of the type {type}")
-    unwritten = allocations.undefined(m, allocations.cell_type(m, type))
-    made = Pointer(allocations.local(m, Allocation(Exact(size), Lifetime.STACK, unwritten)))
-    if initial:
+    if isinstance(initial, Pointer):
+        held_pointers.store(m, made, initial, type)
+    elif initial:
         made.store(m, initial, type)
     return made
 
