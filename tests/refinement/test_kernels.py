@@ -172,3 +172,24 @@ def test_a_real_conversion_is_proved(more, tmp_path):
     tool = verify.Tool("mlir-opt-22", f"--convert-gpu-to-spirv{more}")
     [result] = verify.check(tmp_path / "k.mlir", tool, target="shader-full").results
     assert result["verdict"] == "proved"
+
+
+def test_local_sizes_that_disagree_are_a_gap():
+    twice = shader(mode='"LocalSize", 4, 1, 1\nspirv.ExecutionMode @f "LocalSize", 2, 1, 1')
+    assert outcome(kernel(BY_THREAD), twice).unsupported == ("LocalSize modes that disagree",)
+
+
+def test_a_count_that_is_computed_otherwise_is_a_gap():
+    def counted(divisor):
+        body = f"%o = {bound(1, 'M')}; %i = gpu.thread_id x; memref.store %k1, %o[%i] : M"
+        return f"""{dispatch(body)}
+        iree_codegen.dispatch_config @f workgroup_size = [4, 1, 1] {{
+        ^bb0(%n: index):
+          %c1 = arith.constant 1 : index
+          %x = affine.apply affine_map<()[s0] -> (s0 {divisor})>()[%n]
+          iree_codegen.yield %x, %c1, %c1 : index, index, index
+        }}"""
+
+    assert outcome(counted("ceildiv 4"), counted("ceildiv 4")).verdict == "proved"
+    found = outcome(counted("ceildiv 4"), counted("floordiv 4"))
+    assert found.unsupported == ("a change in how the count of workgroups is computed",)

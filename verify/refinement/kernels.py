@@ -24,6 +24,10 @@ def decide_kernels(pair: Pair, decide: Decide, assumed: frozenset[str]) -> Outco
     outcome = _decided(pair, decide)
     if outcome.verdict not in PASSING:
         return outcome
+    assert pair.launches
+    ours, theirs = pair.launches
+    if not ours.count and ours.formula and theirs.formula and ours.formula != theirs.formula:
+        raise Unsupported("a change in how the count of workgroups is computed")
     warn_of_partial_words(pair)
     if RACE_FREE in assumed:
         return replace(outcome, assumptions=(*outcome.assumptions, RACE_FREE))

@@ -20,6 +20,7 @@ from verify.refinement.signature import Argument, Link
 from verify.refinement.watched import Watched
 from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
+from verify.semantics.checkpoints import LongLoops
 from verify.semantics.definition import OpDef
 from verify.semantics.interpreter import Run, interpret
 from verify.semantics.kernels import launches_of, require_one_spread, run_each, shared_launch
@@ -90,6 +91,7 @@ class Pair:
     hints: Columns | None = None
     launches: tuple[Launch, Launch] | None = None  # If they are kernels.
     coverage: Coverage = Coverage.INVOCATION
+    long_loops: LongLoops = LongLoops.UNROLL
     asked: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
 
     def __post_init__(self) -> None:
@@ -189,7 +191,8 @@ class Pair:
         def machine(rival: Machine | None, index_width: int = 0, **changes: Any) -> Machine:
             widened = reading.widened if rival else frozenset()
             given = reading.assumed, widened, reading.extension
-            setup = Setup(index_width or self.index_width, *given, bound=self.bound, **changes)
+            changes |= {"bound": self.bound, "long_loops": self.long_loops}
+            setup = Setup(index_width or self.index_width, *given, **changes)
             record = Record(named=dict(declared.named), globals=dict(declared.globals))
             m = Machine(setup, rival, budget, Licences(reading.loose), record=record)
             if self.launches:

@@ -22,18 +22,22 @@ from verify.refinement.bounds import (
 )
 from verify.refinement.kernels import decide_kernels
 from verify.refinement.outcome import Outcome as Outcome
-from verify.refinement.pair import Pair
+from verify.refinement.pair import Coverage, Pair
 from verify.refinement.trial import GRACE_SECONDS, Trial
 from verify.refinement.verdict import Verdict
 from verify.semantics.bound import DEFAULT_TRIPS
 from verify.semantics.budget import Budget, Exhausted
+from verify.semantics.checkpoints import LongLoops
 from verify.semantics.definition import OpDef
+from verify.semantics.induction import LongLoop
 from verify.semantics.unmodelled import no_model, unmodelled
 from verify.solving.prover import Prover
 
 VSCALES = (1, 2, 4)
 _SHARE_TO_DROP_ASSUMPTION = 0.1  # Of the time limit, for each one.
 _LEAST_SECONDS_TO_DROP_ASSUMPTION = 1.0
+_SHARE_FOR_INDUCTION = 0.3
+_SHARE_TO_APPROXIMATE = 0.05
 
 
 @frozen
@@ -79,7 +83,7 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
             return _at_each_vscale(source, target, table, options)
         pair = Pair(source, target, table, options.index_width, options.spirv)
         if pair.launches:
-            return decide_kernels(pair, partial(_decide, options=options), options.assumptions)
+            return decide_kernels(pair, partial(_kernels, options=options), options.assumptions)
         if _is_proved_by_parts(pair, options):
             return Outcome(Verdict.PROVED)
         return _decide(pair, options)
@@ -156,6 +160,27 @@ def _weakest(outcomes: list[Outcome]) -> Outcome:
     least = min(compared, key=lambda x: x.bound.get("trips", inf))
     reason = "; ".join(filter(None, ("proved for vscale 1, 2 and 4", least.reason)))
     return Outcome(Verdict.TESTED, reason, used, bound=least.bound | {"vscale": list(VSCALES)})
+
+
+def _kernels(pair: Pair, options: Options) -> Outcome:
+    """Long loops are unrolled only if they cannot be proved trip by trip."""
+    if pair.coverage == Coverage.INVOCATION:
+        with suppress(LongLoop):
+            return _decide(replace(pair, long_loops=LongLoops.STOP), options)
+        from verify.refinement.lockstep import (
+            approximates,
+            proved_in_step,
+        )  # Late, for a quick start.
+
+        prover = Prover(_SHARE_FOR_INDUCTION * options.timeout, options.solvers)
+        if proof := proved_in_step(pair, prover, options.assumptions, minimal=options.minimal):
+            return proof
+        if approximates(pair, options.assumptions):
+            with suppress(Exhausted):
+                seconds = _SHARE_TO_APPROXIMATE * options.timeout
+                return _decide(pair, replace(options, timeout=seconds))
+            raise Unsupported("an approximated function in so long a loop")
+    return _decide(pair, options)
 
 
 def _decide(pair: Pair, options: Options) -> Outcome:

@@ -167,12 +167,19 @@ def _range(term: Term) -> Range:
     return -(1 << term.width - 1), (1 << term.width - 1) - 1
 
 
+def _multiplied_out(parts: tuple[tuple[Monomial, int], ...], width: int) -> Exact:
+    total = Exact()
+    for monomial, k in parts:
+        if k % (1 << width):
+            total += product(_expanded(x, width - twos(k), _DEPTH) for x in monomial) * k
+    return total
+
+
 @lru_cache(maxsize=4096)
 def _wrapped(parts: tuple[tuple[Monomial, int], ...], width: int) -> tuple[Term | None, int, int]:
-    total, modulus = Exact(), 1 << width
-    for monomial, k in parts:
-        if k % modulus:
-            total += product(_expanded(x, width - twos(k), _DEPTH) for x in monomial) * k
+    total, modulus = _multiplied_out(parts, width), 1 << width
+    if total.parts != parts:  # With a larger coefficient, fewer bits of a factor matter.
+        total = _multiplied_out(total.parts, width) + total.constant
     kept = [(monomial, k % modulus) for monomial, k in total.parts if k % modulus]
     terms = [prod((x.sext(width) for x in xs), start=const(1, width)) * k for xs, k in kept]
     base = reduce(Term.__add__, terms) if terms else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 
 from verify.ir.errors import Unsupported
@@ -34,7 +34,7 @@ class Launch:
     A launch that `is_promise` sets nothing: the kernel only counts on it. `mapping` names the
     attribute of the one `scf.forall` that gives each workgroup an iteration. If it `is_partial`,
     the compiler may know more of the count than is written here. A count that `is_computed` is
-    given, though perhaps by no constant.
+    given, though perhaps by no constant. Two that have one `formula` are computed alike.
     """
 
     size: Axes | None = None
@@ -46,6 +46,7 @@ class Launch:
     is_promise: bool = False
     is_partial: bool = False
     is_computed: bool = False
+    formula: Hashable = None
 
     @staticmethod
     def merged(launches: Iterable[Launch]) -> Launch:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from verify.ir.errors import Unsupported
+from verify.semantics import induction
 from verify.semantics.budget import allow_deep_recursion
 from verify.semantics.control import Flow, PathEnded, Values, fork, join
 from verify.semantics.lanes import Lane
@@ -137,6 +138,9 @@ def counted(
     """`carried = body(counter, *carried)`, for each counter from `lower` up to before `upper`."""
     less = Term.slt if signed else Term.ult
     m.undefined_if(~less(step.like(0), step), "a step below 1")
+    if induction.is_summarised(m, lower, upper, step, signed=signed):
+        # With the same limits, a target's counter overflows only where its source's does.
+        return induction.summarised(m, (lower, upper, step), carried, body, signed=signed)
 
     def test(values: Values) -> tuple[Term, Values]:
         return less(values[0][0].bits, upper), values

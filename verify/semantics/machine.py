@@ -12,11 +12,12 @@ from verify.ir.types import F32, FloatType, IndexType, IntType, Type, lane_types
 from verify.records import frozen
 from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
+from verify.semantics.checkpoints import Checkpoint, LongLoops
 from verify.semantics.choices import Choices
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.launch import Invocation
 from verify.semantics.licences import Licences
-from verify.semantics.memory import Allocation, Store
+from verify.semantics.memory import Allocation, Initial, Store
 from verify.semantics.state import State
 from verify.terms.floats import Float
 from verify.terms.term import FALSE, TRUE, Term, const, ite
@@ -68,6 +69,7 @@ class Setup:
     as_source: bool = False  # Whether a target's affine maps are as strict as a source's.
     first_call: bool = False  # Whether globals still hold their initial values.
     bound: Bound = DEFAULT_BOUND
+    long_loops: LongLoops = LongLoops.UNROLL
 
 
 @dataclass(eq=False, slots=True)
@@ -93,6 +95,9 @@ class Record:
     globals: dict[str, Type] = field(default_factory=dict)  # The types that they are declared with.
     bound: dict[str, Any] = field(default_factory=dict)  # Arguments that arrive in bindings.
     subspans: list[Any] = field(default_factory=list)  # The views of bindings that were made.
+    checkpoints: list[Checkpoint] = field(default_factory=list)
+    forgotten: dict[str, Initial] = field(default_factory=dict)  # Memory that a summary made up.
+    ends_of_loops: list[tuple[Term, Term]] = field(default_factory=list)  # First trip, and last.
 
 
 @dataclass(eq=False)
@@ -113,6 +118,7 @@ class Machine:
     operands: Lanes = ()  # The lanes that a scalar rule is being applied to.
     placed: Placed = field(init=False)
     trips: tuple[int, ...] = ()  # Of the loops around the op, outermost first, counted from 0.
+    counters: tuple[Term, ...] = ()  # Of the summarised loops around the op.
     values: dict[Value, Any] = field(default_factory=dict)  # Of the function that is running.
     interpreter: Interpreter | None = None
 
@@ -199,8 +205,8 @@ class Machine:
         return lanes
 
     def choose(self, kind: str, width: int, *about: Term, guess: int = 0) -> Term:
-        """Bits that the op is free to pick."""
-        return self.choices.choose(kind, width, about, guess)
+        """Bits that the op is free to pick. A source guesses no choice of another trip."""
+        return self.choices.choose(kind, width, about + self.counters, guess)
 
     def use(self, lane: Lane) -> Lane:
         """The lane as one use sees it: an undefined value is chosen afresh."""

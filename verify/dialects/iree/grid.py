@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from verify.dialects.iree.counts import formula
 from verify.dialects.iree.forms import Ordinal, on_indices
 from verify.dialects.public import (
     ANY_COUNT,
@@ -182,6 +183,19 @@ def _gives_a_count(placed: Placed) -> bool:
     return any(resolved) or any(op.name == _HINT for op in placed.walk())
 
 
+def _formula(placed: Placed) -> object:
+    """Of what the configs yield, or until then of the hints."""
+    counts = []
+    for [region] in (each.regions for each in placed.declarations() if each.name == _CONFIG):
+        if region.blocks and all(op.name != _PENDING for op in region.walk()):
+            counts.append(formula(region, region.blocks[-1].ops[-1].operands))
+    for hint in [] if counts else [op for op in placed.walk() if op.name == _HINT]:
+        given = iter(hint.operands)
+        sizes = [next(given) if n == DYNAMIC else n for n in hint["static_sizes"]]
+        counts.append(formula(placed.function.body, [*sizes, 1, 1, 1][:3]))
+    return tuple(counts)
+
+
 @dialect.launch
 def dispatch(placed: Placed) -> Launch | None:
     function = placed.function
@@ -205,7 +219,7 @@ def dispatch(placed: Placed) -> Launch | None:
         int(subgroup[1]) if subgroup else None,
         32 if "spirv" in target else None,
     )
-    written = replace(written, is_computed=_gives_a_count(placed))
+    written = replace(written, is_computed=_gives_a_count(placed), formula=_formula(placed))
     loop = workgroup_loop(placed, "#iree_codegen.workgroup_mapping")
     launch = Launch.merged([loop, *configs, written])
     return replace(launch, count=loop.count if loop.mapping else launch.count, is_partial=True)

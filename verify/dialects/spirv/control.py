@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from verify.dialects import regions
+from verify.dialects.spirv.counted_loops import summary
 from verify.dialects.spirv.forms import checked, new_dialect
 from verify.ir.attributes import Attribute, Constant, Opaque
 from verify.ir.errors import IllTyped, Unspellable, require
@@ -136,7 +137,12 @@ _LOOP = _Hints(
 
 
 @op("spirv.mlir.selection", _structured(_SELECTION, _selection_layout))
-@op("spirv.mlir.loop", _structured(_LOOP, _loop_layout))
 def structured(m: Machine) -> Values:
     [region] = m.op.regions
     return m.run(region) if region.blocks else []
+
+
+@op("spirv.mlir.loop", _structured(_LOOP, _loop_layout))
+def loop(m: Machine) -> Values:
+    results = summary(m, m.op.regions[0])
+    return structured(m) if results is None else results

@@ -119,9 +119,12 @@ def _size_before_lowering(abi: Attribute) -> Axes | None:
 @dialect.launch
 def entry_point(placed: Placed) -> Launch | None:
     function, declarations = placed.function, placed.declarations()
-    for each in declarations:
-        if each.name == "spirv.ExecutionMode" and each["execution_mode"] == "LocalSize":
-            return Launch(axes(each["values"]))
+    modes = (each for each in declarations if each.name == "spirv.ExecutionMode")
+    sizes = [axes(each["values"]) for each in modes if each["execution_mode"] == "LocalSize"]
+    if len(set(sizes)) > 1:
+        raise Unsupported("LocalSize modes that disagree")
+    if sizes:
+        return Launch(sizes[0])
     if _ABI in function.attributes:
         return Launch(_size_before_lowering(function.attributes[_ABI]))
     if any(each.name == "spirv.EntryPoint" for each in declarations):

@@ -1,0 +1,83 @@
+"""Kernels with long loops, which are proved trip by trip where they keep in step."""
+
+import pytest
+from support.kernel_pairs import bound, dispatch, outcome
+
+import verify.refinement.lockstep
+
+ROW = "memref<64xi32>"
+BINDINGS = f"%a = {bound(0, ROW)}; %o = {bound(1, ROW)}"
+
+
+def looped(body, before="", after="", limits="%c0 to %c64 step %c1"):
+    text = f"{BINDINGS}; {before}; scf.for %i = {limits} {{; {body}; }}; {after}"
+    return dispatch(text.replace("ROW", ROW), size="1, 1, 1", count=1)
+
+
+LOAD, STORE = "%v = memref.load %a[%i] : ROW", "memref.store %w, %o[%i] : ROW"
+DOUBLE = f"{LOAD}; %w = arith.addi %v, %v : i32; {STORE}"
+CLEAR = "%t = memref.alloca() : memref<i32>; memref.store %k0, %t[] : memref<i32>"
+ADD = f"{LOAD}; %w = arith.addi %s, %v : i32; memref.store %w, %t[] : memref<i32>"
+SUM = f"%s = memref.load %t[] : memref<i32>; {ADD}"
+SHOW = "%r = memref.load %t[] : memref<i32>; memref.store %r, %o[%c0] : ROW"
+
+
+def carried(start, keep="%w"):
+    loop = f"%r = scf.for %i = %c0 to %c64 step %c1 iter_args(%s = {start}) -> i32"
+    body = f"{LOAD}; %w = arith.addi %s, %v : i32; scf.yield {keep} : i32"
+    text = f"{BINDINGS}; {loop} {{; {body}; }}; memref.store %r, %o[%c0] : ROW"
+    return dispatch(text.replace("ROW", ROW), size="1, 1, 1", count=1)
+
+
+def test_any_number_of_trips_is_proved():
+    count = "%p = memref.load %a[%c0] : ROW; %n = arith.index_cast %p : i32 to index"
+    shifted = f"{LOAD}; %w = arith.shli %v, %k1 : i32; {STORE}"
+    sides = (looped(body, count, limits="%c0 to %n step %c1") for body in (DOUBLE, shifted))
+    assert outcome(*sides).verdict == "proved"
+
+
+@pytest.mark.parametrize("kernel", [looped(SUM, CLEAR, SHOW), carried("%k0")])
+def test_loops_in_step_are_not_unrolled(kernel, monkeypatch):
+    monkeypatch.setattr(verify.refinement.lockstep, "approximates", None)  # Unrolling asks it.
+    assert outcome(kernel, kernel).verdict == "proved"
+
+
+LATE = "%l = arith.cmpi eq, %i, %c41 : index; %w = arith.select %l, %v, %d : i32"
+WRONG = {
+    "in one trip": (
+        looped(DOUBLE),
+        looped(f"{LOAD}; %d = arith.addi %v, %v : i32; {LATE}; {STORE}"),
+    ),
+    "one trip less": (looped(DOUBLE), looped(DOUBLE, limits="%c0 to %c63 step %c1")),
+    "a longer step": (looped(DOUBLE), looped(DOUBLE, limits="%c0 to %c64 step %c2")),
+    "after the first trip": (
+        looped(SUM, CLEAR, SHOW),
+        looped(ADD.replace("%s", "%k0"), CLEAR, SHOW),
+    ),
+    "before the loop": (looped(SUM, CLEAR, SHOW), looped(SUM, CLEAR.replace("%k0", "%k1"), SHOW)),
+    "after the loop": (looped(SUM, CLEAR, SHOW), looped(SUM, CLEAR)),
+    "in memory that the loop first writes": (
+        looped(f"{LOAD}; memref.store %v, %t[] : memref<i32>", CLEAR.split(";")[0], SHOW),
+        looped("memref.store %k0, %t[] : memref<i32>", CLEAR.split(";")[0], SHOW),
+    ),
+    "in what is carried in": (carried("%k0"), carried("%k1")),
+    "in what is carried on": (carried("%k0"), carried("%k0", keep="%v")),
+    "out of bounds": (
+        looped(DOUBLE),
+        looped(f"{DOUBLE}; %j = arith.addi %i, %c1 : index; %u = memref.load %a[%j] : ROW"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_a_wrong_loop_is_refuted(name):
+    assert outcome(*WRONG[name]).verdict == "refuted"
+
+
+def test_loops_that_are_out_of_step_are_unrolled():
+    assert outcome(looped(SUM, CLEAR, SHOW), carried("%k0")).verdict == "proved"
+
+
+def test_a_source_that_always_overruns_is_vacuous():
+    overruns = looped(DOUBLE, limits="%c0 to %c65 step %c1")
+    assert outcome(overruns, overruns).verdict == "vacuous"

@@ -1,0 +1,99 @@
+"""Proving two kernels trip by trip, where their long loops keep in step.
+
+What fails here may fail on memory that no run has, so it refutes nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from verify.ir.errors import Unsupported
+from verify.ir.types import I1, IntType
+from verify.refinement.outcome import Outcome
+from verify.refinement.pair import Pair, Reading, Runs
+from verify.refinement.questions import Compared
+from verify.refinement.search import Search, find_trivial
+from verify.refinement.trial import GRACE_SECONDS
+from verify.refinement.verdict import Verdict
+from verify.semantics.budget import Budget, Exhausted
+from verify.semantics.checkpoints import Checkpoint, LongLoops
+from verify.semantics.exact import Exact, twos
+from verify.semantics.induction import OutOfStep, note_checkpoint, writable
+from verify.semantics.lanes import Lane
+from verify.semantics.storage import BYTE
+from verify.solving.prover import OutOfTime, Prover
+from verify.terms.term import all_of, is_inexact, variable, walk
+
+
+def proved_in_step(
+    pair: Pair, prover: Prover, assumed: frozenset[str], *, minimal: bool
+) -> Outcome | None:
+    """For any number of trips. None says nothing."""
+    pair = replace(pair, long_loops=LongLoops.SUMMARISE)
+    needed = _assumptions_of_proof(pair, prover, assumed)
+    if needed is None:
+        return None
+    for name in needed if minimal else ():
+        fewer = _assumptions_of_proof(pair, prover, frozenset(needed) - {name})
+        needed = needed if fewer is None else fewer
+    return Outcome(Verdict.PROVED, "", needed)
+
+
+def approximates(pair: Pair, assumed: frozenset[str]) -> bool:
+    """Whether the target does without a function such as `exp`, so that no proof can be had."""
+    pair = replace(pair, long_loops=LongLoops.SUMMARISE)
+    with suppress(Unsupported, Exhausted):
+        runs = pair.run(Reading(assumed), Budget.of(GRACE_SECONDS))
+        ours, theirs = (
+            {x.params[1] for x in walk(run.machine.record.computed) if is_inexact(x)}
+            for run in (runs.source, runs.target)
+        )
+        return theirs < ours
+    return False
+
+
+def _assumptions_of_proof(
+    pair: Pair, prover: Prover, assumed: frozenset[str]
+) -> tuple[str, ...] | None:
+    with suppress(Unsupported, Exhausted, OutOfTime):
+        runs = pair.run(Reading(assumed), Budget.of(GRACE_SECONDS))
+        source, target = runs.source.machine, runs.target.machine
+        if target.licences or source.record.cut_off or target.record.cut_off or not runs.results:
+            return None
+        runs = runs._replace(results=[*runs.results, *_at_checkpoints(runs)])
+        if not Search(runs, prover).run(any_difference=True) and _is_ever_defined(runs, prover):
+            return runs.assumptions
+    return None
+
+
+def _at_checkpoints(runs: Runs) -> Iterator[Compared]:
+    machines = runs.source.machine, runs.target.machine
+    for m in machines:
+        note_checkpoint(m, {k: each for k, each in writable(m).items() if isinstance(k, str)}, [])
+    ours, theirs = (m.record.checkpoints for m in machines)
+    if list(map(_shape, ours)) != list(map(_shape, theirs)):
+        raise OutOfStep
+    for a, b in zip(ours, theirs, strict=True):
+        yield Compared(I1, [I1], [Lane(a.path)], [Lane(b.path)])
+        source, target = list(a.lanes), list(b.lanes)
+        for key, (allocation, _) in a.memory.items():
+            address = Exact.unsigned(variable("byte", allocation.span - twos(BYTE))) * BYTE
+            # The target is read first, so that the source can guess its choices.
+            for lanes, (each, log) in ((target, b.memory[key]), (source, a.memory[key])):
+                lanes.append(each.read(log, address, BYTE, machines[0].budget))
+        scalars = [IntType(lane.bits.width) for lane in source]
+        yield Compared(I1, scalars, source, target, excused=[~a.path] * len(source))
+
+
+def _shape(checkpoint: Checkpoint) -> object:
+    spans = {key: allocation.span for key, (allocation, _) in checkpoint.memory.items()}
+    return [lane.bits.width for lane in checkpoint.lanes], spans
+
+
+def _is_ever_defined(runs: Runs, prover: Prover) -> bool:
+    """A source that always overruns a buffer does so in a loop's first or last trip."""
+    for ends in zip(*runs.source.machine.record.ends_of_loops, strict=True):
+        defined = all_of([*runs.given, *ends])
+        if find_trivial(defined, {}) is None and prover.find(defined) is None:
+            return False
+    return True
