@@ -59,6 +59,16 @@ def test_a_compare_exchange_stores_poison_only_if_it_succeeds(expected, verdict)
     assert decide(shader(start), shader(exchange)).verdict == verdict
 
 
+def test_a_switch_on_an_undefined_value_is_undefined():
+    def switch(selector):
+        return shader(f"""%u = spirv.Undef : i32
+          spirv.Switch {selector} : i32, [default: ^end, 1: ^end]
+          ^end:""")
+
+    assert decide(shader(""), switch("%a")).verdict == "proved"
+    assert decide(shader(""), switch("%u")).verdict == "refuted"
+
+
 @pytest.mark.parametrize(
     "loop",
     [

@@ -13,7 +13,9 @@ class Trait(StrEnum):
     CALL = auto()
     """It runs the function that its attribute `callee` names."""
     PURE = auto()
-    """It touches no memory, so it may go if it is unused and all in its regions is pure too."""
+    """It writes no memory, so it may go if it is unused and all in its regions is pure too."""
+    SPECULATABLE = auto()
+    """MLIR lets a pass run it on any operands, though ones that do not fit are undefined here."""
     KEEPS_ELEMENTS_APART = auto()
     """No element of a tensor operand reaches more than one element of a result."""
     KERNEL = auto()
@@ -30,6 +32,7 @@ YIELDS = TERMINATOR | {Trait.YIELDS}
 HALTS = TERMINATOR | {Trait.HALTS}
 CALL = frozenset({Trait.CALL})
 PURE = frozenset({Trait.PURE})
+SPECULATABLE = PURE | {Trait.SPECULATABLE}
 KERNEL = PURE | {Trait.KERNEL}
 BINDS = KERNEL | {Trait.BINDS}
 KEEPS_ELEMENTS_APART = frozenset({Trait.KEEPS_ELEMENTS_APART})

@@ -23,6 +23,7 @@ from verify.refinement.bounds import (
 from verify.refinement.kernels import decide_kernels
 from verify.refinement.outcome import Outcome as Outcome
 from verify.refinement.pair import Coverage, Pair
+from verify.refinement.speculation import allowing_speculation
 from verify.refinement.trial import GRACE_SECONDS, Trial
 from verify.refinement.verdict import Verdict
 from verify.semantics.bound import DEFAULT_TRIPS
@@ -86,7 +87,7 @@ def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opti
             return decide_kernels(pair, partial(_kernels, options=options), options.assumptions)
         if _is_proved_by_parts(pair, options):
             return Outcome(Verdict.PROVED)
-        return _decide(pair, options)
+        return allowing_speculation(pair, partial(_decide, options=options))
     except IllTyped as broken:
         return Outcome(Verdict.INVALID, str(broken))
     except Unsupported as failure:

@@ -15,8 +15,10 @@ from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
 from verify.records import frozen
-from verify.semantics.control import Values, yield_
+from verify.semantics.control import Jump, Values, yield_
+from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
+from verify.terms.term import FALSE, TRUE
 
 dialect = new_dialect()
 op = dialect.op
@@ -42,9 +44,14 @@ _CONDITIONAL = regions.two_ways(
 
 op("spirv.Branch", regions.BRANCH)(regions.jump)
 op("spirv.BranchConditional", _CONDITIONAL)(regions.jump_if)
-op("spirv.Switch", checked(regions.many_ways("literals")), since=22)(regions.jump_by_case)
 op(MERGE, regions.YIELD)(yield_)
 op("spirv.Unreachable", regions.UNREACHABLE)(regions.unreachable)
+
+
+@op("spirv.Switch", checked(regions.many_ways("literals")), since=22)
+def switch(m: Machine, selector: Lanes) -> Jump:
+    m.undefined_if(TRUE if selector[0].undefined else FALSE, "a switch on an undefined value")
+    return regions.jump_by_case(m, selector)
 
 
 @frozen

@@ -16,7 +16,7 @@ from verify.ir.attributes import storage_width
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
-from verify.ir.traits import KEEPS_ELEMENTS_APART, PURE
+from verify.ir.traits import KEEPS_ELEMENTS_APART, SPECULATABLE
 from verify.ir.types import (
     DYNAMIC,
     FloatType,
@@ -34,7 +34,7 @@ from verify.semantics.tensors import Index, Tensor
 from verify.semantics.views import index_in
 from verify.terms.term import all_of
 
-dialect = Dialect(traits=PURE)
+dialect = Dialect(traits=SPECULATABLE)
 op = dialect.op
 
 

@@ -18,7 +18,7 @@ from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Switch
 from verify.ir.text.syntax import ANY_COUNT, Form
-from verify.ir.traits import PURE, YIELDS, Trait
+from verify.ir.traits import PURE, SPECULATABLE, YIELDS, Trait
 from verify.ir.types import (
     DYNAMIC,
     shape_of,
@@ -125,6 +125,7 @@ _LOW, _HIGH = (Sizes(side, keys=(f"static_{side}",), dense_since=16) for side in
         ANY_COUNT[1:],
         attributes=(Switch("nofold"), _LOW, _HIGH),
         segments=_pad_segments,
+        traits=SPECULATABLE,
         regions=1,
         ends_with=("tensor.yield",),
     ),

@@ -24,7 +24,7 @@ from verify.ir.errors import Unspellable, Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Form
-from verify.ir.traits import KEEPS_ELEMENTS_APART, PURE
+from verify.ir.traits import KEEPS_ELEMENTS_APART, PURE, SPECULATABLE
 from verify.ir.types import (
     DYNAMIC,
     INDEX,
@@ -39,8 +39,9 @@ from verify.semantics.tensors import Index, Tensor
 from verify.semantics.views import index_in
 from verify.terms.term import FALSE, TRUE, Term, any_of
 
-dialect = Dialect(traits=PURE)
+dialect = Dialect(traits=SPECULATABLE)
 op = dialect.op
+guarded = Dialect(traits=PURE, ops=dialect.ops)  # MLIR hoists it only where its axis is in range.
 
 
 def _dim_typing(op: Operation) -> None:
@@ -48,7 +49,7 @@ def _dim_typing(op: Operation) -> None:
     require_same(INDEX, op.operands[1].type, op.type)
 
 
-@op("tensor.dim", Form("$attrs $0, $1 : $T0", _dim_typing, 2, infer=lambda op: [INDEX]))
+@guarded.op("tensor.dim", Form("$attrs $0, $1 : $T0", _dim_typing, 2, infer=lambda op: [INDEX]))
 def dim(m: Machine, tensor: Tensor, operand: Lanes) -> Lanes:
     [axis] = index_in(m, [operand])
     m.undefined_if(axis.uge(len(tensor.sizes)), "an axis out of range")

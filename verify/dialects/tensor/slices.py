@@ -23,7 +23,7 @@ from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Count
 from verify.ir.text.syntax import ANY_COUNT, Form
-from verify.ir.traits import PURE
+from verify.ir.traits import SPECULATABLE
 from verify.ir.types import (
     DYNAMIC,
     Type,
@@ -36,7 +36,7 @@ from verify.semantics.tensors import Index, Tensor
 from verify.semantics.views import index_in
 from verify.terms.term import FALSE, TRUE, Term, all_of, any_of, ite
 
-dialect = Dialect(traits=PURE)
+dialect = Dialect(traits=SPECULATABLE)
 op = dialect.op
 updating = Dialect(ops=dialect.ops)  # Not pure: it has no result, yet is never dead.
 

@@ -1,0 +1,57 @@
+"""Tensor ops that are hoisted to where their operands need not fit."""
+
+import pytest
+from support.buffer_pairs import outcome
+
+ARGUMENTS = "%t: tensor<4xi32>, %i: index, %p: i1"
+EXTRACT = "%x = tensor.extract %t[%i] : M"
+FIRST_OF_TWO = "%x = tensor.extract %s[%c0] : tensor<2xi32>"
+HOISTED = [
+    EXTRACT,
+    f"%s = tensor.extract_slice %t[%i] [2] [1] : M to tensor<2xi32>; {FIRST_OF_TWO}",
+    "%s = tensor.insert %k1 into %t[%i] : M; %x = tensor.extract %s[%c0] : M",
+    "%d = tensor.splat %k1[%i] : tensor<?xi32>;"
+    f"%s = tensor.cast %d : tensor<?xi32> to tensor<2xi32>; {FIRST_OF_TWO}",
+]
+
+
+def guarded(inside="", before="", otherwise="%k0"):
+    arms = f"{{; {inside}; scf.yield %x : i32; }} else {{; scf.yield {otherwise} : i32; }}"
+    return f"{before}; %r = scf.if %p -> i32 {arms}; return %r : i32"
+
+
+@pytest.mark.parametrize("ops", HOISTED)
+def test_hoisting_out_of_a_branch_is_neither_refuted_nor_proved(ops):
+    found = outcome(ARGUMENTS, guarded(ops), guarded(before=ops))
+    assert found.verdict == "tested"
+    assert "on operands that do not fit" in found.reason
+
+
+def test_nor_is_hoisting_out_of_a_loop_that_makes_no_trip():
+    head = "%n = arith.index_castui %p : i1 to index;"
+    head += "%r = scf.for %j = %c0 to %n step %c1 iter_args(%a = %k0) -> i32 {"
+    tail = "scf.yield %x : i32; }; return %r : i32"
+    found = outcome(ARGUMENTS, f"{head}; {HOISTED[1]}; {tail}", f"{HOISTED[1]}; {head}; {tail}")
+    assert found.verdict == "tested"
+
+
+def test_what_it_gives_there_is_poison():
+    unless = "%z = arith.andi %x, %k0 : i32"
+    target = guarded(before=f"{EXTRACT}; {unless}", otherwise="%z")
+    found = outcome(ARGUMENTS, guarded(EXTRACT), target)
+    assert (found.verdict, found.witness["kind"]) == ("refuted", "poison")
+
+
+def test_it_hides_no_other_fault():
+    target = guarded(before=EXTRACT, otherwise="%k1")
+    assert outcome(ARGUMENTS, guarded(EXTRACT), target).verdict == "refuted"
+
+
+def test_an_op_that_the_specification_makes_undefined_stays_so():
+    dim = "%n = tensor.dim %t, %i : M; %x = arith.index_cast %n : index to i32"
+    assert outcome(ARGUMENTS, guarded(dim), guarded(before=dim)).verdict == "refuted"
+
+
+def test_straight_line_code_has_nothing_to_hoist_from():
+    found = outcome(ARGUMENTS, "return %k0 : i32", f"{EXTRACT}; return %k0 : i32")
+    assert (found.verdict, found.witness["kind"]) == ("refuted", "undefined behaviour")

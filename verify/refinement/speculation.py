@@ -1,0 +1,65 @@
+"""Tensor ops that a pass has hoisted out of a loop or a branch.
+
+MLIR lets them run on any operands, yet their lowerings access memory unchecked. So a target that is
+undefined only there is neither refuted nor proved.
+"""
+
+from collections import ChainMap
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from verify.ir.program import Operation, Placed
+from verify.ir.traits import Trait
+from verify.refinement.outcome import Outcome
+from verify.refinement.pair import Pair
+from verify.refinement.verdict import Verdict
+from verify.semantics.definition import Meaning
+from verify.semantics.lanes import Lanes
+from verify.semantics.machine import Event, Machine
+from verify.semantics.tensors import Tensor
+from verify.terms.term import any_of
+
+
+def allowing_speculation(pair: Pair, decide: Callable[[Pair], Outcome]) -> Outcome:
+    """What such an op refutes is decided again, with poison for its undefined behaviour."""
+    strict = decide(pair)
+    if strict.witness.get("kind") != "undefined behaviour":
+        return strict
+    names = {op.name for op in _ops(pair.target) if Trait.SPECULATABLE in op.traits}
+    blamed = names.intersection(strict.witness["origin"].split())
+    if not blamed or not any(op.regions or op.successors for op in _ops(pair.source)):
+        return strict
+    ops = pair.table.ops
+    lenient = {x: replace(ops[x], meaning=partial(_speculated, ops[x].meaning)) for x in names}
+    table = replace(pair.table, ops=ChainMap(lenient, ops))  # type: ignore[arg-type]
+    outcome = decide(replace(pair, table=table))
+    if outcome.verdict not in (Verdict.PROVED, Verdict.TESTED):
+        return outcome
+    doubt = f"the target runs {min(blamed)} on operands that do not fit, which MLIR allows"
+    reason = "; ".join(filter(None, (doubt, outcome.reason)))
+    return replace(outcome, verdict=Verdict.TESTED, reason=reason)
+
+
+def _ops(placed: Placed) -> list[Operation]:
+    return [op for function in placed.with_callees() for op in function.walk()]
+
+
+def _speculated(meaning: Meaning, m: Machine, *operands: Any) -> Any:
+    op, events = m.op, m.record.undefined_behaviour
+    before = len(events)
+    result = meaning(m, *operands)
+    own = [event.condition for event in events[before:] if event.op is op]
+    if m.is_source or not own:
+        return result
+    events[before:] = [event for event in events[before:] if event.op is not op]
+    unfit = any_of(own)
+    m.record.origins.append(Event(unfit, op, "poison"))
+
+    def spoiled(lanes: Lanes) -> Lanes:
+        return tuple(lane._replace(poison=lane.poison | unfit) for lane in lanes)
+
+    if isinstance(result, Tensor):
+        return Tensor.of(result.sizes, lambda index: spoiled(result.at(index)))
+    return spoiled(result)
