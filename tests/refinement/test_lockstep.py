@@ -1,7 +1,7 @@
 """Kernels with long loops, which are proved trip by trip where they keep in step."""
 
 import pytest
-from support.kernel_pairs import bound, dispatch, outcome
+from support.kernel_pairs import bound, dispatch, kernel, outcome
 
 import verify.refinement.lockstep
 
@@ -36,10 +36,10 @@ def test_any_number_of_trips_is_proved():
     assert outcome(*sides).verdict == "proved"
 
 
-@pytest.mark.parametrize("kernel", [looped(SUM, CLEAR, SHOW), carried("%k0")])
-def test_loops_in_step_are_not_unrolled(kernel, monkeypatch):
+@pytest.mark.parametrize("side", [looped(SUM, CLEAR, SHOW), carried("%k0")])
+def test_loops_in_step_are_not_unrolled(side, monkeypatch):
     monkeypatch.setattr(verify.refinement.lockstep, "approximates", None)  # Unrolling asks it.
-    assert outcome(kernel, kernel).verdict == "proved"
+    assert outcome(side, side).verdict == "proved"
 
 
 LATE = "%l = arith.cmpi eq, %i, %c41 : index; %w = arith.select %l, %v, %d : i32"
@@ -81,3 +81,59 @@ def test_loops_that_are_out_of_step_are_unrolled():
 def test_a_source_that_always_overruns_is_vacuous():
     overruns = looped(DOUBLE, limits="%c0 to %c65 step %c1")
     assert outcome(overruns, overruns).verdict == "vacuous"
+
+
+def test_what_was_written_before_a_loop_is_compared_in_its_own_buffer():
+    def clears(name):
+        fill = f"linalg.fill ins(%k0 : i32) outs({name} : M)"
+        return kernel(f"{fill}; scf.for %i = %c0 to %c64 step %c1 {{; }}", size="1, 1, 1")
+
+    assert outcome(clears("%a"), clears("%o")).verdict == "refuted"
+
+
+def shader(limit=64, step=1, test="SLessThan", combine="IAdd"):
+    buffer = "!spirv.ptr<!spirv.struct<(!spirv.rtarray<i32, stride=4> [0])>, StorageBuffer>"
+    element = f"{buffer}, i32, i32 -> !spirv.ptr<i32, StorageBuffer>"
+    return f"""spirv.module Logical GLSL450 {{
+      spirv.GlobalVariable @a bind(0, 0) : {buffer}
+      spirv.GlobalVariable @o bind(0, 1) : {buffer}
+      spirv.func @f() "None" {{
+        %zero = spirv.Constant 0 : i32
+        %step = spirv.Constant {step} : i32
+        %limit = spirv.Constant {limit} : i32
+        %a = spirv.mlir.addressof @a : {buffer}
+        %o = spirv.mlir.addressof @o : {buffer}
+        spirv.mlir.loop {{
+          spirv.Branch ^bb1(%zero : i32)
+        ^bb1(%i: i32):
+          %more = spirv.{test} %i, %limit : i32
+          spirv.BranchConditional %more, ^bb2, ^bb3
+        ^bb2:
+          %from = spirv.AccessChain %a[%zero, %i] : {element}
+          %to = spirv.AccessChain %o[%zero, %i] : {element}
+          %v = spirv.Load "StorageBuffer" %from : i32
+          %w = spirv.{combine} %v, %v : i32
+          spirv.Store "StorageBuffer" %to, %w : i32
+          %next = spirv.IAdd %i, %step : i32
+          spirv.Branch ^bb1(%next : i32)
+        ^bb3:
+          spirv.mlir.merge
+        }}
+        spirv.Return
+      }}
+      spirv.EntryPoint "GLCompute" @f
+      spirv.ExecutionMode @f "LocalSize", 1, 1, 1
+    }}"""
+
+
+def test_a_shader_keeps_in_step(monkeypatch):
+    monkeypatch.setattr(verify.refinement.lockstep, "approximates", None)
+    assert outcome(looped(DOUBLE), shader()).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [{"limit": 63}, {"step": 2}, {"step": 0}, {"test": "SLessThanEqual"}, {"combine": "IMul"}],
+)
+def test_a_wrong_shader_is_refuted(fault):
+    assert outcome(looped(DOUBLE), shader(**fault)).verdict == "refuted"

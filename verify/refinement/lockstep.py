@@ -18,7 +18,7 @@ from verify.refinement.verdict import Verdict
 from verify.semantics.budget import Budget, Exhausted
 from verify.semantics.checkpoints import Checkpoint, LongLoops
 from verify.semantics.exact import Exact, twos
-from verify.semantics.induction import OutOfStep, note_checkpoint, writable
+from verify.semantics.induction import OutOfStep, note_checkpoint
 from verify.semantics.lanes import Lane
 from verify.semantics.storage import BYTE
 from verify.solving.prover import OutOfTime, Prover
@@ -68,8 +68,8 @@ def _assumptions_of_proof(
 
 def _at_checkpoints(runs: Runs) -> Iterator[Compared]:
     machines = runs.source.machine, runs.target.machine
-    for m in machines:
-        note_checkpoint(m, {k: each for k, each in writable(m).items() if isinstance(k, str)}, [])
+    for m in machines:  # A summary lists no writes, so the usual comparison would miss them.
+        note_checkpoint(m, {n: buffer.of(m) for n, buffer in enumerate(runs.buffers)}, [])
     ours, theirs = (m.record.checkpoints for m in machines)
     if list(map(_shape, ours)) != list(map(_shape, theirs)):
         raise OutOfStep
@@ -92,7 +92,8 @@ def _shape(checkpoint: Checkpoint) -> object:
 
 def _is_ever_defined(runs: Runs, prover: Prover) -> bool:
     """A source that always overruns a buffer does so in a loop's first or last trip."""
-    for ends in zip(*runs.source.machine.record.ends_of_loops, strict=True):
+    loops = runs.source.machine.record.ends_of_loops
+    for ends in ([first for first, _ in loops], [last for _, last in loops]):
         defined = all_of([*runs.given, *ends])
         if find_trivial(defined, {}) is None and prover.find(defined) is None:
             return False

@@ -63,7 +63,7 @@ def summarised(
     m.state, m.counters = before.split(exists)[0], (*around, counter)
     given = _forget(m, f"{name}.trip", watched, carried)
     start = m.state.copy()
-    if m.is_source and step.value != 1:
+    if step.value != 1:
         less = Term.slt if signed else Term.ult
         m.undefined_if(less(counter + step, counter), "a loop's counter overflows")
     try:

@@ -139,7 +139,6 @@ def counted(
     less = Term.slt if signed else Term.ult
     m.undefined_if(~less(step.like(0), step), "a step below 1")
     if induction.is_summarised(m, lower, upper, step, signed=signed):
-        # With the same limits, a target's counter overflows only where its source's does.
         return induction.summarised(m, (lower, upper, step), carried, body, signed=signed)
 
     def test(values: Values) -> tuple[Term, Values]:

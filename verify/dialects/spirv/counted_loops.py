@@ -38,11 +38,13 @@ def summary(m: Machine, region: Region) -> Values | None:
     signed = _IS_SIGNED[test.name]
     if not induction.is_summarised(m, lower, upper, step, signed=signed):
         return None
-    # A counter may wrap or stand still here. A target's does so only where its source's does.
+    # A counter may wrap or stand still here. That can be held against a target, but no source
+    # may count it as undefined.
     if any(lane.undefined for lane in lanes) or (m.is_source and step.value != 1):
         raise induction.OutOfStep
     for value in fixed[:2]:
         deciding(m, m.values[value])
+    m.undefined_if(step.slt(1) if signed else step.eq(0), "a step below 1")
     yields = replace(merge, operands=(following, *passed))
     trip = Region.of(header.arguments, (*body.ops[:-1], yields))
 
