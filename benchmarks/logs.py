@@ -7,6 +7,7 @@ import json
 import resource
 import subprocess
 from argparse import ArgumentParser
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -42,6 +43,7 @@ def main() -> None:
     arguments = parser.parse_args()
     print("| kernel | target | steps | with a verdict | last step | check ÷ compile |")
     print("|---|---|---|---|---|---|")
+    every_step = []
     for kernel in sorted(arguments.folder.glob("*.mlir")):
         for target in arguments.targets:
             with TemporaryDirectory() as scratch:
@@ -53,6 +55,7 @@ def main() -> None:
                 log.write_text(compiled.stderr)
                 checking, checked = timed("lanewise", "check", log, "--json")
             steps = steps_of(json.loads(checked.stdout)["results"])
+            every_step += steps
             decided = sum(step["verdict"] in DECIDED for step in steps)
             last = ", ".join(step["verdict"] for step in steps if step["pass"] == LAST)
             ratio = f"{checking / compiling:.1f}"
@@ -60,6 +63,12 @@ def main() -> None:
                 f"| {kernel.stem} | {target} | {len(steps)} | {decided} | {last} | {ratio} |",
                 flush=True,
             )
+    print("\n| pass | steps | with a verdict |\n|---|---|---|")
+    verdicts = Counter(step["pass"] for step in every_step if step["verdict"] in DECIDED)
+    for name, count in Counter(step["pass"] for step in every_step).most_common():
+        print(f"| {name} | {count} | {verdicts[name]} |")
+    print(f"| all | {len(every_step)} | {verdicts.total()} |")
+    print(f"\n{dict(Counter(step['verdict'] for step in every_step))}")
 
 
 if __name__ == "__main__":

@@ -14,15 +14,22 @@ _MANY_VARIABLES = 16
 _SECONDS_TO_SIMPLIFY = 1.0
 
 
-def convincing_rows(claim: Claim, inputs: Columns) -> Column:
-    """The rows that fail under every tried choice, and that no licence explains."""
+def convincing_rows(claim: Claim, inputs: Columns, budget: Budget | None = None) -> Column:
+    """The rows that fail under every tried choice, and that no licence explains.
+
+    Past the budget, it gives those that it has found.
+    """
     failure = claim.failure & ~claim.doubt
     if not claim.rough:
         return evaluate([failure], inputs)[0] != 0
     guesses = evaluate(list(claim.choices.values()), inputs)
     inputs = {**inputs, **dict(zip(claim.choices, guesses, strict=True))}
-    verdicts = (beyond_rounding(failure & q.wrong, q, inputs, claim.rough) for q in claim.questions)
-    return np.logical_or.reduce(list(verdicts))
+    verdicts = []
+    for question in claim.questions:
+        verdicts.append(beyond_rounding(failure & question.wrong, question, inputs, claim.rough))
+        if budget and budget.is_spent:
+            break
+    return np.logical_or.reduce(verdicts)
 
 
 def simplified(claim: Claim, inputs: Assignment) -> Assignment:

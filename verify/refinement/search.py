@@ -138,7 +138,7 @@ class Search:
         """Replay inputs that seem to fail. One that a choice matches adds that choice to try."""
         if self._any_difference:
             return Refutation(claim, {})
-        convincing = convincing_rows(claim, inputs)
+        convincing = convincing_rows(claim, inputs, self.runs.source.machine.budget)
         if not convincing.any():
             return None
         found = self._confirmed(claim, row_of(inputs, int(convincing.argmax())))
