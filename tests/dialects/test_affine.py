@@ -150,6 +150,14 @@ def test_a_source_overflows_at_any_step_and_a_target_only_in_its_result(source, 
     assert decide(source, target).verdict == verdict
 
 
+@pytest.mark.parametrize(("bound", "verdict"), [("12", "proved"), ("11", "refuted")])
+def test_a_pass_may_count_on_the_outer_bound_of_a_linearization(bound, verdict):
+    source = function("""%x:3 = affine.delinearize_index %a into (4, 8) : index, index, index
+        %r = affine.linearize_index [%x#0, %x#1] by (3, 4) : index""")
+    target = function(f"%r, %x = affine.delinearize_index %a into ({bound}, 8) : index, index")
+    assert decide(source, target).verdict == verdict
+
+
 @pytest.mark.parametrize(
     ("text", "row"),
     [

@@ -172,6 +172,9 @@ def linearize_index(m: Machine, *operands: Term) -> Poisoned:
             poison |= coordinate.is_negative | coordinate.sge(size.bits)
         if outer:
             poison |= _past_outer_bound(index[0], outer) | outer.bits.is_negative
+    elif outer and m.is_source:
+        # A pass may take the outer size for a bound, though passes also write ones that are not.
+        poison |= index[0].sge(outer.bits) & ~outer.overflowed
     return Poisoned(poison, reduce(Term.__add__, (term.bits for term in terms)))
 
 
