@@ -96,6 +96,12 @@ def test_what_did_not_change_is_not_parsed(monkeypatch):
     assert len(parsed) <= 3
 
 
+def test_a_pass_that_removes_dead_ops_is_a_step_that_changed_nothing():
+    dead = ADD.replace("  return", "  %unused = arith.muli %a, %a : i32\n  return")
+    [step] = checked(dump("a", dead) + dump("b", ADD)).results
+    assert (step["verdict"], step["changed"]) == ("proved", False)
+
+
 def test_a_pass_that_only_reorders_constants_is_no_step():
     one, two = (f"  %c{n} = arith.constant {n} : i32\n" for n in (1, 2))
     body = "func.func @f() -> (i32, i32) {{\n{}{}  return %c1, %c2 : i32, i32\n}}\n"

@@ -97,9 +97,14 @@ def _decide(step: PassStep, settings: Settings) -> Result | None:
     if failure:
         return declined
     is_moved = not step.moved_ops.isdisjoint(settings.table.spelled)
-    if not (is_moved or changed(source, target)):
+    if not (is_moved or changed(source, target) or _size(source) != _size(target)):
         return None
     return settled or _across(step, source, target, settings)
+
+
+def _size(placed: Placed) -> int:
+    """Removing dead ops or merging constants is a step too, though it is not `changed`."""
+    return sum(1 for _ in placed.function.walk())
 
 
 def _across(step: PassStep, source: Placed, target: Placed, settings: Settings) -> Result | None:

@@ -168,10 +168,8 @@ def _kernels(pair: Pair, options: Options) -> Outcome:
     if pair.coverage == Coverage.INVOCATION:
         with suppress(LongLoop):
             return _decide(replace(pair, long_loops=LongLoops.STOP), options)
-        from verify.refinement.lockstep import (
-            approximates,
-            proved_in_step,
-        )  # Late, for a quick start.
+        # Late, for a quick start.
+        from verify.refinement.lockstep import approximates, proved_in_step
 
         prover = Prover(_SHARE_FOR_INDUCTION * options.timeout, options.solvers)
         if proof := proved_in_step(pair, prover, options.assumptions, minimal=options.minimal):
