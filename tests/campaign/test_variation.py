@@ -127,3 +127,12 @@ def test_the_addresses_of_a_parallel_loop_stay_so_that_its_trips_cannot_race():
     texts = variants(PARALLEL, 40)
     assert texts
     assert all(text.count("store") == text.count(" * 2]") == 1 for text in texts)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_parent_that_the_version_cannot_spell_is_no_fault():
+    program = Program.read(
+        SUM.replace("arith.subi", "arith.mului_extended").replace("%0 =", "%0, %h ="), TABLE
+    )
+    [variants] = vary([Parent(program, Stock(TABLE, 13, EVERY_OP), 8)], 0)
+    assert not any("mului_extended" in each.text for each in variants)

@@ -65,7 +65,9 @@ def vary(parents: Sequence[Parent], seed: int) -> Iterator[list[Variant]]:
 
     def draw_all(drawing: Drawing) -> None:
         drawing.restart()
-        own = _text(parent.program, parent.program.placed.function, parent.stock)
+        own = ""
+        with suppress(Unfit):  # The tool's version may have no spelling for the parent.
+            own = _text(parent.program, parent.program.placed.function, parent.stock)
         for _ in range(2 * parent.variants):
             with suppress(Unfit):
                 function = _changed(parent, drawing)
