@@ -46,7 +46,7 @@ def test_the_founding_rewrites_are_lowered_and_proved():
 @pytest.mark.parametrize("version", VERSIONS)
 def test_every_version_runs_and_13_mistypes_a_narrow_splat(version):
     report = verify.fuzz(verify.Tool(mlir_opt(version)), ops=["splat"], examples=100)
-    assert report.counts["proved"] > 30
+    assert report.counts["proved"] > 10  # Many shapes, and tensors, are declined.
     if version == 13:
         assert any(f["verdict"] == "invalid" and "xi8>" in f["source"] for f in report.findings)
 

@@ -74,7 +74,7 @@ def test_the_batched_assertion_shrinks_and_replays_from_the_database():
             verify.assert_all_preserve(SUMS, subtracting, examples=examples, seed=1)
         return str(failure.value).split("refuted")[0]
 
-    before = settings.get_current_profile_name()
+    settings.register_profile("before", settings())
     settings.register_profile("stored", database=InMemoryExampleDatabase(), derandomize=False)
     settings.load_profile("stored")
     try:
@@ -82,7 +82,7 @@ def test_the_batched_assertion_shrinks_and_replays_from_the_database():
         assert program.count("arith.") == 1
         assert check(1) == program
     finally:
-        settings.load_profile(before)
+        settings.load_profile("before")
 
 
 def test_the_batched_assertion_does_not_pass_on_nothing():
@@ -94,7 +94,7 @@ def test_the_batched_assertion_does_not_pass_on_nothing():
 
 
 def test_the_docs_list_the_public_names():
-    text = (ROOT / "docs" / "api.md").read_text()
+    text = "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "own-ops.md"))
     for package in (verify, strategies):
         for name in package.__all__:
             assert getattr(package, name)
