@@ -35,14 +35,14 @@ def decide_all(
             result = validated(result, program.placed, lowering.placed, settings, version)
         if result.is_finding:
             target = lowering.text().rstrip()
-            result = replace(result, source=program.shown(version), target=target and f"{target}\n")
-        return replace(result, changed=_is_changed(program, lowering, version))
+            result = result.but(source=program.shown(version), target=target and f"{target}\n")
+        return result.but(changed=_is_changed(program, lowering, version))
 
     for program, lowering in zip(programs, _lowerings(programs, rewriter), strict=True):
         result, passes = guarded(decide, program, lowering), lowering.passes or pipeline
         function = program.placed.function.name
         where = {"file": program.file, "line": program.line, "function": function}
-        yield replace(result, tool=name, tool_version=rewriter.release, passes=passes, **where)  # type: ignore[arg-type]
+        yield result.but(tool=name, tool_version=rewriter.release, passes=passes, **where)
 
 
 def _lowerings(programs: Sequence[Program], rewriter: Rewriter) -> list[Lowering]:
@@ -79,15 +79,15 @@ def _judge(
             return verdict_of(without_model(missing, table))
         if lowering.outcome == Verdict.UNSUPPORTED:
             result = verdict_of(without_model([lowering.reason]))
-            return replace(result, obstacle=lowering.obstacle)
+            return result.but(obstacle=lowering.obstacle)
         return Result(lowering.outcome, lowering.reason, obstacle=lowering.obstacle)
     result = verdict_of(refines(program.placed, lowering.outcome, table, options))
     ops = list(lowering.outcome.walk())
     left = _left_over(ops, converted, partial(table.written, version=version))
-    result = replace(result, target_ops=tuple(op.name for op in ops), left=tuple(left))
+    result = result.but(target_ops=tuple(op.name for op in ops), left=tuple(left))
     if left and result.verdict in PASSING:
-        return replace(
-            result, verdict=Verdict.DECLINED, reason=f"left {', '.join(left)}", assumptions=()
+        return result.but(
+            verdict=Verdict.DECLINED, reason=f"left {', '.join(left)}", assumptions=()
         )
     return result
 

@@ -46,6 +46,12 @@ class Result:
     step: int = 0
     scope: str = ""
 
+    def but(self, **changes: Any) -> "Result":
+        """As `dataclasses.replace`, which is slow with so many fields."""
+        other = object.__new__(Result)
+        vars(other).update(vars(self), **changes)
+        return other
+
     @property
     def is_finding(self) -> bool:
         return self.verdict in FINDINGS

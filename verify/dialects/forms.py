@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from verify.ir.errors import Unsupported, require
+from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Flags
 from verify.ir.text.syntax import Form
@@ -43,13 +43,15 @@ def is_integer(type: Type) -> bool:
 
 
 def require_same(*types: Type) -> None:
-    for type in types:
-        require(type == types[0], f"needs one type, but has {types[0]} and {type}")
+    for type in types[1:]:
+        if type != types[0]:
+            raise IllTyped(f"needs one type, but has {types[0]} and {type}")
 
 
 def require_kind(type: Type, kind: Kind) -> None:
     """The type, or its element, is of the kind."""
-    require(kind(element_of(type)), f"does not take the type {type}")
+    if not kind(element_of(type)):
+        raise IllTyped(f"does not take the type {type}")
 
 
 def operand_list(count: int) -> str:

@@ -102,8 +102,8 @@ class _StandardHints:
 def _launch(placed: Placed) -> Launch | None:
     """Most functions have nothing that could tell of a launch."""
     function = placed.function
-    refers = any(each.references for each in placed.with_callees())
-    attributes = function.attributes.keys() - {"function_control"}
+    refers = any([each.references for each in placed.with_callees()])
+    attributes = function.attributes and function.attributes.keys() - {"function_control"}
     if not (attributes or refers or "hal" in function.dialects or placed.declarations()):
         return None
     found = [launch for describe in _table_in(*_LAUNCHING).launches if (launch := describe(placed))]

@@ -8,6 +8,8 @@ from verify.ir.text.symbols import symbols_in
 
 def cut_out(placed: Placed, function: Function) -> Placed:
     """`function` takes the place of the placed one, in copies of the modules around it."""
+    if function is placed.function and placed.modules[0].items == (function,):
+        return placed
     name, modules = function.name, list[Module]()
     items: list[Item] = [function]
     for module in reversed(placed.modules):

@@ -50,6 +50,8 @@ def _pure_functions(module: Module) -> set[str]:
 
 def needed_ops(function: Function, is_root: Callable[[Operation], bool]) -> set[Operation]:
     """The terminators and the roots, and all that they use. An op's regions count if it does."""
+    if not function.body.blocks[1:] and not any([op.regions for op in function.walk()]):
+        return _needed_in_order(function, is_root)
     makers: dict[Value, Operation] = {x: op for op in function.walk() for x in op.results}
     needed: set[Operation] = set()
     regions, pending = [function.body], list[Operation]()
@@ -62,6 +64,16 @@ def needed_ops(function: Function, is_root: Callable[[Operation], bool]) -> set[
             regions += op.regions
             used = (*op.operands, *(x for edge in op.successors for x in edge.operands))
             pending += (makers[x] for x in used if x in makers)
+    return needed
+
+
+def _needed_in_order(function: Function, is_root: Callable[[Operation], bool]) -> set[Operation]:
+    """In straight-line code every use follows its definition, so one pass backwards will do."""
+    needed, used = set(), set[Value]()
+    for op in reversed(list(function.walk())):
+        if not used.isdisjoint(op.results) or Trait.TERMINATOR in op.traits or is_root(op):
+            needed.add(op)
+            used.update(op.operands)
     return needed
 
 

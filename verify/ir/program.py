@@ -184,8 +184,10 @@ class Placed:
     def target_env(self) -> str | None:
         """The nearest `#spirv.target_env<…>`, as text."""
         owners: tuple[Function | Module, ...] = (self.function, *reversed(self.modules))
-        found = (owner.attributes.get(TARGET_ENV) for owner in owners)
-        return next((str(env) for env in found if isinstance(env, Opaque)), None)
+        for owner in owners:
+            if isinstance(env := owner.attributes.get(TARGET_ENV), Opaque):
+                return str(env)
+        return None
 
     def sibling(self, name: str) -> Placed | None:
         function = self.modules[-1].function_named.get(name)

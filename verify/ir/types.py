@@ -260,7 +260,9 @@ def lane_count(type: Type) -> int:
     """How many scalars a value of a static type holds."""
     if isinstance(type, _SCALARS):  # Class patterns are slow, and this is asked all the time.
         return 1
-    if isinstance(type, _SHAPED):
+    if isinstance(type, VectorType):
+        return prod(type.shape)
+    if isinstance(type, TensorType):
         return prod(type.shape) * lane_count(type.element)
     if isinstance(type, ArrayType):
         return type.length * lane_count(type.element)

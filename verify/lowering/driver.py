@@ -49,6 +49,7 @@ def lower_function(
     all_patterns = {**standard_patterns(), **patterns} if patterns else standard_patterns()
     driver = _Driver(emit, all_patterns, placed)
     results = [piece for value in driver.inline(placed, arguments) for piece in emit.pieces(value)]
+    del emit.run  # It refers back to the builder, which would keep every op alive.
     if any(map(_is_memref, results)):
         raise Declined("a function cannot return a memref")
     terminator = ("spirv.Return", "spirv.ReturnValue", "func.return")[min(len(results), 2)]
@@ -62,7 +63,8 @@ def lower_function(
     needed = needed_ops(
         function, lambda op: not kept.isdisjoint(op.results) or has_effect(op, placed)
     )
-    function = replace(function, body=_pruned(function.body, needed))
+    if not needed.issuperset(function.walk()):
+        function = replace(function, body=_pruned(function.body, needed))
     return Placed(function, (Module((*emit.globals, function), placed.modules[0].attributes),))
 
 

@@ -112,7 +112,7 @@ def _is_comparable(placed: Placed) -> bool:
 def _depends_on_vscale(placed: Placed) -> bool:
     functions = placed.with_callees()
     ops = (op for each in functions if "vector" in each.dialects for op in each.walk())
-    types = {type for function in functions for type in function.types}
+    types = (value.type for function in functions for value in function.values())
     return any(map(is_scalable, types)) or any(op.name == "vector.vscale" for op in ops)
 
 

@@ -24,17 +24,21 @@ class Budget:
 
     ends: float = inf
     _steps: int = 0
+    _from_next_look: float = inf
 
     @staticmethod
     def of(seconds: float) -> "Budget":
         return Budget(thread_time() + seconds)
 
     def limit(self, seconds: float) -> None:
-        self.ends = min(self.ends, thread_time() + seconds)
+        """They count from the next look at the clock, which small functions never pay for."""
+        self._from_next_look = min(self._from_next_look, seconds)
 
     @property
     def is_spent(self) -> bool:
-        return thread_time() > self.ends
+        now = thread_time()
+        self.ends, self._from_next_look = min(self.ends, now + self._from_next_look), inf
+        return now >= self.ends
 
     def spend(self, steps: int = 1) -> None:
         """A step is about one op on one lane. Raises `Exhausted`."""

@@ -12,7 +12,7 @@ from verify.dialects.spirv.forms import (
     require_scalar_integers,
     require_vector,
 )
-from verify.ir.errors import Unsupported, require
+from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.syntax import ANY_COUNT, Form
@@ -112,10 +112,11 @@ def composite_insert(m: Machine, part: Lanes, composite: Lanes) -> Lanes:
 def _shuffle_typing(op: Operation) -> None:
     require_same(*(require_vector(type).element for type in (op.type, *op.operand_types)))
     count, available = len(op["components"]), sum(map(lane_count, op.operand_types))
-    require(count == lane_count(op.type), f"has {count} components for a {op.type}")
+    if count != lane_count(op.type):
+        raise IllTyped(f"has {count} components for a {op.type}")
     for component in op["components"]:
-        fits = UNDEFINED_COMPONENT <= component < available
-        require(fits, f"has the component {component}, but {available} lanes to pick from")
+        if not UNDEFINED_COMPONENT <= component < available:
+            raise IllTyped(f"has the component {component}, but {available} lanes to pick from")
 
 
 _SHUFFLE = Form(

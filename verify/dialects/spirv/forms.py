@@ -127,7 +127,8 @@ def require_scalar_integers(*types: Type) -> None:
 
 def part_type(composite: Type, index: int) -> Type:
     """The type of one constituent."""
-    require(0 <= index < part_count(composite), f"has no part {index} in {composite}")
+    if not 0 <= index < part_count(composite):
+        raise IllTyped(f"has no part {index} in {composite}")
     if isinstance(composite, StructType):
         return composite.members[index]
     assert isinstance(composite, VectorType | ArrayType)

@@ -1,11 +1,10 @@
 """Strided slices. Every stride is 1."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from verify.dialects.forms import require_same
 from verify.dialects.vector.forms import RANKED, require_result, sizes_of, vector
-from verify.ir.errors import require
+from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers
 from verify.ir.text.syntax import Form
@@ -23,8 +22,8 @@ OFFSETS, SIZES, STRIDES = map(Integers, ("offsets", "sizes", "strides"))
 def _require_inside(op: Operation, sizes: Sequence[int], whole: VectorType) -> None:
     require(set(op["strides"]) <= {1}, "needs every stride to be 1")
     for offset, size, limit in zip(op["offsets"], sizes, whole.shape, strict=False):
-        inside = 0 <= offset < offset + size <= limit
-        require(inside, f"has a slice of size {size} at offset {offset}, which {whole} lacks")
+        if not 0 <= offset < offset + size <= limit:
+            raise IllTyped(f"has a slice of size {size} at offset {offset}, which {whole} lacks")
 
 
 def _window(m: Machine, sizes: Sequence[int]) -> tuple[slice, ...]:
@@ -40,7 +39,8 @@ def _extract_typing(op: Operation) -> None:
     _require_inside(op, sizes, source)
     for size, whole in zip(sizes, sizes_of(source), strict=False):
         require(size == whole.lanes or not whole.scalable, "cannot take part of a scalable axis")
-    require_result(op, replace(source, shape=(*sizes, *source.shape[len(sizes) :])))
+    shape = (*sizes, *source.shape[len(sizes) :])
+    require_result(op, VectorType(shape, source.element, source.scalable))
 
 
 @dialect.op(

@@ -1,5 +1,6 @@
 """One op while it is read: what a template or a hand-written reader fills in."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -10,6 +11,9 @@ from verify.ir.text.cursor import WORD
 from verify.ir.text.read_values import SSA_NAME, Argument, Implicit, ValueReader
 from verify.ir.text.syntax import Custom, OpSyntax, Spelling
 from verify.ir.types import UNKNOWN, Type
+
+_PLAIN = re.compile(r"\{[\w =,:\[\]-]{1,100}\}", re.ASCII)  # It needs no alias or resource.
+_known_dictionaries: dict[str, dict[str, Attribute]] = {}
 
 T = TypeVar("T")
 
@@ -136,7 +140,7 @@ class Parser:
     def dictionary(self, keyword: bool = False) -> None:
         """The attribute dictionary if it is there; with `keyword`, after the word `attributes`."""
         if self.accept("attributes") if keyword else self.sees("{"):
-            self.written |= self.reader.dictionary()
+            self.written |= self.reader.recall(_PLAIN, _known_dictionaries, self.reader.dictionary)
 
     def region(self, arguments: Sequence[Argument] = (), implicit: Implicit = None) -> Region:
         """The next region. Without `arguments`, its first block may declare its own."""

@@ -113,7 +113,7 @@ class OpReader(ValueReader):
             try:
                 entry.check(op)
             except (IllTyped, Unsupported) as failure:
-                failures.append(failure)
+                failures.append(failure.with_traceback(None))
                 continue
             if spelling.when is None or spelling.when(op):
                 return op
@@ -142,7 +142,8 @@ class OpReader(ValueReader):
                 raise
             except (ReadError, IllTyped, Unsupported) as failure:
                 fits = not isinstance(failure, ReadError)
-                failures.append((2 * self.at + fits, failure))
+                # Its frames would refer back to this list, and so keep the whole text alive.
+                failures.append((2 * self.at + fits, failure.with_traceback(None)))
                 self.depth = depth
                 self.move(start)
         raise max(failures, key=lambda failure: failure[0])[1]

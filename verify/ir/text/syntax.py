@@ -214,6 +214,12 @@ def _check_count(count: int, allowed: int | range, what: str) -> None:
 Entry = TypeVar("Entry", bound=OpSyntax, covariant=True)
 
 
+def _readings(forms: Sequence[tuple[Entry, Spelling]]) -> list[tuple[Entry, Spelling]]:
+    """One of each that reads alike. Those newer than the default come last: most text is not."""
+    ordered = sorted(forms, key=lambda form: form[1].since > DEFAULT_VERSION)
+    return list({(op.name, form.template): (op, form) for op, form in ordered}.values())
+
+
 @frozen(eq=False)
 class OpTable(Generic[Entry]):
     """Ops by their newest name, and by every name that they have had.
@@ -238,10 +244,7 @@ class OpTable(Generic[Entry]):
             for spelling in entry.spellings:
                 if not spelling.borrowed:
                     spelled[spelling.name].append((entry, spelling))
-        readings = {
-            name: list({(op.name, form.template): (op, form) for op, form in forms}.values())
-            for name, forms in spelled.items()
-        }
+        readings = {name: _readings(forms) for name, forms in spelled.items()}
         operands_from = {name: op.operands_from for name, op in ops.items() if op.operands_from}
         return OpTable(ops, dict(spelled), readings, operands_from)
 
