@@ -140,7 +140,8 @@ class Parser:
     def dictionary(self, keyword: bool = False) -> None:
         """The attribute dictionary if it is there; with `keyword`, after the word `attributes`."""
         if self.accept("attributes") if keyword else self.sees("{"):
-            self.written |= self.reader.recall(_PLAIN, _known_dictionaries, self.reader.dictionary)
+            written = self.reader.recall(_PLAIN, _known_dictionaries, self.reader.dictionary)
+            self.written |= written
 
     def region(self, arguments: Sequence[Argument] = (), implicit: Implicit = None) -> Region:
         """The next region. Without `arguments`, its first block may declare its own."""
