@@ -185,3 +185,12 @@ def test_a_yielded_buffer_travels_through_a_variable():
     assert "spirv.Variable : !spirv.ptr<!spirv.ptr<" in target
     assert decide(chosen("%a", "%b"), target).verdict == "proved"
     assert decide(chosen("%b", "%a"), target).verdict == "refuted"
+
+
+def test_a_global_may_be_read_under_index_fits():
+    body = "%g = memref.get_global @g : memref<2xi32>; %v = memref.load %g[{}] : memref<2xi32>;"
+    declared = 'memref.global "private" @g : memref<2xi32> = dense<1>'
+    pair = (
+        function("%i: index", body.format(at) + "return %v : i32", declared) for at in ("%i", "%c0")
+    )
+    assert decide(*pair, index_width=32).verdict == "refuted"

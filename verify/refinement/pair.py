@@ -231,6 +231,7 @@ class Pair:
             def again(**changes: Any) -> Run:
                 """With a rival that chose nothing, no choice can be made just to earn an excuse."""
                 rival = Machine(record=Record(named=right.record.named | left.record.named))
+                rival.placed = theirs
                 return self._interpret(live, machine(rival, **changes), arguments, same)
 
             def excuses(signed: bool) -> index_fits.Excuses:
