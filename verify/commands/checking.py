@@ -11,7 +11,7 @@ from typing import Any
 
 from verify.campaign.progress import Progress
 from verify.commands.inputs import unreadable
-from verify.commands.loading import Input, Log, load, mlir_files, opened
+from verify.commands.loading import Input, Log, load, mlir_files, note_unfollowed_run_lines, opened
 from verify.commands.pairs import check_pair
 from verify.commands.reproducing import reproduce
 from verify.commands.shares import Ranked, Share, Work, in_order
@@ -20,7 +20,7 @@ from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.faults import UsageError
 from verify.ir.errors import ReadError, Source
-from verify.notices import note, warn
+from verify.notices import warn
 from verify.rewriters.protocol import Rewriter
 
 _SHARES_PER_JOB = 4
@@ -127,8 +127,8 @@ class Check:
         from verify.commands.files import across_all_passes, check_file
 
         self._lowers = True
-        if self.rewriter.name == "built-in" and _RUN_LINE.search(source.text):
-            note("RUN lines are followed only with --tool, so the built-in rewriter was used")
+        if _RUN_LINE.search(source.text):
+            note_unfollowed_run_lines(self.rewriter)
         work = partial(check_file, source, self.rewriter, self.settings, share)
         if self.each_pass:
             from verify.commands.each_pass import pass_by_pass

@@ -30,6 +30,12 @@ class Log(NamedTuple):
     lines: Iterator[str]
 
 
+def note_unfollowed_run_lines(rewriter: Rewriter) -> None:
+    """For a file that has some."""
+    if rewriter.name == "built-in":
+        note("RUN lines are followed only with --tool, so the built-in rewriter was used")
+
+
 def load(given: Input, rewriter: Rewriter | None = None) -> Source:
     """Raises `ReadError`."""
     if isinstance(given, Source):

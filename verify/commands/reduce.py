@@ -13,7 +13,7 @@ from verify.campaign.triage.reducing import Reduction
 from verify.commands.files import across_all_passes, check_file
 from verify.commands.finding_ids import identified
 from verify.commands.inputs import Found, unreadable
-from verify.commands.loading import Input, load
+from verify.commands.loading import Input, load, note_unfollowed_run_lines
 from verify.commands.shares import Share
 from verify.decide.explain import explain, with_fewer_conversions
 from verify.decide.judge import decide_all
@@ -66,8 +66,8 @@ def _results(
     except ReadError as error:
         yield unreadable(error)
         return
-    if rewriter.name == "built-in" and "RUN:" in source.text:
-        note("RUN lines are followed only with --tool, so the built-in rewriter was used")
+    if "RUN:" in source.text:
+        note_unfollowed_run_lines(rewriter)
     ranked = check_file(source, rewriter, settings, Share(function, 0, 1), decide)
     yield from (result for _, result in sorted(ranked, key=lambda each: each[0]))
 

@@ -7,14 +7,13 @@ from pathlib import Path
 from verify.campaign.guidance.seeds import Seed, Seeds, UnusableSeed
 from verify.campaign.specimens import ops_of
 from verify.commands.inputs import Found, functions_in
-from verify.commands.loading import load, mlir_files
+from verify.commands.loading import load, mlir_files, note_unfollowed_run_lines
 from verify.decide.guard import guarded
 from verify.decide.result import Result
 from verify.faults import UsageError
 from verify.ir.errors import ReadError, Unspellable
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import VectorType, lane_count
-from verify.notices import note
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.semantics.definition import OpDef
@@ -51,8 +50,8 @@ def _in_file(
     except ReadError as error:
         yield _unread(error)
         return
-    if rewriter.name == "built-in" and "RUN:" in source.text:
-        note("RUN lines are followed only with --tool, so the built-in rewriter was used")
+    if "RUN:" in source.text:
+        note_unfollowed_run_lines(rewriter)
     lines = rewriter.for_file(source)
     yield from (_unread(line) for line in lines if isinstance(line, ReadError))
     own = (x.pipeline for x in lines if not isinstance(x, ReadError) and x is not rewriter)

@@ -1,25 +1,21 @@
 """Attributes and syntax that several of IREE's ops share."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
-from verify.dialects.public import INDEX, Attr, Attribute, Operation, Parser, integer_of, require
+from verify.dialects.public import (
+    INDEX,
+    Number,
+    Operation,
+    Parser,
+    require,
+)
 
 
-class Ordinal(Attr):
+class Ordinal(Number):
     """An index, written bare."""
-
-    def decode(self, written: Attribute) -> int:
-        return integer_of(written, self.name)
 
     def encode(self, value: Any, version: int) -> str:
         return f"{value} : index"
-
-    def read(self, reader: Any, take_operand: Callable[[], None]) -> int:
-        return int(reader.integer())
-
-    def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
-        return str(value)
 
 
 def on_indices(op: Operation) -> None:

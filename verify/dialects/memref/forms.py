@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from verify.dialects.forms import require_same
-from verify.ir.attributes import Attribute, Constant
+from verify.ir.attributes import Attribute
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import integer_of
+from verify.ir.text.attr_kinds import Count, Truth, integer_of
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import Attr
-from verify.ir.types import DYNAMIC, I1, INDEX, MemRefType, Type
+from verify.ir.types import DYNAMIC, INDEX, MemRefType, Type
 from verify.records import frozen
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Index
@@ -81,18 +81,10 @@ class Alignment(Attr):
 
 
 @frozen
-class Hint(Attr):
+class Hint(Truth):
     """A boolean that changes no value. Inline it is `nontemporal(true)`."""
 
     default: Any = False
-
-    def decode(self, written: Attribute) -> bool:
-        if not isinstance(written, Constant) or written.type != I1:
-            raise IllTyped(f"'{self.name}' must be a boolean")
-        return bool(written.lanes[0])
-
-    def encode(self, value: Any, version: int) -> str:
-        return "true" if value else "false"
 
     def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> bool:
         if not reader.accept_word(self.name):
@@ -106,17 +98,11 @@ class Hint(Attr):
         return f"{self.name}(true)" if value else ""
 
 
-class Number(Attr):
+class Number(Count):
     """An i32 that stands bare in custom syntax."""
-
-    def decode(self, written: Attribute) -> int:
-        return integer_of(written, self.name)
 
     def encode(self, value: Any, version: int) -> str:
         return f"{value} : i32"
-
-    def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> int:
-        return reader.integer()
 
     def write(self, value: Any, version: int, operands: Iterator[str]) -> str:
         return str(value)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -20,13 +19,12 @@ from verify.dialects.vector.forms import (
 )
 from verify.dialects.vector.kinds import Kind, combined, require_fitting_kind, rounds
 from verify.dialects.vector.masked import combined_in_groups, combined_where
-from verify.ir.attributes import Attribute, Constant
-from verify.ir.errors import IllTyped, Unsupported, require
+from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
-from verify.ir.text.attr_kinds import Count, Integers
-from verify.ir.text.syntax import Attr, Form
+from verify.ir.text.attr_kinds import Count, Integers, Truth
+from verify.ir.text.syntax import Form
 from verify.ir.traits import PURE
-from verify.ir.types import I1, lane_count, shape_of
+from verify.ir.types import lane_count, shape_of
 from verify.semantics.lanes import Lanes, gather, grid, parts
 from verify.semantics.machine import Machine
 
@@ -97,16 +95,6 @@ def multi_reduction(m: Machine, source: Lanes, accumulator: Lanes = ()) -> Lanes
     return tuple(combined(m, accumulator[n : n + 1] + group) for n, group in enumerate(groups))
 
 
-class _Truth(Attr):
-    def decode(self, written: Attribute) -> bool:
-        if not (isinstance(written, Constant) and written.type == I1):
-            raise IllTyped(f"'{self.name}' must be true or false")
-        return bool(written.lanes[0])
-
-    def encode(self, value: Any, version: int) -> str:
-        return "true" if value else "false"
-
-
 def _scan_typing(op: Operation) -> None:
     source, axis = vector(op.operands[0].type, RANKED), op["reduction_dim"]
     require(0 <= axis < len(source.shape), f"has no dimension {axis} in {source}")
@@ -123,7 +111,7 @@ def _scan_typing(op: Operation) -> None:
         _scan_typing,
         2,
         2,
-        (Kind("kind"), Count("reduction_dim"), _Truth("inclusive")),
+        (Kind("kind"), Count("reduction_dim"), Truth("inclusive")),
         infer=lambda op: op.operand_types,
         older=(("$kind, $0, $1 $attrs : $T0, $T1", 22),),
     ),

@@ -10,7 +10,7 @@ from verify.ir.program import SEGMENTS, SYMBOL_NAME
 from verify.ir.text.cursor import WORD
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import NEWEST, OLDEST, Attr
-from verify.ir.types import DYNAMIC, I32, IndexType, IntType, VectorType, element_of, lane_count
+from verify.ir.types import DYNAMIC, I1, I32, IndexType, IntType, VectorType, element_of, lane_count
 from verify.records import frozen
 
 
@@ -253,3 +253,15 @@ class Count(Attr):
 
     def encode(self, value: Any, version: int) -> str:
         return str(value)
+
+
+class Truth(Attr):
+    """`true` or `false`."""
+
+    def decode(self, written: Attribute) -> bool:
+        if not isinstance(written, Constant) or written.type != I1:
+            raise IllTyped(f"'{self.name}' must be a boolean")
+        return bool(written.lanes[0])
+
+    def encode(self, value: Any, version: int) -> str:
+        return "true" if value else "false"

@@ -18,7 +18,6 @@ MODULE_KINDS = {
 _FUNCTION, _MODULE = ("|".join(map(re.escape, kinds)) for kinds in (FUNCTION_KINDS, MODULE_KINDS))
 _FUNCTION_START = rf'(?<![\w$.%@#!^])(?:{_FUNCTION})\s++(?:\w++\s++)?@|"(?:{_FUNCTION})"\s*+\('
 _MODULE_START = rf'(?<![\w$.%@#!^])(?:{_MODULE})\s*+(?:[@{{]|attributes|Logical)|"(?:{_MODULE})"\('
-FUNCTION_START = re.compile(_FUNCTION_START, re.ASCII)
 _ITEM_START = re.compile(f"{_FUNCTION_START}|{_MODULE_START}", re.ASCII)
 
 _NAME = r"%[\w$.-]++(?::\d++)?"
