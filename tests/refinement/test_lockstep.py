@@ -91,6 +91,73 @@ def test_what_was_written_before_a_loop_is_compared_in_its_own_buffer():
     assert outcome(clears("%a"), clears("%o")).verdict == "refuted"
 
 
+def on_tensors(combine, output, element, index):
+    """An output is no memory, so a summary of the loop would not see it change."""
+    maps = f"[affine_map<(d0) -> (d0)>, affine_map<(d0) -> ({element})>]"
+    kind = "parallel" if element else "reduction"
+    body = f"""%v = memref.load %a[%c0] : M
+      %t = tensor.splat %v : tensor<20xi32>
+      %z = tensor.splat %v : {output}
+      %r = linalg.generic {{indexing_maps = {maps}, iterator_types = ["{kind}"]}}
+          ins(%t : tensor<20xi32>) outs(%z : {output}) {{
+      ^bb0(%x: i32, %y: i32):
+        %w = {combine} : i32
+        linalg.yield %w : i32
+      }} -> {output}
+      %e = tensor.extract %r[{index}] : {output}
+      memref.store %e, %o[%c0] : M"""
+    return kernel(body, size="1, 1, 1")
+
+
+@pytest.mark.parametrize("output", [("tensor<20xi32>", "d0", "%c3"), ("tensor<i32>", "", "")])
+@pytest.mark.parametrize(
+    ("combine", "verdict"),
+    [
+        ("arith.addi %y, %x", "proved"),
+        ("arith.muli %x, %y", "refuted"),
+        ("arith.subi %x, %y", "refuted"),
+    ],
+)
+def test_a_loop_into_a_tensor_is_compared(output, combine, verdict):
+    sides = (on_tensors(each, *output) for each in ("arith.addi %x, %y", combine))
+    assert outcome(*sides).verdict == verdict
+
+
+def test_one_trip_of_a_reduction_into_a_tensor_is_not_all():
+    output = "tensor<i32>", "", ""
+    sides = (on_tensors(each, *output) for each in ("arith.addi %x, %y", "arith.addi %x, %x"))
+    assert outcome(*sides).verdict == "refuted"
+
+
+FLOATS = (
+    "%p = memref.load %a[%c0] : ROW; %x = arith.bitcast %p : i32 to f32;"
+    "%q = memref.load %a[%c1] : ROW; %y = arith.bitcast %q : i32 to f32"
+)
+LARGE = "tensor<2000xf32>"
+AS_BITS = "%w = arith.bitcast %e : f32 to i32"
+CHOSEN = {
+    "unwritten memory": (
+        "%u = spirv.Variable : !spirv.ptr<i32, Function>",
+        '%w = spirv.Load "Function" %u : i32',
+    ),
+    "a zero": ("%e = arith.maxnumf %x, %y : f32", AS_BITS),
+    "an element": (
+        f"%s = tensor.splat %x : {LARGE}; %t = tensor.splat %y : {LARGE};"
+        f"%m = arith.maxnumf %s, %t : {LARGE}",
+        f"%e = tensor.extract %m[%c0] : {LARGE}; {AS_BITS}",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHOSEN)
+def test_a_choice_before_a_loop_serves_every_trip(name):
+    (choose, use), limits = CHOSEN[name], "%c0 to %c17 step %c1"
+    once = looped(f"{use}; {STORE}", f"{FLOATS}; {choose}", limits=limits)
+    each_trip = looped(f"{choose}; {use}; {STORE}", FLOATS, limits=limits)
+    assert outcome(once, each_trip).verdict == "refuted"
+    assert outcome(once, once).verdict == "proved"
+
+
 def shader(limit=64, step=1, test="SLessThan", combine="IAdd"):
     buffer = "!spirv.ptr<!spirv.struct<(!spirv.rtarray<i32, stride=4> [0])>, StorageBuffer>"
     element = f"{buffer}, i32, i32 -> !spirv.ptr<i32, StorageBuffer>"

@@ -69,6 +69,8 @@ def undefined(m: Machine, scalar: Type) -> Initial:
     unit, op = storage.size_of(m, scalar), m.op
 
     def make(address: Exact) -> Lane:
+        if m.is_source and m.counters:  # Each trip would get to choose the cell for itself.
+            raise Unsupported("unwritten memory that a summarised loop reads")
         bits = m.choose("unwritten", unit)
         m.record.undefined_from[bits] = op
         return Lane(bits)

@@ -18,6 +18,7 @@ from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation, Contents, Initial
 from verify.semantics.ranges import bounds
 from verify.semantics.storage import BYTE
+from verify.semantics.tensors import Tensor
 from verify.semantics.writes import Fill, layers
 from verify.terms.term import TRUE, Term, variable
 
@@ -62,7 +63,8 @@ def summarised(
     before, around = m.state, m.counters
     m.state, m.counters = before.split(exists)[0], (*around, counter)
     given = _forget(m, f"{name}.trip", watched, carried)
-    start = m.state.copy()
+    start, chosen = m.state.copy(), m.choices.count
+    sees_a_tensor = any(isinstance(value, Tensor) for value in m.values.values())
     if step.value != 1:
         less = Term.slt if signed else Term.ult
         m.undefined_if(less(counter + step, counter), "a loop's counter overflows")
@@ -77,6 +79,9 @@ def summarised(
         if not is_own and (is_unseen or now.live is not earlier.live):
             raise OutOfStep
     if m.state.path is not start.path:
+        raise OutOfStep
+    # An element is chosen when it is first read, and that one choice must serve every trip.
+    if m.is_source and sees_a_tensor and m.choices.count > chosen:
         raise OutOfStep
     note_checkpoint(m, watched, results)
     m.state, m.counters = before, around

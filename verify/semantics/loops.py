@@ -135,7 +135,10 @@ def counted(
     *,
     signed: bool = True,
 ) -> Values:
-    """`carried = body(counter, *carried)`, for each counter from `lower` up to before `upper`."""
+    """`carried = body(counter, *carried)`, for each counter from `lower` up to before `upper`.
+
+    One trip may stand for all, so a trip hands on nothing but memory and what is carried.
+    """
     less = Term.slt if signed else Term.ult
     m.undefined_if(~less(step.like(0), step), "a step below 1")
     if induction.is_summarised(m, lower, upper, step, signed=signed):

@@ -127,19 +127,22 @@ def run_structured(
     if m.op.results and any(count.value is None for count in counts):
         raise Unsupported(f"{m.op.name} on a dynamic tensor")
 
-    def iteration(*counters: Lanes) -> Values:
+    updated = [x for x in operands if isinstance(x, _Updated)]
+
+    def iteration(*arguments: Any) -> Values:
+        counters = arguments[: len(counts)]
         places = [(x, _index(m, at, counters)) for x, at in zip(operands, maps, strict=True)]
         m.values[COUNTERS] = counters
         results = m.run(body, *[_element(m, *place) for place in places])
         for (output, index), value in zip(places[inputs:], results, strict=True):
             output.store(m, index, value)
-        return []
+        return updated
 
     outer = m.values.get(COUNTERS)
     try:
-        nest(m, [(m.index(0), count, m.index(1)) for count in counts], [], iteration)
+        nest(m, [(m.index(0), count, m.index(1)) for count in counts], updated, iteration)
     finally:
         m.values.pop(COUNTERS, None)
         if outer is not None:
             m.values[COUNTERS] = outer
-    return [x.result(m) for x in operands if isinstance(x, _Updated)]
+    return [x.result(m) for x in updated]
