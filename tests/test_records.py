@@ -1,4 +1,4 @@
-"""`frozen` classes behave as dataclasses do."""
+"""Our records behave as dataclasses do."""
 
 import inspect
 import pickle
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 
+from verify import records
 from verify.records import frozen
 
 
@@ -68,3 +69,36 @@ def test_its_own_methods_stay():
     assert repr(Unique(1)) == "its own"
     with pytest.raises(ValueError, match="-1"):
         Unique(-1)
+
+
+def _every_kind_of_field(decorate):
+    @decorate
+    class Sample:
+        plain: int
+        unhashed: int = field(default=1, hash=False)
+        uncompared: int = field(default=2, compare=False)
+        made: tuple = field(default_factory=tuple)
+        named: int = field(default=3, kw_only=True)
+        fixed: int = field(default=4, init=False)
+        fresh: tuple = field(default_factory=tuple, init=False, repr=False)
+        late: int = field(init=False)
+
+        def __post_init__(self):
+            object.__setattr__(self, "late", self.plain + self.fixed)
+
+    return Sample
+
+
+@pytest.mark.parametrize("options", [{}, {"slots": True}, {"eq": False}], ids=str)
+@pytest.mark.parametrize("is_frozen", [False, True])
+def test_it_agrees_with_the_standard_library(is_frozen, options):
+    def behaviour(decorate):
+        cls = _every_kind_of_field(decorate)
+        values = [cls(0), cls(0), cls(1), cls(0, 5), cls(0, 1, 5), cls(0, made=(1,), named=5)]
+        hashes = cls.__hash__ and [[hash(a) == hash(b) for a in values] for b in values]
+        equal = [[a == b for a in [*values, 0]] for b in values]
+        kinds = [(x.name, x.kind) for x in inspect.signature(cls).parameters.values()]
+        return list(map(repr, values)), values[0].fresh, equal, hashes, kinds
+
+    ours = (frozen if is_frozen else records.dataclass)(**options)
+    assert behaviour(ours) == behaviour(dataclass(frozen=is_frozen, **options))

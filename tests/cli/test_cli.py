@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import subprocess
+import sys
 
 import pytest
 from support.command_line import ENV, EXAMPLES, LANEWISE, ROOT, document, function, lanewise, run
@@ -136,6 +137,22 @@ def test_colour_on_a_terminal(no_color, coloured):
     subprocess.run([LANEWISE, "check", *PAIR], stdout=theirs, env=env)
     assert (b"\x1b[" in os.read(ours, 4096)) == coloured
     assert "\x1b" not in lanewise("check", *PAIR, env=env).stdout
+
+
+def test_a_pair_that_needs_no_solver_loads_nothing_for_other_work(tmp_path):
+    (path := tmp_path / "f.mlir").write_text(function("f"))
+    script = "import sys; from verify.cli.main import main; print(main(), *sys.modules)"
+    done = run(sys.executable, "-c", script, "check", path, path, "--json", env=ENV)
+    status, *loaded = done.stdout.splitlines()[-1].split()
+    assert status == "0"
+    unused = {
+        *("z3", "bitwuzla", "hypothesis", "rich", "multiprocessing", "hashlib", "difflib"),
+        *("reports.render", "reports.text", "verify.campaign.findings", "verify.cli.fuzz"),
+        *("verify.commands.files", "verify.commands.finding_ids", "verify.logs"),
+        *("verify.execution", "verify.lowering.driver", "verify.rewriters.tool"),
+        *("verify.refinement.witness", "verify.solving.merging", "verify.dialects.memref"),
+    }
+    assert unused.intersection(loaded) == set()
 
 
 def test_version_and_completion():

@@ -2,25 +2,17 @@
 
 import sys
 from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Any
 
-from verify.cli import (
-    check,
-    completion,
-    config,
-    fuzz,
-    lower,
-    ops,
-    reduce,
-    replay,
-    report,
-    run,
-    sweep,
-)
+from verify.cli import config
 from verify.faults import closest
 from verify.notices import warn
 
-COMMANDS = (fuzz, check, reduce, sweep, lower, run, replay, report, ops, completion)
+_STANDALONE = ("fuzz", "check", "reduce", "sweep", "lower", "run", "replay", "report", "ops")
+COMMANDS = (*_STANDALONE, "completion")
+"""Each is a file of this folder. Only `completion` needs the others' flags."""
 
 _EPILOG = """\
 exit status:
@@ -40,7 +32,7 @@ class _Version(Action):
         parser.exit()
 
 
-def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+def build(names: Iterable[str]) -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     style: dict[str, Any] = {"formatter_class": RawDescriptionHelpFormatter, "allow_abbrev": False}
     parser = ArgumentParser(
         prog="lanewise",
@@ -52,8 +44,9 @@ def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     group = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     commands = {}
-    for module in COMMANDS:
-        name, text = module.__name__.rpartition(".")[2], module.__doc__ or ""
+    for name in names:
+        module = import_module(f"verify.cli.{name}")
+        text = module.__doc__ or ""
         commands[name] = group.add_parser(name, help=text.split("\n")[0], description=text, **style)
         module.configure(commands[name])
         commands[name].set_defaults(command=module, parser=parser)
@@ -61,7 +54,7 @@ def build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
 
 
 def parse(argv: list[str]) -> Namespace:
-    parser, commands = build()
+    parser, commands = build(argv[:1] if argv and argv[0] in _STANDALONE else COMMANDS)
     if not argv:
         parser.print_help(sys.stderr)
         parser.exit(2)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,18 +13,19 @@ from verify.campaign.progress import Progress
 from verify.commands.inputs import unreadable
 from verify.commands.loading import Input, Log, load, mlir_files, note_unfollowed_run_lines, opened
 from verify.commands.pairs import check_pair
-from verify.commands.reproducing import reproduce
 from verify.commands.shares import Ranked, Share, Work, in_order
 from verify.decide.guard import guarded
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.faults import UsageError
 from verify.ir.errors import ReadError, Source
+from verify.ir.text.regex import Regex
 from verify.notices import warn
+from verify.records import dataclass
 from verify.rewriters.protocol import Rewriter
 
 _SHARES_PER_JOB = 4
-_RUN_LINE = re.compile(r"^[ \t]*//+[ \t]*RUN:", re.M)
+_RUN_LINE = Regex(r"^[ \t]*//+[ \t]*RUN:", re.M)
 
 
 @dataclass
@@ -60,12 +61,7 @@ class Check:
         for result in in_order(groups, self.jobs):
             entries.append(entry := result.as_json())
             if result.is_finding:
-                paths = self._paths.get(result.file, [])
-                each_pass = self.each_pass and bool(result.tool)
-                command = reproduce(
-                    result, paths, self.rewriter, self.settings, each_pass=each_pass
-                )
-                if command:
+                if command := self._reproducing(result):
                     entry["reproduce"] = command
                 findings.append(
                     {"source": "", "target": "", "passes": "", "blame": "", "count": 1} | entry
@@ -74,6 +70,12 @@ class Check:
         if not entries:
             self._explain_silence(source.name if isinstance(source, Source) else str(source))
         return self._document(entries, findings)
+
+    def _reproducing(self, result: Result) -> str:
+        from verify.commands.reproducing import reproduce  # Late, for a quick start.
+
+        paths, each_pass = self._paths.get(result.file, []), self.each_pass and bool(result.tool)
+        return reproduce(result, paths, self.rewriter, self.settings, each_pass=each_pass)
 
     def _document(self, entries: list[Any], findings: list[Any]) -> dict[str, Any]:
         unsupported = Counter(name for entry in entries for name in entry.get("unsupported", ()))

@@ -1,6 +1,5 @@
 """The id of a finding of `check`: one function, going wrong in one way, under any names."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,12 +10,13 @@ from verify.decide.result import Result
 from verify.ir.errors import ReadError
 from verify.ir.text.anonymous import anonymous
 from verify.ir.text.reader import read
+from verify.ir.text.regex import Regex
 from verify.ir.text.syntax import OpTable
 from verify.refinement.verdict import Verdict
 from verify.semantics.definition import OpDef
 
-_OP = re.compile(r'= "?(?:\w+\.)*(?![cC]onstant\b)(\w+)["\s]')
-_PARTICULARS = re.compile(r"[%@^][\w$.-]+|\S*/\S*|\d[\w.]*")
+_OP = Regex(r'= "?(?:\w+\.)*(?![cC]onstant\b)(\w+)["\s]')
+_PARTICULARS = Regex(r"[%@^][\w$.-]+|\S*/\S*|\d[\w.]*")
 
 
 def identified(result: Result, table: OpTable[OpDef], sources: Iterable[str] = ()) -> Result:

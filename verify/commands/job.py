@@ -11,7 +11,6 @@ from reports import baseline
 from reports.store import FORMAT, Folder
 from strategies.environments import target_env
 from verify import notices
-from verify.campaign import findings
 from verify.campaign.progress import Progress
 from verify.commands.loading import Input, name_of
 from verify.commands.report import Report
@@ -195,8 +194,10 @@ class Job:
                 folder.save(document)
         return Report(document)
 
-    def _store(self, found: list[findings.Finding], folder: Folder) -> None:
+    def _store(self, found: list[dict[str, Any]], folder: Folder) -> None:
         """One that `check` can show again from its own input keeps that command."""
+        from verify.campaign import findings
+
         settings = self.settings()
         for finding in found:
             own = finding.get("reproduce", "")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from verify.ir.errors import MAX_FILE_BYTES, ReadError, Source, too_large
+from verify.ir.text.regex import Regex
 from verify.notices import note
 from verify.rewriters.built_in import BuiltIn
 from verify.rewriters.protocol import Rewriter
@@ -20,7 +21,7 @@ Input = str | Path | Source
 """A path, or text that is already in hand. `-` is standard input."""
 
 _BYTECODE = b"ML\xefR"
-_HEADER = re.compile(r"^\ufeff?// (?:-----//|\*\*\*) IR Dump (?:Before|After) ", re.M)
+_HEADER = Regex(r"^\ufeff?// (?:-----//|\*\*\*) IR Dump (?:Before|After) ", re.M)
 _SUFFIXES = (".mlir", ".mlirbc")
 _SMALL, _BLOCK = 2**14, 2**18
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from verify.commands.callers import is_in_doubt, through_callers
-from verify.commands.finding_ids import identified
 from verify.commands.inputs import Found, functions_in_chunk, no_function, unreadable
 from verify.commands.shares import Ranked, Share
 from verify.decide.guard import guarded
@@ -100,6 +99,8 @@ class _Chunks:
         result = replace(result, file=self.source.name, line=line, function=function)
         if not result.is_finding:
             return result
+        from verify.commands.finding_ids import identified  # Late, for a quick start.
+
         return identified(result, self.settings.table, [former_source])
 
     def _alone(self, found: Found) -> Result:

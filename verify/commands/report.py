@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reports.render import render
 from verify.refinement.verdict import PASSING, Verdict
 
 
@@ -45,6 +44,8 @@ class Report:
 
     def render(self, format: str = "text") -> str:
         """As "text", "json", "html", "junit", "sarif" or "markdown"."""
+        from reports.render import render  # Late, for a quick start.
+
         return render(self.document, format)
 
     def __str__(self) -> str:

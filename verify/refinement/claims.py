@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import islice, product
 
-from verify.records import cached_property
+from verify.records import cached_property, dataclass
 from verify.refinement.pair import Runs
 from verify.refinement.questions import Question, SameLane
 from verify.terms.term import Term, all_of, any_of, is_inexact, substitute, variables, walk

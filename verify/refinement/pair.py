@@ -1,7 +1,7 @@
 """Running a source and its target on the same arguments, in one reading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from verify.ir.liveness import live_ops
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import Type, nested_types
-from verify.records import cached_property
+from verify.records import cached_property, dataclass
 from verify.refinement import index_fits, observed, signature
 from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.dead_code import only_observed, without_dead_code

@@ -1,12 +1,12 @@
 """Searching for an input that answers a question with "wrong": samples first, then a solver."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from verify.ir.types import FloatType
+from verify.records import dataclass
 from verify.refinement.claims import Choice, Claim, distinct_claims
 from verify.refinement.elements import chooses_where_it_reads, may_share_a_choice
 from verify.refinement.pair import Runs

@@ -1,7 +1,6 @@
 """Relating two signatures lane by lane: what the target is given, and what it must return."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -19,7 +18,7 @@ from verify.ir.types import (
     lane_types,
     nested_types,
 )
-from verify.records import cached_property, frozen
+from verify.records import cached_property, dataclass, frozen
 from verify.refinement import references
 from verify.semantics import carriers
 from verify.semantics.allocations import MAX_ELEMENTS

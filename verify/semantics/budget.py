@@ -1,9 +1,10 @@
 """A bound on the work that the checker does itself, outside the solvers."""
 
 import sys
-from dataclasses import dataclass
 from math import inf
 from time import thread_time
+
+from verify.records import dataclass
 
 _STEPS_PER_LOOK = 256
 _DEEP_FRAMES = 6000

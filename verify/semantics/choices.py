@@ -6,9 +6,10 @@ choice that matches, so it guesses the target's. Where guesses fail, its choices
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from operator import is_
 
+from verify.records import dataclass
 from verify.terms.term import Term, const, make, unknown, walk
 
 

@@ -1,14 +1,14 @@
 """How an op is defined."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from typing import Any, TypeVar
 
 from verify.ir.program import Placed
 from verify.ir.text.syntax import NEWEST, OLDEST, Form, OpSyntax, OpTable, Spelling
 from verify.ir.traits import KEEPS_ELEMENTS_APART, NO_TRAITS, Traits
-from verify.records import frozen
+from verify.records import dataclass, frozen
 from verify.semantics import scalars
 from verify.semantics.launch import Launch
 from verify.semantics.machine import Machine

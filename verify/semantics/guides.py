@@ -1,9 +1,10 @@
 """Following the path of one input, and of all the inputs that go the same way."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
+from verify.records import dataclass
 from verify.terms.kernels import Column, column, compute
 from verify.terms.numpy_backend import Columns
 from verify.terms.term import FALSE, TRUE, Term, walk

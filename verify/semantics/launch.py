@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 
 from verify.ir.errors import Unsupported
-from verify.records import frozen
+from verify.records import dataclass, frozen
 from verify.semantics.exact import Exact
 from verify.terms.term import Term, const, variable
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
+from verify.records import dataclass
 from verify.terms.floats import Float
 from verify.terms.term import Term, all_of, substitute, unknown, variables
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple, Protocol
 
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation, Placed, Region, Value
 from verify.ir.types import F32, FloatType, IndexType, IntType, Type, lane_types
-from verify.records import frozen
+from verify.records import dataclass, frozen
 from verify.semantics.bound import DEFAULT_BOUND, Bound
 from verify.semantics.budget import Budget
 from verify.semantics.checkpoints import Checkpoint, LongLoops

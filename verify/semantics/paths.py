@@ -7,11 +7,10 @@ from before. So a structured op and the branches that it is lowered to build the
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Generic, TypeVar
 
-from verify.records import frozen
+from verify.records import dataclass, frozen
 from verify.terms.term import TRUE, Term
 
 T = TypeVar("T")

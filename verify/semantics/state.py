@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from verify.records import dataclass
 from verify.semantics.memory import Memory
 from verify.semantics.paths import START, Route
 from verify.terms.term import Term

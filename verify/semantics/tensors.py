@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from itertools import product
 from math import prod
 
 from verify.ir.types import TensorType, lane_count
-from verify.records import frozen
+from verify.records import dataclass, frozen
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
 from verify.terms.term import Term, all_of, const

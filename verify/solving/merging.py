@@ -6,12 +6,13 @@ one op at a time, so the same small queries come up in program after program.
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from math import inf
 
 import numpy as np
 
 from verify.ir.types import FloatType
+from verify.records import dataclass
 from verify.terms.floats import Float, carried
 from verify.terms.kernels import Column, decode, nan_bits
 from verify.terms.numpy_backend import evaluate

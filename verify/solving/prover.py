@@ -4,14 +4,13 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from hashlib import sha256
+from dataclasses import field
 from math import inf
 
+from verify.records import dataclass
 from verify.solving import solvers
 from verify.solving.abstraction import abstractions
 from verify.solving.integers import inputs_of, is_index_arithmetic, to_integer_query
-from verify.solving.merging import merged
 from verify.solving.smtlib import Query, to_query
 from verify.solving.solvers import Answer, CannotStart, Died
 from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of, values_at
@@ -107,6 +106,8 @@ class Prover:
             return None if condition is FALSE else {}
         if _enumeration_cost(condition) <= _FEW_CELLS:
             return _enumerate(condition)
+        from hashlib import sha256  # Late, as it loads OpenSSL.
+
         query, seconds = to_query(condition), share * max(self.time_left, 0)
         key = sha256(" ".join((method.__name__, *self.names, query.text)).encode()).digest()
         answer = _ANSWERS.get(key, seconds)
@@ -125,6 +126,8 @@ class Prover:
         return _assignment(query, answer)
 
     def _by_any_means(self, condition: Term) -> Assignment | None:
+        from verify.solving.merging import merged  # Late, for a quick start.
+
         if self.time_left > _LEAST_SECONDS and any(map(self._starts, self._solvers)):
             condition = merged(condition, self._never, _MERGE_SHARE * self.time_left)
         return self._remembered(condition, self._by_solvers, 1)

@@ -1,13 +1,13 @@
 """Text without what carries no meaning: locations, comments, blanks, and the choice of names."""
 
-import re
 from collections import defaultdict
 
 from verify.ir.text.cursor import STRING
+from verify.ir.text.regex import Regex
 
-_LOCATION = re.compile(rf"{STRING.pattern}|(?P<starts> ?\bloc\()")
-_PARENTHESIS = re.compile(rf"{STRING.pattern}|[()]")
-_TOKEN = re.compile(
+_LOCATION = Regex(rf"{STRING.pattern}|(?P<starts> ?\bloc\()")
+_PARENTHESIS = Regex(rf"{STRING.pattern}|[()]")
+_TOKEN = Regex(
     rf"(?P<comment>//.*)|(?P<symbol>(?:@|\bsym_name\s*=\s*)(?:[\w$.-]+|{STRING.pattern}))"
     rf"|(?P<local>[%^][\w$.-]+)|{STRING.pattern}|\w+|\S"
 )

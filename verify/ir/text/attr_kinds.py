@@ -20,7 +20,6 @@ def integer_of(written: Attribute, name: str) -> int:
     raise IllTyped(f"'{name}' must be made of integers")
 
 
-@frozen
 class DenseElements(Attr):
     """A number or dense elements, as a `Constant`."""
 
@@ -165,7 +164,6 @@ class Switch(Attr):
         return self.name if value else ""
 
 
-@frozen
 class Callee(Attr):
     """The name of a function in the same module."""
 
@@ -178,7 +176,6 @@ class Callee(Attr):
         return str(Symbol(value))
 
 
-@frozen
 class Map(Attr):
     """An `AffineMap`."""
 
@@ -232,7 +229,6 @@ class SymbolName(Attr):
         return str(Symbol(value))
 
 
-@frozen
 class SymbolRef(Attr):
     """A `Symbol` of the same module."""
 

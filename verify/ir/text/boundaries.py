@@ -3,6 +3,7 @@
 import re
 
 from verify.ir.text.cursor import SKIPPED, STRING, Cursor
+from verify.ir.text.regex import Regex
 
 FUNCTION_KINDS = {
     **dict.fromkeys(("func.func", "func", "builtin.func"), "func.func"),
@@ -18,30 +19,30 @@ MODULE_KINDS = {
 _FUNCTION, _MODULE = ("|".join(map(re.escape, kinds)) for kinds in (FUNCTION_KINDS, MODULE_KINDS))
 _FUNCTION_START = rf'(?<![\w$.%@#!^])(?:{_FUNCTION})\s++(?:\w++\s++)?@|"(?:{_FUNCTION})"\s*+\('
 _MODULE_START = rf'(?<![\w$.%@#!^])(?:{_MODULE})\s*+(?:[@{{]|attributes|Logical)|"(?:{_MODULE})"\('
-_ITEM_START = re.compile(f"{_FUNCTION_START}|{_MODULE_START}", re.ASCII)
+_ITEM_START = Regex(f"{_FUNCTION_START}|{_MODULE_START}", re.ASCII)
 
 _NAME = r"%[\w$.-]++(?::\d++)?"
 _NAMES = rf"{_NAME}(?:\s*+,\s*+{_NAME})*+"
-RESULTS = re.compile(rf"{_NAMES}\s*+=", re.ASCII)
-LABEL = re.compile(r"\^[\w$.-]+", re.ASCII)
+RESULTS = Regex(rf"{_NAMES}\s*+=", re.ASCII)
+LABEL = Regex(r"\^[\w$.-]+", re.ASCII)
 _OP = r'"?[a-z_]\w*+\.[\w.]'
 _TOP_LEVEL = r"[#!][\w$.-]++\s*+=|\{-#"
-_STATEMENT = re.compile(
+_STATEMENT = Regex(
     rf'{_NAMES}\s*+=\s*+["a-zA-Z_]|{_TOP_LEVEL}|{_OP}|(?:return|call|br|cond_br)\b', re.ASCII
 )
-_TOKEN = re.compile(rf"{STRING.pattern}?|{_NAMES}|->|[@#!^]?[\w$.-]+|\S")
-_LANDMARK = re.compile(
+_TOKEN = Regex(rf"{STRING.pattern}?|{_NAMES}|->|[@#!^]?[\w$.-]+|\S")
+_LANDMARK = Regex(
     r'(?=[bfgms"/{}\n])'  # The first characters of what follows, to pass over the rest quickly.
     rf"(?:(?P<item>{_ITEM_START.pattern})|(?P<other>\n[ \t]*+(?={_TOP_LEVEL}|{_OP}))"
     rf"|{SKIPPED}|[{{}}])",
     re.ASCII,
 )
-_OP_INSIDE = re.compile(
+_OP_INSIDE = Regex(
     rf'[{{\n][ \t]*+(?:{_NAMES}\s*+=\s*+)?"?(?P<op>[a-z_]\w*+\.[\w.]++)"?+(?![ \t]*+[=,}}])'
     rf"|{SKIPPED}",
     re.ASCII,
 )
-_FUNCTION_INSIDE = re.compile(rf"(?P<function>{_FUNCTION_START})|{SKIPPED}", re.ASCII)
+_FUNCTION_INSIDE = Regex(rf"(?P<function>{_FUNCTION_START})|{SKIPPED}", re.ASCII)
 
 
 def skip_statement(cursor: Cursor) -> None:

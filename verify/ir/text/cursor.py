@@ -6,17 +6,18 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from verify.ir.errors import MAX_NESTING, LimitError, ReadError, Source
+from verify.ir.text.regex import Regex
 
 T = TypeVar("T")
 
-STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
+STRING = Regex(r'"(?:[^"\\\n]++|\\.)*+"')
 SKIPPED = rf"{STRING.pattern}?|//[^\n]*"
 """A string or a comment. It matches an unclosed string too, or a search would scan that again."""
-WORD = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
-INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]{1,4000}|[0-9]{1,4000})")
+WORD = Regex(r"[A-Za-z_][\w$.]*", re.ASCII)
+INTEGER = Regex(r"-?\s*(?:0x[0-9a-fA-F]{1,4000}|[0-9]{1,4000})")
 _BLANK = re.compile(r"\s*+(?://[^\n]*+\s*+)*+")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
-_BRACKET = re.compile(rf"{SKIPPED}|->|[<>]=|[()\[\]{{}}<>]")
+_BRACKET = Regex(rf"{SKIPPED}|->|[<>]=|[()\[\]{{}}<>]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _SHALLOW, _FRAMES_PER_LEVEL = 32, 10
 _MAX_DEPTH = MAX_NESTING + 8  # What is nested stands in a module, a function and an op.
@@ -88,18 +89,18 @@ class Cursor:
         if not self.accept(punctuation):
             raise self.expected(f"'{punctuation}'")
 
-    def peek(self, token: re.Pattern[str]) -> str | None:
+    def peek(self, token: Regex) -> str | None:
         found = token.match(self.text, self.at)
         return found and found.group()
 
-    def take(self, token: re.Pattern[str]) -> str | None:
+    def take(self, token: Regex) -> str | None:
         found = token.match(self.text, self.at)
         if found is None:
             return None
         self.move(found.end())
         return found.group()
 
-    def need(self, token: re.Pattern[str], what: str) -> str:
+    def need(self, token: Regex, what: str) -> str:
         found = self.take(token)
         if found is None:
             raise self.expected(what)
@@ -123,7 +124,7 @@ class Cursor:
         """A bare or quoted name."""
         return self.string() if self.sees('"') else self.need(WORD, "a name")
 
-    def recall(self, extent: re.Pattern[str], known: dict[str, T], read: Callable[[], T]) -> T:
+    def recall(self, extent: Regex, known: dict[str, T], read: Callable[[], T]) -> T:
         """What `read` gives here, from `known` if it has read the text of `extent` before."""
         found = extent.match(self.text, self.at)
         if found is None:

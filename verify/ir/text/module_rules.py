@@ -1,15 +1,15 @@
 """The rules between the items of a module: calls, globals and execution modes."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from verify.ir.errors import IllTyped, Source, TypingError, Unsupported, require
 from verify.ir.program import Function, Item, Module, Operation, Verbatim
 from verify.ir.text.function_rules import without_model
+from verify.ir.text.regex import Regex
 from verify.ir.text.syntax import OpSyntax, OpTable
 
-_UNMODELLED_MODE = re.compile(r"RoundingModeRTZ|DenormFlushToZero|FPFastMathDefault|LocalSizeId")
+_UNMODELLED_MODE = Regex(r"RoundingModeRTZ|DenormFlushToZero|FPFastMathDefault|LocalSizeId")
 
 
 def checked_together(

@@ -9,10 +9,11 @@ from verify.ir.errors import ReadError
 from verify.ir.program import SEGMENTS, Region, Successor, Value
 from verify.ir.text.cursor import WORD
 from verify.ir.text.read_values import SSA_NAME, Argument, Implicit, ValueReader
+from verify.ir.text.regex import Regex
 from verify.ir.text.syntax import Custom, OpSyntax, Spelling
 from verify.ir.types import UNKNOWN, Type
 
-_PLAIN = re.compile(r"\{[\w =,:\[\]-]{1,100}\}", re.ASCII)  # It needs no alias or resource.
+_PLAIN = Regex(r"\{[\w =,:\[\]-]{1,100}\}", re.ASCII)  # It needs no alias or resource.
 _known_dictionaries: dict[str, dict[str, Attribute]] = {}
 
 T = TypeVar("T")

@@ -1,6 +1,5 @@
 """Printing modules in the spelling of any version."""
 
-import re
 from collections.abc import Iterator, Mapping
 from itertools import count
 
@@ -9,14 +8,15 @@ from verify.ir.errors import Unspellable
 from verify.ir.program import Function, Module, Operation, Region, Value, Verbatim
 from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.custom import GENERIC
+from verify.ir.text.regex import Regex
 from verify.ir.text.syntax import DEFAULT_VERSION, OpSyntax, OpTable, Spelling
 from verify.ir.text.writer import Writer, words
 from verify.ir.types import VectorType, nested_types, shape_of, spell_results
 
 _SCALABLE_AXES_SINCE = 17
-_ALIAS_USE = re.compile(r"[#!][\w$.-]+")
-_STRIDED = re.compile(r"\bstrided<(\[[-\d?, ]*\])(?:, offset: ([-\d?]+))?>")
-_SPIRV_PREFIX = re.compile(rf"(?P<kept>{SKIPPED})|(?<![\w@%$.])spirv\.")
+_ALIAS_USE = Regex(r"[#!][\w$.-]+")
+_STRIDED = Regex(r"\bstrided<(\[[-\d?, ]*\])(?:, offset: ([-\d?]+))?>")
+_SPIRV_PREFIX = Regex(rf"(?P<kept>{SKIPPED})|(?<![\w@%$.])spirv\.")
 
 
 def print_module(

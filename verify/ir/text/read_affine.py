@@ -1,7 +1,6 @@
 """Reading affine expressions, maps and integer sets."""
 
 import operator
-import re
 from collections.abc import Callable
 
 from verify.ir.affine import (
@@ -15,15 +14,16 @@ from verify.ir.affine import (
     is_symbolic,
 )
 from verify.ir.text.cursor import WORD, Cursor
+from verify.ir.text.regex import Regex
 
 Leaf = Callable[[], Dim | Sym]
 """Reads a name or an operand, and gives the input that it stands for."""
 
-_SIGN = re.compile(r"\+|-(?!>)")
-_FACTOR = re.compile(r"\*|(?:floordiv|ceildiv|mod)(?![\w$.])")
-_NUMBER = re.compile(r"0x[0-9a-fA-F]{1,40}|[0-9]{1,40}")
-_LOWEST = re.compile(rf"-\s*{2**63}\b")
-_RELATION = re.compile(r"[<>=]\s*=")
+_SIGN = Regex(r"\+|-(?!>)")
+_FACTOR = Regex(r"\*|(?:floordiv|ceildiv|mod)(?![\w$.])")
+_NUMBER = Regex(r"0x[0-9a-fA-F]{1,40}|[0-9]{1,40}")
+_LOWEST = Regex(rf"-\s*{2**63}\b")
+_RELATION = Regex(r"[<>=]\s*=")
 _RANGE = range(-(2**63), 2**63)
 _FOLDS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,

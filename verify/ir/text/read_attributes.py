@@ -14,6 +14,7 @@ from verify.ir.program import TARGET_ENV
 from verify.ir.text.cursor import STRING, WORD
 from verify.ir.text.read_affine import read_map, read_set
 from verify.ir.text.read_constants import NUMBER, ConstantReader
+from verify.ir.text.regex import Regex
 from verify.ir.types import (
     F64,
     I1,
@@ -21,13 +22,11 @@ from verify.ir.types import (
     opaque_part,
 )
 
-_HASHED = re.compile(r"#[\w$.-]+", re.ASCII)
-_IN_BODY = re.compile(
+_HASHED = Regex(r"#[\w$.-]+", re.ASCII)
+_IN_BODY = Regex(
     rf"{STRING.pattern}?|(?P<blank>(?:\s|//.*)++)|(?P<alias>#[\w$-]++(?![.<]))", re.ASCII
 )
-_ENVIRONMENT = re.compile(
-    r"#spirv\.target_env<#spirv\.vce< ?v\d\.\d ?, ?\[[\w, ]*\] ?, ?\[[\w, ]*\] ?>"
-)
+_ENVIRONMENT = Regex(r"#spirv\.target_env<#spirv\.vce< ?v\d\.\d ?, ?\[[\w, ]*\] ?, ?\[[\w, ]*\] ?>")
 _BUILTIN = ("sparse", "opaque")
 
 

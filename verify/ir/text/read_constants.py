@@ -14,6 +14,7 @@ from verify.ir.attributes import (
 )
 from verify.ir.text.cursor import SKIPPED, STRING, WORD, unquote
 from verify.ir.text.read_types import TypeReader
+from verify.ir.text.regex import Regex
 from verify.ir.types import (
     DYNAMIC,
     ComplexType,
@@ -27,14 +28,12 @@ from verify.ir.types import (
     opaque_part,
 )
 
-NUMBER = re.compile(
+NUMBER = Regex(
     r"-?\s*(?:0x[0-9a-fA-F]{1,4000}|[0-9]{1,4000}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)"
     r"|true\b|false\b"
 )
-_BLOB = re.compile(
-    rf'({WORD.pattern}|{STRING.pattern})\s*+:\s*+"(0x\w*+)"|{SKIPPED}|\w++', re.ASCII
-)
-_RESOURCES = re.compile(rf"(?P<start>\{{-#)|{SKIPPED}")
+_BLOB = Regex(rf'({WORD.pattern}|{STRING.pattern})\s*+:\s*+"(0x\w*+)"|{SKIPPED}|\w++', re.ASCII)
+_RESOURCES = Regex(rf"(?P<start>\{{-#)|{SKIPPED}")
 _ALIGNMENT_DIGITS = 8  # A blob starts with its alignment, in four bytes.
 
 

@@ -1,7 +1,6 @@
 """Reading functions. A fault inside one costs only that function."""
 
-import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain
 from typing import Any
 
@@ -18,12 +17,14 @@ from verify.ir.text.function_rules import (
     without_model,
 )
 from verify.ir.text.read_regions import Declared, RegionReader
+from verify.ir.text.regex import Regex
 from verify.ir.text.symbols import symbol_defined
 from verify.ir.traits import TERMINATOR
 from verify.ir.types import FunctionType, Type
+from verify.records import dataclass
 
-_VISIBILITY = re.compile(r"(?:private|public|nested)\b")
-_SIGNATURE_LINE = re.compile(r'\([^\n"{]{1,400}(?= (?:"None" )?\{\n)')
+_VISIBILITY = Regex(r"(?:private|public|nested)\b")
+_SIGNATURE_LINE = Regex(r'\([^\n"{]{1,400}(?= (?:"None" )?\{\n)')
 
 _known_signatures: dict[str, tuple[list[Declared], list[Declared]]] = {}
 

@@ -11,11 +11,12 @@ from verify.ir.text.cursor import WORD
 from verify.ir.text.function_rules import stand_in
 from verify.ir.text.parser import Parser
 from verify.ir.text.read_values import SSA_NAME, ValueReader
+from verify.ir.text.regex import Regex
 from verify.ir.text.syntax import OpSyntax, Spelling
 from verify.ir.types import UNKNOWN, Type, opaque_part
 
-_ONE_RESULT = re.compile(r"(%[\w$.-]+)\s*=", re.ASCII)
-_CONTINUATION = re.compile(r"[,:\[(<]|->|(?:to|from|into)\b")
+_ONE_RESULT = Regex(r"(%[\w$.-]+)\s*=", re.ASCII)
+_CONTINUATION = Regex(r"[,:\[(<]|->|(?:to|from|into)\b")
 _SIZE_OF_RESULT = 32  # What one name of `%r:1000` counts for, in characters.
 
 _Forms = Sequence[tuple[OpSyntax, Spelling]]

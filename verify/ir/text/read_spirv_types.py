@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from verify.ir.errors import TypingError
 from verify.ir.text.cursor import INTEGER, WORD, Cursor
+from verify.ir.text.regex import Regex
 from verify.ir.types import (
     ArrayType,
     ComplexType,
@@ -18,9 +19,9 @@ from verify.ir.types import (
     Type,
 )
 
-_LENGTH = re.compile(r"[0-9]{1,40}\s*x")
-_DECORATION = re.compile(r"[A-Za-z]\w*(?:\s*=\s*\w+(?:\s*:\s*\w+)?)?", re.ASCII)
-_STORAGE_CLASS = re.compile(
+_LENGTH = Regex(r"[0-9]{1,40}\s*x")
+_DECORATION = Regex(r"[A-Za-z]\w*(?:\s*=\s*\w+(?:\s*:\s*\w+)?)?", re.ASCII)
+_STORAGE_CLASS = Regex(
     r"(?:UniformConstant|Input|Uniform|Output|Workgroup|CrossWorkgroup|Private|Function|Generic"
     r"|PushConstant|AtomicCounter|Image|StorageBuffer|PhysicalStorageBuffer"
     r"|\w+(?:KHR|NV|EXT|INTEL|ARM))\b"

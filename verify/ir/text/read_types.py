@@ -11,6 +11,7 @@ from verify.ir.layouts import Strided, strided_form
 from verify.ir.text.cursor import WORD, NestingError
 from verify.ir.text.read_aliases import AliasReader
 from verify.ir.text.read_spirv_types import read_spirv_type
+from verify.ir.text.regex import Regex
 from verify.ir.types import (
     BF16,
     DYNAMIC,
@@ -34,14 +35,14 @@ from verify.ir.types import (
 )
 
 _NAMED: dict[str, Type] = {"index": INDEX, **{type.name: type for type in (F16, BF16, F32, F64)}}
-_INTEGER = re.compile(r"([su]?)i([0-9]{1,8})")
-_OTHER_SCALAR = re.compile(r"f80|f128|tf32|none|f[468]E\w+")
-_SIZE = re.compile(r"(?:[0-9]{1,40}|\?|\*|\[\s*[0-9]{1,40}\s*\])\s*x")
-_FLAT = re.compile(
+_INTEGER = Regex(r"([su]?)i([0-9]{1,8})")
+_OTHER_SCALAR = Regex(r"f80|f128|tf32|none|f[468]E\w+")
+_SIZE = Regex(r"(?:[0-9]{1,40}|\?|\*|\[\s*[0-9]{1,40}\s*\])\s*x")
+_FLAT = Regex(
     r"(?:vector|tensor|memref|complex|!spirv\.array)<[\w?, =]{1,80}+>|\w{1,8}+(?![\w$.]|\s*<)",
     re.ASCII,
 )
-_DIALECT_TYPE = re.compile(r"![\w$.-]+", re.ASCII)
+_DIALECT_TYPE = Regex(r"![\w$.-]+", re.ASCII)
 _MAX_MODELLED_WIDTH, _MAX_WIDTH = 1024, 2**24 - 1
 
 _known_types: dict[str, Type] = {}

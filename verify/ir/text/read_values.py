@@ -8,11 +8,12 @@ from verify.ir.errors import ReadError, Source, TypingError, Unsupported
 from verify.ir.program import Operation, Region, Value
 from verify.ir.text.boundaries import LABEL, RESULTS
 from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.text.regex import Regex
 from verify.ir.text.syntax import OpSyntax, OpTable
 from verify.ir.types import UNKNOWN, Type, opaque_part
 
-SSA_NAME = re.compile(r"%[\w$.-]+", re.ASCII)
-SSA_USE = re.compile(r"%[\w$.-]+(?:#[0-9]+)?", re.ASCII)
+SSA_NAME = Regex(r"%[\w$.-]+", re.ASCII)
+SSA_USE = Regex(r"%[\w$.-]+(?:#[0-9]+)?", re.ASCII)
 
 Argument = tuple[str, Type]
 """The name of a block's argument, with its `%`, and its type."""

@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import replace
-from difflib import get_close_matches
 
+from verify.faults import closest
 from verify.ir.attributes import Attribute, Opaque
 from verify.ir.errors import MAX_FILE_BYTES, Source, too_large
 from verify.ir.program import Function, Item, Module, Operation, Region, Verbatim
@@ -19,17 +19,18 @@ from verify.ir.text.function_rules import stand_in
 from verify.ir.text.module_rules import checked_together
 from verify.ir.text.read_functions import FunctionReader
 from verify.ir.text.read_values import SSA_NAME
+from verify.ir.text.regex import Regex
 from verify.ir.text.symbols import symbol_defined, symbols_in
 from verify.ir.text.syntax import OpSyntax, OpTable
 
-_ALIAS = re.compile(r"[#!][\w$.-]++(?=\s*=)", re.ASCII)
-_HEAD = re.compile(rf"{STRING.pattern}|{WORD.pattern}", re.ASCII)
-_SIGNATURE = re.compile(rf"\s*+(?:\w++\s++)?@(?:[\w$.]++|{STRING.pattern})\s*+\(")
-_BODY = re.compile(r"\{\s*+[%^]|[rR]eturn")
-_ATTRIBUTES_LINE = re.compile(r"\{.{0,2000}\}(?= \{\n)")
-_CLAUSE = re.compile(r"[a-z]\w*+(?=\()", re.ASCII)
-_DICTIONARY = re.compile(r"\{\s*+[\w$.]++\s*+[=,}]", re.ASCII)
-_LONE_RETURN = re.compile(r"\r(?!\n)")
+_ALIAS = Regex(r"[#!][\w$.-]++(?=\s*=)", re.ASCII)
+_HEAD = Regex(rf"{STRING.pattern}|{WORD.pattern}", re.ASCII)
+_SIGNATURE = Regex(rf"\s*+(?:\w++\s++)?@(?:[\w$.]++|{STRING.pattern})\s*+\(")
+_BODY = Regex(r"\{\s*+[%^]|[rR]eturn")
+_ATTRIBUTES_LINE = Regex(r"\{.{0,2000}\}(?= \{\n)")
+_CLAUSE = Regex(r"[a-z]\w*+(?=\()", re.ASCII)
+_DICTIONARY = Regex(r"\{\s*+[\w$.]++\s*+[=,}]", re.ASCII)
+_LONE_RETURN = Regex(r"\r(?!\n)")
 
 _known_attributes: dict[str, dict[str, Attribute]] = {}
 
@@ -109,9 +110,9 @@ class _FileReader(FunctionReader):
         """An op without a model. One that is or holds a function must not pass unseen."""
         start = self.at
         if has_signature := _SIGNATURE.match(self.text, start + len(head)):
-            close = get_close_matches(head[:40], FUNCTION_KINDS, 1, 0.8 if "." in head else 0.5)
+            close = closest(head[:40], FUNCTION_KINDS, 0.8 if "." in head else 0.5)
             if close:
-                error = self.fail(f"unknown op '{head}' (did you mean {close[0]}?)")
+                error = self.fail(f"unknown op '{head}' (did you mean {close}?)")
                 return self.broken_function(start, error)
         if not (self.take(_HEAD) if "." in head else self.take(SSA_NAME)):
             raise self.expected("a function or a module")

@@ -11,10 +11,11 @@ from verify.ir.program import Operation, Value
 from verify.ir.text.cursor import remember
 from verify.ir.text.read_ops import OpReader
 from verify.ir.text.read_values import SSA_USE
+from verify.ir.text.regex import Regex
 from verify.ir.types import Type
 
 # A whole line, followed by something that cannot continue an op.
-_LINE = re.compile(
+_LINE = Regex(
     r'(?:(%[\w$.-]+) = )?(["a-z].{0,300}+)\n\s*+(?=%[\w$.-]+(?::\d+)? =|\}|return\b|"?[a-z]+\.)',
     re.ASCII,
 )

@@ -3,8 +3,9 @@
 import re
 
 from verify.ir.text.cursor import SKIPPED, STRING, unquote
+from verify.ir.text.regex import Regex
 
-_SYMBOL = re.compile(
+_SYMBOL = Regex(
     rf"@(?P<used>[\w$.]+|{STRING.pattern})|\bsym_name\s*=\s*(?P<own>{STRING.pattern})|{SKIPPED}"
 )
 

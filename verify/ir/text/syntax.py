@@ -17,7 +17,6 @@ do, a `Custom` pair of functions takes its place.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -27,6 +26,7 @@ from verify.ir.attributes import Attribute, spell
 from verify.ir.errors import IllTyped, require
 from verify.ir.program import SEGMENTS, Operation, Placed, Region, Value
 from verify.ir.text.read_attributes import AttributeReader
+from verify.ir.text.regex import Regex
 from verify.ir.traits import NO_TRAITS, Trait, Traits
 from verify.ir.types import Type, opaque_part
 from verify.records import cached_property, frozen
@@ -38,7 +38,7 @@ DEFAULT_VERSION = 22
 ANY_COUNT = range(2**31)
 REQUIRED: Any = object()
 
-_TEMPLATE_PART = re.compile(r"\$\w*\*|\$\^|\$\w+|\w+|->|.")
+_TEMPLATE_PART = Regex(r"\$\w*\*|\$\^|\$\w+|\w+|->|.")
 
 
 @dataclass(frozen=True)  # So that a user's subclass may be an ordinary frozen dataclass.

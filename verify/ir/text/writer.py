@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from verify.ir.attributes import spell, spell_entry, spell_string
 from verify.ir.program import Operation, Region, Successor, Value
 from verify.ir.text.attr_kinds import Segments
 from verify.ir.text.syntax import Custom, OpSyntax, Spelling
 from verify.ir.types import FunctionType, spell_results
+from verify.records import dataclass
 
 
 def words(*parts: str) -> str:
