@@ -37,40 +37,51 @@ def edited(
 
     The types of the function's results follow what it then returns.
     """
-    entry, *rest = function.body.blocks
-    entry = entry if arguments is None else Block(tuple(arguments), entry.ops)
-    body = _region(Region((entry, *rest)), ops or {}, values or {})
-    returns = (block.ops[-1] for block in body.blocks if block.ops and block.ops[-1].is_return)
-    types = next((op.operand_types for op in returns), function.result_types)
-    workgroup, private = (
-        tuple((values or {}).get(value, value) for value in memory)
-        for memory in (function.workgroup, function.private)
-    )
-    return replace(function, body=body, result_types=types, workgroup=workgroup, private=private)
+    if arguments is not None:
+        entry, *rest = function.body.blocks
+        function = replace(function, body=Region((Block(tuple(arguments), entry.ops), *rest)))
+    return Copier(ops or {}, values or {}).function(function)
 
 
-def _region(
-    region: Region, ops: Mapping[Operation, Sequence[Operation]], values: Mapping[Value, Value]
-) -> Region:
-    def mapped(some: tuple[Value, ...]) -> tuple[Value, ...]:
-        return tuple([values.get(value, value) for value in some])
+class Copier:
+    """The walk of `edited`. A subclass may change more on the way."""
 
-    def rebuilt(op: Operation) -> Operation:
-        if not (op.regions or values):
-            return op
+    def __init__(
+        self, ops: Mapping[Operation, Sequence[Operation]], values: Mapping[Value, Value]
+    ) -> None:
+        self.ops, self.values = ops, values
+
+    def function(self, function: Function) -> Function:
+        body = self.region(function.body)
+        returns = (block.ops[-1] for block in body.blocks if block.ops and block.ops[-1].is_return)
+        types = next((op.operand_types for op in returns), function.result_types)
+        workgroup, private = self.defined(function.workgroup), self.defined(function.private)
         return replace(
-            op,
-            operands=mapped(op.operands),
-            results=mapped(op.results),
-            regions=tuple(_region(inner, ops, values) for inner in op.regions),
-            successors=tuple(Successor(to, mapped(passed)) for to, passed in op.successors),
+            function, body=body, result_types=types, workgroup=workgroup, private=private
         )
 
-    def block(old: Block) -> Block:
-        new = [rebuilt(each) for op in old.ops for each in ops.get(op, (op,))]
-        return Block(mapped(old.arguments), tuple(new))
+    def region(self, region: Region) -> Region:
+        blocks = [Block(self.defined(x.arguments), self.each(x.ops)) for x in region.blocks]
+        return Region(tuple(blocks))
 
-    return Region(tuple(map(block, region.blocks)))
+    def each(self, ops: Sequence[Operation]) -> tuple[Operation, ...]:
+        new = [each for op in ops for each in self.ops.get(op, (op,))]
+        return tuple([self.op(op) if op.regions or self.values else op for op in new])
+
+    def op(self, op: Operation) -> Operation:
+        return replace(
+            op,
+            operands=self.used(op.operands),
+            results=self.defined(op.results),
+            regions=tuple(map(self.region, op.regions)),
+            successors=tuple(Successor(to, self.used(passed)) for to, passed in op.successors),
+        )
+
+    def defined(self, values: Sequence[Value]) -> tuple[Value, ...]:
+        return tuple([self.values.get(value, value) for value in values])
+
+    def used(self, values: Sequence[Value]) -> tuple[Value, ...]:
+        return self.defined(values)
 
 
 def renewed(function: Function) -> Function:

@@ -193,6 +193,8 @@ Type = (
     | OpaqueType
 )
 
+Shaped = VectorType | TensorType | MemRefType
+
 _SCALARS = (IntType, FloatType, IndexType)
 _SHAPED = (VectorType, TensorType)
 _WITH_ELEMENT = (

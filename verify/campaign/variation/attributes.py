@@ -7,7 +7,7 @@ from itertools import dropwhile, islice, permutations
 from typing import Any
 
 from strategies.choices import Unfit
-from verify.campaign.variation.retyping import Shaped, is_list, retyped
+from verify.campaign.variation.retyping import is_list, retyped
 from verify.campaign.variation.subject import Subject
 from verify.dialects.vector.kinds import Kind
 from verify.ir.affine import AffineMap, Binary, Expression, IntegerSet
@@ -16,7 +16,7 @@ from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Function, Operation, Value
 from verify.ir.text.attr_kinds import Count, Flags, Integers, Keyword, Switch
 from verify.ir.text.syntax import Attr
-from verify.ir.types import DYNAMIC, Type
+from verify.ir.types import DYNAMIC, Shaped, Type
 
 _DIVISIONS = ("floordiv", "ceildiv", "mod")
 _KINDS = ("add", "mul", "and", "or", "xor", "minsi", "maxui", "minimumf", "maxnumf")

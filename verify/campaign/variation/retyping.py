@@ -25,13 +25,11 @@ from verify.ir.types import (
     IndexType,
     IntType,
     MemRefType,
-    TensorType,
+    Shaped,
     Type,
     VectorType,
     lane_count,
 )
-
-Shaped = VectorType | TensorType | MemRefType
 
 _INTEGERS = (I32, I32, I8, I8, I16, I64, I64, INDEX, I1, IntType(4))
 _FLOATS = (F32, F32, F16, F64, BF16)

@@ -4,24 +4,14 @@ An edit need not keep the function whole. A value that loses its definition beco
 and what is no longer used goes. Whether the rest is well typed is for the reader to say.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from verify.campaign.triage.reducer.retyping import Retyping, fitted
 from verify.ir.cutting import cut_out
-from verify.ir.editing import edited
+from verify.ir.editing import Copier, edited
 from verify.ir.liveness import has_effect, needed_ops
-from verify.ir.program import (
-    TARGET_ENV,
-    Block,
-    Function,
-    Module,
-    Operation,
-    Placed,
-    Region,
-    Successor,
-    Value,
-)
+from verify.ir.program import TARGET_ENV, Block, Function, Module, Operation, Placed, Region, Value
 from verify.rewriters.program import Program
 
 
@@ -74,10 +64,7 @@ def applied(edit: Edit, program: Program, idle: frozenset[Operation | Value]) ->
         placed, function = _with_body(program, function, *edit.only)
         idle = frozenset()
     copy = _Copy(edit, program)
-    workgroup, private = map(copy.defined, (function.workgroup, function.private))
-    function = replace(
-        function, body=copy.region(function.body), workgroup=workgroup, private=private
-    )
+    function = copy.function(function)
     kept = set(map(copy.of, idle - edit.dropped))
     live = needed_ops(function, lambda op: op in kept or has_effect(op, placed))
     function = _closed(edited(function, {op: () for op in function.walk() if op not in live}), kept)
@@ -128,77 +115,70 @@ def _closed(function: Function, kept: set[Operation | Value]) -> Function:
     return replace(edited(function, values=names, arguments=arguments), attributes=attributes)
 
 
-class _Copy:
-    """Copies regions with an edit made. What takes the place of an op is edited in turn."""
+class _Copy(Copier):
+    """What takes the place of an op is edited in turn, and a value gives way only in its uses."""
 
     def __init__(self, edit: Edit, program: Program) -> None:
-        self._edit, self._table = edit, program.table
-        self._values: dict[Value, Value] = {}
-        self._ops: dict[Operation, Operation] = {}
+        super().__init__(edit.ops, edit.values)
+        self._retypings, self._table = edit.retypings, program.table
+        self._retyped: dict[Value, Value] = {}
+        self._copies: dict[Operation, Operation] = {}
 
     def of(self, part: Operation | Value) -> Operation | Value:
         """What it has become."""
-        return self._value(part) if isinstance(part, Value) else self._ops.get(part, part)
+        return self._value(part) if isinstance(part, Value) else self._copies.get(part, part)
 
     def region(self, region: Region) -> Region:
-        blocks = [
-            Block(self.defined(block.arguments), tuple(self._each(block.ops)))
-            for block in region.blocks
-        ]
-        return Region(_reachable(blocks) if blocks[1:] else tuple(blocks))
+        return _reachable(super().region(region))
 
-    def _each(self, ops: Iterable[Operation]) -> Iterator[Operation]:
+    def each(self, ops: Sequence[Operation]) -> tuple[Operation, ...]:
+        copies: list[Operation] = []
         for op in ops:
-            if op in self._edit.ops:
-                yield from self._each(self._edit.ops[op])
-            else:
-                self._ops[op] = self._op(op)
-                yield self._ops[op]
+            copies += self.each(self.ops[op]) if op in self.ops else [self.op(op)]
+        return tuple(copies)
 
-    def _op(self, op: Operation) -> Operation:
-        copy = replace(
-            op,
-            operands=self._used(op.operands),
-            results=self.defined(op.results),
-            regions=tuple(map(self.region, op.regions)),
-            successors=tuple(Successor(x.block, self._used(x.operands)) for x in op.successors),
-        )
-        retypings = self._edit.retypings
-        return fitted(copy, retypings, self._table) if retypings else copy
+    def op(self, op: Operation) -> Operation:
+        copy = super().op(op)
+        self._copies[op] = fitted(copy, self._retypings, self._table) if self._retypings else copy
+        return self._copies[op]
 
-    def _used(self, values: Iterable[Value]) -> tuple[Value, ...]:
-        return self.defined(map(self._replacement, values))
-
-    def _replacement(self, value: Value) -> Value:
-        for _ in self._edit.values:  # Joined edits may go round in a circle.
-            if value not in self._edit.values:
-                break
-            value = self._edit.values[value]
-        return value
-
-    def defined(self, values: Iterable[Value]) -> tuple[Value, ...]:
+    def defined(self, values: Sequence[Value]) -> tuple[Value, ...]:
         return tuple(map(self._value, values))
 
+    def used(self, values: Sequence[Value]) -> tuple[Value, ...]:
+        return self.defined([self._replacement(value) for value in values])
+
+    def _replacement(self, value: Value) -> Value:
+        for _ in self.values:  # Joined edits may go round in a circle.
+            if value not in self.values:
+                break
+            value = self.values[value]
+        return value
+
     def _value(self, value: Value) -> Value:
-        if self._edit.retypings and value not in self._values:
+        if self._retypings and value not in self._retyped:
             type = value.type
-            for retyping in self._edit.retypings:
+            for retyping in self._retypings:
                 type = retyping.of(type)
-            self._values[value] = Value(type)
-        return self._values.get(value, value)
+            self._retyped[value] = Value(type)
+        return self._retyped.get(value, value)
 
 
-def _reachable(blocks: list[Block]) -> tuple[Block, ...]:
+def _reachable(region: Region) -> Region:
+    blocks = region.blocks
+    if len(blocks) < 2:
+        return region
     found = [0]
     for number in found:
         edges = (edge.block for op in blocks[number].ops for edge in op.successors)
         found += [target for target in dict.fromkeys(edges) if target not in found]
     if len(found) == len(blocks):
-        return tuple(blocks)
+        return region
     place = {old: new for new, old in enumerate(sorted(found))}
 
     def renumbered(op: Operation) -> Operation:
         edges = tuple(edge._replace(block=place[edge.block]) for edge in op.successors)
         return replace(op, successors=edges) if edges else op
 
-    return tuple(Block(blocks[n].arguments, tuple(map(renumbered, blocks[n].ops))) for n in place)
+    kept = (blocks[number] for number in place)
+    return Region(tuple(Block(x.arguments, tuple(map(renumbered, x.ops))) for x in kept))

@@ -7,14 +7,23 @@ from typing import Any
 from strategies.environments import has_scalar, target_env
 from verify.campaign.triage.reducer.cuts import is_constant
 from verify.campaign.triage.reducer.edits import Edit, idle_parts
-from verify.campaign.triage.reducer.retyping import Retyping, Shape, Shaped
+from verify.campaign.triage.reducer.retyping import Retyping, Shape
 from verify.ir import types
 from verify.ir.attributes import Constant, float_bits
 from verify.ir.program import SEGMENTS, Function, Operation, Value
 from verify.ir.text.attr_kinds import Keyword
 from verify.ir.text.syntax import REQUIRED, Attr
 from verify.ir.traits import Trait
-from verify.ir.types import DYNAMIC, FloatType, IndexType, IntType, MemRefType, TensorType, Type
+from verify.ir.types import (
+    DYNAMIC,
+    FloatType,
+    IndexType,
+    IntType,
+    MemRefType,
+    Shaped,
+    TensorType,
+    Type,
+)
 from verify.rewriters.program import Program
 
 _SCALARS = (

@@ -18,17 +18,15 @@ from verify.ir.types import (
     MemRefType,
     PointerType,
     RuntimeArrayType,
+    Shaped,
     StructType,
-    TensorType,
     Type,
-    VectorType,
     lane_count,
     lane_types,
 )
 from verify.semantics.definition import OpDef
 
 Shape = tuple[int, ...]
-Shaped = VectorType | TensorType | MemRefType
 _Container = Shaped | ComplexType | ArrayType | RuntimeArrayType | PointerType
 
 _MAX_FITS = 60
