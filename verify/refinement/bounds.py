@@ -13,7 +13,8 @@ from math import log
 from verify.ir.errors import Unsupported
 from verify.refinement.dead_code import without_dead_loops
 from verify.refinement.long_runs import constant_count, long_inputs, long_samples
-from verify.refinement.pair import Pair, Runs
+from verify.refinement.pair import Pair
+from verify.refinement.runs import Runs
 from verify.refinement.search import open_questions
 from verify.refinement.trial import GRACE_SECONDS, Attempt, Trial
 from verify.refinement.verdict import Verdict

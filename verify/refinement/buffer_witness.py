@@ -7,8 +7,8 @@ from verify.ir.attributes import to_signed
 from verify.ir.text.syntax import OpTable
 from verify.ir.types import I1, I8, MemRefType
 from verify.refinement.origin import cause
-from verify.refinement.pair import Runs
 from verify.refinement.questions import SameLane
+from verify.refinement.runs import Runs
 from verify.refinement.showing import MAX_SHOWN, show_lanes, spell_op
 from verify.refinement.watched import Cells, Identity, Liveness, Watched
 from verify.semantics import storage, writes

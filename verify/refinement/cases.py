@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from verify.refinement.pair import Runs
+from verify.refinement.runs import Runs
 from verify.semantics.guides import Guide
 from verify.terms.kernels import column
 from verify.terms.numpy_backend import Assignment

@@ -6,8 +6,8 @@ from dataclasses import field
 from itertools import islice, product
 
 from verify.records import cached_property, dataclass
-from verify.refinement.pair import Runs
 from verify.refinement.questions import Question, SameLane
+from verify.refinement.runs import Runs
 from verify.terms.term import Term, all_of, any_of, is_inexact, substitute, variables, walk
 
 _MAX_ENUMERATED_BITS = 4

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from verify.ir.program import Operation
 from verify.ir.traits import Trait
 from verify.ir.types import FloatType, TensorType
-from verify.refinement.pair import Runs
 from verify.refinement.questions import Compared
+from verify.refinement.runs import Runs
 from verify.semantics.interpreter import Run
 from verify.terms.floats import plain
 from verify.terms.term import Term, variables

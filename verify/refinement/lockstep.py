@@ -10,8 +10,9 @@ from dataclasses import replace
 from verify.ir.errors import Unsupported
 from verify.ir.types import I1, IntType
 from verify.refinement.outcome import Outcome
-from verify.refinement.pair import Pair, Reading, Runs
+from verify.refinement.pair import Pair
 from verify.refinement.questions import Compared
+from verify.refinement.runs import Reading, Runs
 from verify.refinement.search import Search, find_trivial
 from verify.refinement.trial import GRACE_SECONDS
 from verify.refinement.verdict import Verdict

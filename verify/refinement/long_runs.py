@@ -9,7 +9,7 @@ import numpy as np
 from verify.ir.attributes import float_bits
 from verify.ir.program import Operation
 from verify.ir.types import I1
-from verify.refinement.pair import Runs
+from verify.refinement.runs import Runs
 from verify.semantics.exact import Exact
 from verify.terms.kernels import Column, column
 from verify.terms.numpy_backend import Assignment, Columns, evaluate, row_of

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from verify.ir.program import Operation
-from verify.refinement.pair import Runs
 from verify.refinement.questions import SameLane
+from verify.refinement.runs import Runs
 from verify.semantics.interpreter import Executed, Run
 from verify.terms.numpy_backend import Assignment, values_at
 from verify.terms.term import TRUE, Term, variables, walk

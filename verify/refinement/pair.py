@@ -1,10 +1,10 @@
 """Running a source and its target on the same arguments, in one reading."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import field, replace
 from enum import Enum, auto
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from verify.ir.liveness import live_ops
 from verify.ir.program import Placed
@@ -12,10 +12,10 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import Type, nested_types
 from verify.records import cached_property, dataclass
 from verify.refinement import index_fits, observed, signature
-from verify.refinement.assumptions import ASSUMPTIONS
 from verify.refinement.dead_code import only_observed, without_dead_code
 from verify.refinement.interface import declared_bindings, delivery, index_width_in_chains
-from verify.refinement.questions import Compared, questions
+from verify.refinement.questions import questions
+from verify.refinement.runs import Reading, Runs
 from verify.refinement.signature import Argument, Link
 from verify.refinement.watched import Watched
 from verify.semantics.bound import DEFAULT_BOUND, Bound
@@ -38,41 +38,6 @@ class Coverage(Enum):
     INVOCATION = auto()
     WORKGROUP = auto()
     GRID = auto()
-
-
-class Reading(NamedTuple):
-    """One way to read a pair. See `Setup` for the fields, and `Licences` for `loose`."""
-
-    assumed: frozenset[str]
-    extension: str = "any"
-    widened: frozenset[Type] = frozenset()
-    index_fits: bool = False
-    loose: bool = False
-
-
-class Runs(NamedTuple):
-    """`given` holds wherever the source is defined, and no assumption excuses the run.
-
-    It is false where the source was cut off. `sink` holds where it is defined as far as it was
-    followed, and either side was cut off. `hints` are inputs to try in place of the samples.
-    """
-
-    reading: Reading
-    source: Run
-    target: Run
-    arguments: list[Argument]
-    results: list[Compared]
-    given: list[Term]
-    sink: Term = FALSE
-    hints: Columns | None = None
-    buffers: Sequence[Watched] = ()
-
-    @property
-    def assumptions(self) -> tuple[str, ...]:
-        used = self.source.machine.record.consulted | self.target.machine.record.consulted
-        used |= {"excess-precision"} if self.reading.widened else set()
-        used |= {"index-fits"} if self.reading.index_fits else set()
-        return tuple(name for name in ASSUMPTIONS if name in used)
 
 
 @dataclass(eq=False)
@@ -188,60 +153,21 @@ class Pair:
         open_choices: bool,
         as_source: bool = False,
     ) -> Runs:
-        def machine(rival: Machine | None, index_width: int = 0, **changes: Any) -> Machine:
-            widened = reading.widened if rival else frozenset()
-            given = reading.assumed, widened, reading.extension
-            changes |= {"bound": self.bound, "long_loops": self.long_loops}
-            setup = Setup(index_width or self.index_width, *given, **changes)
-            record = Record(named=dict(declared.named), globals=dict(declared.globals))
-            m = Machine(setup, rival, budget, Licences(reading.loose), record=record)
-            if self.launches:
-                own, other = self.launches if rival else self.launches[::-1]
-                m.invocation = Invocation(shared_launch(own, other))
-            return m
-
-        declared = Record()
-        if self.launches:
-            scratch = replace(machine(Machine()), invocation=None)
-            declared = declared_bindings(self.source, scratch, self.table)
+        machine = partial(self._machine, reading, budget, self._declared(reading, budget))
         right = machine(None, as_source=as_source)
         left = machine(right, open_choices=open_choices)
         left.op = self.source.function.body.entry.ops[-1]
         arguments = signature.arguments_of([x.type for x in self.source.function.arguments], left)
-        same = list(signature.identity_links([argument.type for argument in arguments]))
         target = self._interpret(theirs, right, arguments, self.argument_links)
-        source = self._interpret(ours, left, arguments, same)
+        source = self._interpret(ours, left, arguments)
         buffers = observed.watched(source, target, arguments)
         results = observed.compare(source, target, self.result_links, buffers)
-        given = [~event.condition for event in left.record.undefined_behaviour]
-        if right.record.counts_elements:  # It always holds, but costs a solver products.
-            given += [argument.fits_in_memory() for argument in arguments]
-        if left.invocation and right.invocation:
-            given += left.invocation.facts(right.invocation)
-            for asked, invocation in zip(
-                self.asked, (left.invocation, right.invocation), strict=True
-            ):
-                asked.update(name for name, _ in invocation.asked)
+        given = self._defined(left, right, arguments)
         cut_off = ~all_of([left.record.followed, right.record.followed])
         defined = list(given)
         given.append(left.record.followed)
         if reading.index_fits:
-            live = only_observed(self.source, left)  # A dead op earns no excuse.
-
-            def again(**changes: Any) -> Run:
-                """With a rival that chose nothing, no choice can be made just to earn an excuse."""
-                rival = Machine(record=Record(named=right.record.named | left.record.named))
-                rival.placed = theirs
-                return self._interpret(live, machine(rival, **changes), arguments, same)
-
-            def excuses(signed: bool) -> index_fits.Excuses:
-                narrow = again()
-                wide = again(index_width=64, narrow_index=self.index_width, signed_index=signed)
-                links = list(signature.identity_links(self.source.function.result_types))
-                compared = observed.compare(narrow, wide, links, buffers)
-                return index_fits.excuses(wide.machine, compared)
-
-            extensions = [excuses(True), excuses(False)]
+            extensions = self._excuses(machine, left, right, theirs, arguments, buffers)
             results, whole_run = index_fits.excused(results, extensions)
             cut_off |= index_fits.in_doubt(extensions)
             given.append(~whole_run)
@@ -251,9 +177,77 @@ class Pair:
         sink = FALSE if cut_off is FALSE else all_of(defined) & cut_off
         return Runs(reading, source, target, arguments, results, given, sink, self.hints, buffers)
 
+    def _machine(
+        self,
+        reading: Reading,
+        budget: Budget,
+        declared: Record,
+        rival: Machine | None,
+        index_width: int = 0,
+        **changes: Any,
+    ) -> Machine:
+        """A source's has a `rival`, whose choices it guesses."""
+        widened = reading.widened if rival else frozenset()
+        given = reading.assumed, widened, reading.extension
+        changes |= {"bound": self.bound, "long_loops": self.long_loops}
+        setup = Setup(index_width or self.index_width, *given, **changes)
+        record = Record(named=dict(declared.named), globals=dict(declared.globals))
+        m = Machine(setup, rival, budget, Licences(reading.loose), record=record)
+        if self.launches:
+            own, other = self.launches if rival else self.launches[::-1]
+            m.invocation = Invocation(shared_launch(own, other))
+        return m
+
+    def _declared(self, reading: Reading, budget: Budget) -> Record:
+        """A kernel's bindings, with which every run starts."""
+        if not self.launches:
+            return Record()
+        scratch = replace(self._machine(reading, budget, Record(), Machine()), invocation=None)
+        return declared_bindings(self.source, scratch, self.table)
+
+    def _defined(self, left: Machine, right: Machine, arguments: list[Argument]) -> list[Term]:
+        """What holds where the source is defined. It also notes the ids that each side read."""
+        given = [~event.condition for event in left.record.undefined_behaviour]
+        if right.record.counts_elements:  # It always holds, but costs a solver products.
+            given += [argument.fits_in_memory() for argument in arguments]
+        if left.invocation and right.invocation:
+            given += left.invocation.facts(right.invocation)
+            self.asked[0].update(name for name, _ in left.invocation.asked)
+            self.asked[1].update(name for name, _ in right.invocation.asked)
+        return given
+
+    def _excuses(
+        self,
+        machine: Callable[..., Machine],
+        left: Machine,
+        right: Machine,
+        theirs: Placed,
+        arguments: list[Argument],
+        buffers: list[Watched],
+    ) -> list[index_fits.Excuses]:
+        """Those of `index-fits`, with the arguments extended by their sign and by zeros."""
+        live = only_observed(self.source, left)  # A dead op earns no excuse.
+        links = list(signature.identity_links(self.source.function.result_types))
+
+        def again(**changes: Any) -> Run:
+            """With a rival that chose nothing, no choice can be made just to earn an excuse."""
+            rival = Machine(record=Record(named=right.record.named | left.record.named))
+            rival.placed = theirs
+            return self._interpret(live, machine(rival, **changes), arguments)
+
+        def excuses(signed: bool) -> index_fits.Excuses:
+            narrow = again()
+            wide = again(index_width=64, narrow_index=self.index_width, signed_index=signed)
+            return index_fits.excuses(wide.machine, observed.compare(narrow, wide, links, buffers))
+
+        return [excuses(True), excuses(False)]
+
     def _interpret(
-        self, placed: Placed, m: Machine, arguments: list[Argument], links: list[Link]
+        self, placed: Placed, m: Machine, arguments: list[Argument], links: list[Link] | None = None
     ) -> Run:
+        """Without `links`, the arguments arrive as the source takes them."""
+        if links is None:
+            links = list(signature.identity_links([argument.type for argument in arguments]))
         m.op = placed.function.body.entry.ops[-1]
         pairs = zip(arguments, links, strict=True)
         values = [value for argument, link in pairs for value in argument.given(m, link)]

@@ -9,9 +9,9 @@ from verify.ir.types import FloatType
 from verify.records import dataclass
 from verify.refinement.claims import Choice, Claim, distinct_claims
 from verify.refinement.elements import chooses_where_it_reads, may_share_a_choice
-from verify.refinement.pair import Runs
 from verify.refinement.questions import Question, questions
 from verify.refinement.replay import convincing_rows, simplified
+from verify.refinement.runs import Runs
 from verify.solving.prover import OutOfTime, Prover, never_for_small_integers
 from verify.terms.kernels import Column, column
 from verify.terms.numpy_backend import Assignment, Columns, as_columns, evaluate, row_of, values_at

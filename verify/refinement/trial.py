@@ -9,7 +9,8 @@ from strategies.environments import has_scalar
 from verify.ir.errors import Unsupported
 from verify.ir.types import BF16, F16, INDEX, Type
 from verify.refinement.cases import MAX_CASES, guide_around, steering
-from verify.refinement.pair import Pair, Reading, Runs
+from verify.refinement.pair import Pair
+from verify.refinement.runs import Reading, Runs
 from verify.refinement.search import NoProof, Refutation, Search, find_trivial, open_questions
 from verify.refinement.verdict import Verdict
 from verify.semantics.budget import Budget, Exhausted

@@ -8,8 +8,8 @@ from verify.ir.text.syntax import OpTable
 from verify.ir.types import TensorType, lane_types
 from verify.refinement import buffer_witness
 from verify.refinement.origin import cause
-from verify.refinement.pair import Runs
 from verify.refinement.questions import Compared, Defined, SameLane
+from verify.refinement.runs import Runs
 from verify.refinement.search import Counterexample
 from verify.refinement.showing import MAX_SHOWN, show_lanes, spell_op
 from verify.refinement.signature import Argument
