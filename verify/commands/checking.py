@@ -1,6 +1,5 @@
 """`check` on a file, a pair, a log or a folder, gathered into one document."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -19,13 +18,11 @@ from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.faults import UsageError
 from verify.ir.errors import ReadError, Source
-from verify.ir.text.regex import Regex
 from verify.notices import warn
 from verify.records import dataclass
 from verify.rewriters.protocol import Rewriter
 
 _SHARES_PER_JOB = 4
-_RUN_LINE = Regex(r"^[ \t]*//+[ \t]*RUN:", re.M)
 
 
 @dataclass
@@ -129,8 +126,7 @@ class Check:
         from verify.commands.files import across_all_passes, check_file
 
         self._lowers = True
-        if _RUN_LINE.search(source.text):
-            note_unfollowed_run_lines(self.rewriter)
+        note_unfollowed_run_lines(source, self.rewriter)
         work = partial(check_file, source, self.rewriter, self.settings, share)
         if self.each_pass:
             from verify.commands.each_pass import pass_by_pass

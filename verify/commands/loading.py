@@ -22,6 +22,7 @@ Input = str | Path | Source
 
 _BYTECODE = b"ML\xefR"
 _HEADER = Regex(r"^\ufeff?// (?:-----//|\*\*\*) IR Dump (?:Before|After) ", re.M)
+_RUN_LINE = Regex(r"^[ \t]*//+[ \t]*RUN:", re.M)
 _SUFFIXES = (".mlir", ".mlirbc")
 _SMALL, _BLOCK = 2**14, 2**18
 
@@ -31,9 +32,8 @@ class Log(NamedTuple):
     lines: Iterator[str]
 
 
-def note_unfollowed_run_lines(rewriter: Rewriter) -> None:
-    """For a file that has some."""
-    if rewriter.name == "built-in":
+def note_unfollowed_run_lines(source: Source, rewriter: Rewriter) -> None:
+    if isinstance(rewriter, BuiltIn) and _RUN_LINE.search(source.text):
         note("RUN lines are followed only with --tool, so the built-in rewriter was used")
 
 

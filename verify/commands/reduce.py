@@ -66,8 +66,7 @@ def _results(
     except ReadError as error:
         yield unreadable(error)
         return
-    if "RUN:" in source.text:
-        note_unfollowed_run_lines(rewriter)
+    note_unfollowed_run_lines(source, rewriter)
     ranked = check_file(source, rewriter, settings, Share(function, 0, 1), decide)
     yield from (result for _, result in sorted(ranked, key=lambda each: each[0]))
 
@@ -88,5 +87,5 @@ def _reduced(failure: Result, rewriter: Rewriter, settings: Settings) -> Result:
         [again] = decide_all([Program.read(smallest.source, settings.table)], tool, settings)
         smallest = again if again.verdict == smallest.verdict else smallest
     [smallest] = ready_to_file(explain([smallest], tool, settings), tool, settings)
-    smallest = replace(smallest, file=failure.file, line=failure.line)
+    smallest = smallest.but(file=failure.file, line=failure.line)
     return identified(smallest, settings.table)

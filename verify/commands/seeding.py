@@ -50,8 +50,7 @@ def _in_file(
     except ReadError as error:
         yield _unread(error)
         return
-    if "RUN:" in source.text:
-        note_unfollowed_run_lines(rewriter)
+    note_unfollowed_run_lines(source, rewriter)
     lines = rewriter.for_file(source)
     yield from (_unread(line) for line in lines if isinstance(line, ReadError))
     own = (x.pipeline for x in lines if not isinstance(x, ReadError) and x is not rewriter)

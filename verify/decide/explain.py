@@ -30,14 +30,14 @@ def explain(results: Sequence[Result], rewriter: Rewriter, settings: Settings) -
             blamed = _blame(group, rewriter.with_passes(passes), settings)
             for number, name in blamed.items():
                 ours = _reference(results[number], settings)
-                explained[number] = replace(results[number], blame=name, reference=ours)
+                explained[number] = results[number].but(blame=name, reference=ours)
         silent = {
             n: f for n, f in findings.items() if f.verdict == Verdict.INVALID and not f.target
         }
         for passes, group in by_passes(silent, lambda finding: finding.passes).items():
             tool, sources = rewriter.with_passes(passes), [f.source for f in group.values()]
             for number, text in zip(group, tool.unverified_output(sources), strict=True):
-                explained[number] = replace(explained[number], target=text)
+                explained[number] = explained[number].but(target=text)
     return [_confirmed(result, settings) if settings.confirm else result for result in explained]
 
 
@@ -78,8 +78,7 @@ def with_fewer_conversions(findings: Findings, tool: Rewriter, settings: Setting
 
 def quick(settings: Settings) -> Settings:
     """For a question that only asks whether there is a finding."""
-    timeout = min(settings.options.timeout, _QUICK_SECONDS)
-    return replace(settings, options=replace(settings.options, timeout=timeout, minimal=False))
+    return settings.hurried(min(settings.options.timeout, _QUICK_SECONDS))
 
 
 def _blame(findings: Findings, tool: Rewriter, settings: Settings) -> dict[int, str]:

@@ -1,6 +1,6 @@
 """How programs are lowered and decided."""
 
-from dataclasses import field
+from dataclasses import field, replace
 
 from verify.dialects.loading import UserModule, table_with
 from verify.ir.text.syntax import OpTable
@@ -28,3 +28,7 @@ class Settings:
     def table(self) -> OpTable[OpDef]:
         """It is not a field, since settings travel to workers and meanings cannot."""
         return table_with(self.dialects)
+
+    def hurried(self, timeout: float) -> "Settings":
+        """With that time limit, and without the work that `Options.minimal` adds."""
+        return replace(self, options=replace(self.options, timeout=timeout, minimal=False))

@@ -52,7 +52,7 @@ def run_again(step: PassStep, tool: Rewriter, settings: Settings) -> Result | No
         header, after = step.header._replace(failure=""), Source(output.text, "target")
         again = replace(step, header=header, after=after, verdict=None, kinds=step.kinds[:1])
         result = decide_step(again, settings) or _labelled(_UNCHANGED, step)
-    return replace(result, tool=tool.name, tool_version=tool.release)
+    return result.but(tool=tool.name, tool_version=tool.release)
 
 
 def _flag(step: PassStep) -> str:
@@ -61,8 +61,8 @@ def _flag(step: PassStep) -> str:
 
 def _labelled(result: Result, step: PassStep) -> Result:
     header = step.header
-    result = replace(result, function=step.function, scope=step.scope, passes=_flag(step))
-    result = replace(result, pass_name=header.name, step=header.number)
+    result = result.but(function=step.function, scope=step.scope, passes=_flag(step))
+    result = result.but(pass_name=header.name, step=header.number)
     if not result.is_finding:
         return result
     if step.may_start_anew:
@@ -72,7 +72,7 @@ def _labelled(result: Result, step: PassStep) -> Result:
             "--mlir-print-ir-before-all tells them apart"
         )
     source, target = (side.text if side else "" for side in (step.before, step.after))
-    return replace(result, source=source, target=target, blame=f"--{header.name}")
+    return result.but(source=source, target=target, blame=f"--{header.name}")
 
 
 def _decide(step: PassStep, settings: Settings) -> Result | None:
@@ -82,7 +82,7 @@ def _decide(step: PassStep, settings: Settings) -> Result | None:
     if not (step.before and step.after):
         return settled or declined
     if foreign := [kind for kind in dict.fromkeys(step.kinds) if kind not in FUNCTION_KINDS]:
-        unmodelled = replace(verdict_of(without_model(foreign)), changed=True)
+        unmodelled = verdict_of(without_model(foreign)).but(changed=True)
         return settled or (declined if failure else unmodelled)
     try:
         source = _function(step.before, step.function, settings.table)
@@ -128,8 +128,7 @@ def _for_step(source: Placed, settings: Settings) -> Settings:
     launch = launch_of(source, settings.table)
     if not launch or launch.count or not launch.is_partial:
         return settings
-    seconds = settings.options.timeout * _SHARE_ON_A_DYNAMIC_GRID
-    return replace(settings, options=replace(settings.options, timeout=seconds, minimal=False))
+    return settings.hurried(settings.options.timeout * _SHARE_ON_A_DYNAMIC_GRID)
 
 
 def _is_broken(error: ReadError, failure: str) -> bool:

@@ -1,7 +1,5 @@
 """The verdict on two given functions."""
 
-from dataclasses import replace
-
 from strategies.environments import target_env
 from verify.decide.changed import changed
 from verify.decide.result import Result
@@ -26,7 +24,7 @@ def decide_pair(source: Placed, target: Placed, settings: Settings) -> Result:
                 verdict = Verdict.ERROR if isinstance(error, LimitError) else verdict
                 return Result(verdict, str(error), changed=verdict == Verdict.INVALID)
     result = verdict_of(refines(source, target, settings.table, settings.options))
-    result = replace(result, changed=changed(source, target))
+    result = result.but(changed=changed(source, target))
     return (
         validated(result, source, target, settings, DEFAULT_VERSION)
         if settings.spirv_val
@@ -48,12 +46,12 @@ def validated(
         if isinstance(answer, str):
             [earlier] = examine([(source, env)], settings.table, version)
             if not isinstance(earlier, str):
-                return replace(result, verdict=Verdict.INVALID, reason=answer)
+                return result.but(verdict=Verdict.INVALID, reason=answer)
             answer = Skipped("the source is invalid too")
     if answer is None:
         return result
     warn(f"spirv-val was skipped where {answer.why}")
-    return replace(result, unvalidated=answer.why)
+    return result.but(unvalidated=answer.why)
 
 
 def confirmed(refuted: Result, source: Placed, target: Placed, settings: Settings) -> Result:
@@ -62,4 +60,4 @@ def confirmed(refuted: Result, source: Placed, target: Placed, settings: Setting
 
     with beside(settings.tool):
         confirmation = confirm(source, target, refuted.witness, settings.table)
-    return replace(refuted, confirmation=confirmation)
+    return refuted.but(confirmation=confirmation)

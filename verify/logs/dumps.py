@@ -9,6 +9,7 @@ from verify.ir.errors import MAX_FILE_BYTES, MAX_NESTING
 from verify.ir.text.anonymous import without_locations
 from verify.ir.text.symbols import symbols_in
 from verify.logs.outline import Lines, Piece
+from verify.tools.mlir_opt.diagnostics import LAST_WORDS
 
 HEADER = r"// (?:-----//|\*\*\*) IR Dump (Before|After) "
 
@@ -19,7 +20,6 @@ _ALIAS = re.compile(r"([#!][\w$.-]+) =(.*)")
 _OP = re.compile(r'"[\w$.]+"\(|[a-z_][\w$.]* .*[{}]$|[\w.]*func .*@')
 _ERROR = re.compile(r"\berror: (.*)")
 _CRASH = re.compile(r"PLEASE submit a bug report|Please report issues to|^Stack dump:")
-_LAST_WORDS = re.compile(r"Assertion.*|LLVM ERROR.*|UNREACHABLE.*")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z\d]+")
 # Before LLVM 15 a header has only the class's name, which mostly spells the flag.
 _FLAG_WORDS = {
@@ -86,7 +86,7 @@ def events(lines: Iterable[str]) -> Iterator[Event]:
         elif _CRASH.search(line) and not dead:
             dead = True
             yield Death(number, "the compiler died" + (last_words and f": {last_words}"))
-        elif words := _LAST_WORDS.search(line):
+        elif words := LAST_WORDS.search(line):
             last_words = words[0].strip()
         elif not error and (said := _ERROR.search(line)):
             error = said[1].strip()

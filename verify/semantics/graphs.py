@@ -78,7 +78,7 @@ def _nested(blocks: Sequence[int], sources: Sequence[Sequence[int]]) -> list[int
 def _live(
     blocks: Sequence[Block], cyclic: Sequence[int], sources: Sequence[Sequence[int]]
 ) -> list[list[Value]]:
-    home = {value: number for number in cyclic for value in _defined(blocks[number])}
+    home = {value: number for number in cyclic for value in blocks[number].values()}
     live: list[dict[Value, None]] = [{} for _ in blocks]
     for number, block in enumerate(blocks if home else ()):
         for value in filter(home.__contains__, _used(block)):
@@ -89,12 +89,6 @@ def _live(
                     live[user][value] = None
                     unvisited += sources[user]
     return [list(values) for values in live]
-
-
-def _defined(block: Block) -> Iterator[Value]:
-    yield from block.arguments
-    for op in block.ops:
-        yield from op.results
 
 
 def _used(block: Block) -> Iterator[Value]:

@@ -24,6 +24,15 @@ def is_listed(type: TensorType) -> bool:
     return type.is_static and lane_count(type) <= MAX_LISTED
 
 
+def delinear(position: Term, sizes: Index) -> Index:
+    """The index of a position in row-major order."""
+    index = []
+    for size in reversed(sizes[1:]):
+        index.append(position.urem(size))
+        position = position.udiv(size)
+    return (position, *reversed(index)) if sizes else ()
+
+
 @frozen(eq=False)
 class Tensor:
     """`at` gives an element's lanes. It must not mind an index that is out of range."""

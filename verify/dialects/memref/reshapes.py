@@ -15,7 +15,7 @@ from verify.semantics.definition import Dialect
 from verify.semantics.exact import Exact, product
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
-from verify.semantics.tensors import Index
+from verify.semantics.tensors import Index, delinear
 from verify.semantics.views import View, indices, row_major
 from verify.terms.term import FALSE, Term, any_of
 
@@ -26,14 +26,6 @@ op = dialect.op
 def _linear(index: Index, sizes: Index, width: int) -> Term:
     steps = (stride * i for stride, i in zip(row_major(sizes), index, strict=True))
     return sum(steps, Exact()).bits(width)
-
-
-def _delinear(position: Term, sizes: Index) -> Index:
-    index = []
-    for size in reversed(sizes[1:]):
-        index.append(position.urem(size))
-        position = position.udiv(size)
-    return (position, *reversed(index)) if sizes else ()
 
 
 def _collapse_typing(op: Operation) -> None:
@@ -57,7 +49,7 @@ def _collapsed(m: Machine, source: View, groups: Groups) -> View:
 
     def outer(index: Index) -> Index:
         parts = (tuple(source.sizes[axis] for axis in group) for group in groups)
-        spread = tuple(x for each in map(_delinear, index, parts) for x in each)
+        spread = tuple(x for each in map(delinear, index, parts) for x in each)
         return spread or tuple(size.like(0) for size in source.sizes)
 
     view = replace(source, sizes=tuple(sizes), strides=tuple(strides), reach=source.reach_by(outer))
@@ -139,6 +131,6 @@ def reshape(m: Machine, source: View, shape: View) -> View:
     view = replace(source, sizes=sizes, strides=row_major(sizes))
     senseless = ~product(sizes).equals(product(source.sizes)) | any_of(x.is_negative for x in sizes)
     reach = source.reach_by(
-        lambda index: _delinear(_linear(index, sizes, m.setup.index_width), source.sizes)
+        lambda index: delinear(_linear(index, sizes, m.setup.index_width), source.sizes)
     )
     return typed(m, replace(view, reach=reach).poisoned(poison | senseless))

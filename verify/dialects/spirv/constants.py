@@ -5,7 +5,13 @@ from typing import Any
 
 from verify.dialects.arith import moves
 from verify.dialects.forms import require_same
-from verify.dialects.spirv.forms import checked, new_dialect, part_type, spirv_types
+from verify.dialects.spirv.forms import (
+    checked,
+    gives_no_aggregate,
+    new_dialect,
+    part_type,
+    spirv_types,
+)
 from verify.ir.attributes import Attribute, Constant
 from verify.ir.errors import MAX_LANES, Unsupported, require
 from verify.ir.program import Operation
@@ -89,10 +95,6 @@ def _is_struct(op: Operation) -> bool:
     return isinstance(op.type, StructType)
 
 
-def _is_plain(op: Operation) -> bool:
-    return not isinstance(op.type, ArrayType | StructType)
-
-
 def _is_array(op: Operation) -> bool:
     return isinstance(op.type, ArrayType)
 
@@ -117,8 +119,8 @@ dialect.op(
     checked(_CONSTANT),
     since=_STRUCTS_SINCE,
     also=[
-        Spelling("spirv.Constant", _CONSTANT.template, since=16, when=_is_plain),
-        Spelling("spv.Constant", _CONSTANT.template, until=15, when=_is_plain),
+        Spelling("spirv.Constant", _CONSTANT.template, since=16, when=gives_no_aggregate),
+        Spelling("spv.Constant", _CONSTANT.template, until=15, when=gives_no_aggregate),
         Spelling("spirv.Constant", "$value $attrs : $R", since=_STRUCTS_SINCE, when=_is_struct),
         Spelling("spirv.Constant", "$value $attrs : $R", since=16, when=_is_array),
         Spelling("spv.Constant", "$value $attrs : $R", until=15, when=_is_array),

@@ -82,6 +82,10 @@ def spirv_types(op: Operation) -> None:
             raise IllTyped(f"does not take the type {value.type}")
 
 
+def gives_no_aggregate(op: Operation) -> bool:
+    return not isinstance(op.type, ArrayType | StructType)
+
+
 def checked(form: Form) -> Form:
     """The form, on SPIR-V's types only."""
 

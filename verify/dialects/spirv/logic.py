@@ -8,6 +8,7 @@ from verify.dialects.arith import moves
 from verify.dialects.forms import require_same
 from verify.dialects.spirv.forms import (
     checked,
+    gives_no_aggregate,
     is_bool,
     is_float,
     is_integer,
@@ -19,7 +20,7 @@ from verify.dialects.spirv.forms import (
 from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import Form, Spelling
-from verify.ir.types import I1, ArrayType, StructType, with_element
+from verify.ir.types import I1, with_element
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.scalars import combine
@@ -100,10 +101,6 @@ def _select_typing(op: Operation) -> None:
     require(fits, f"cannot choose a {op.type} by a {condition}")
 
 
-def _is_plain(op: Operation) -> bool:
-    return not isinstance(op.type, ArrayType | StructType)
-
-
 _SELECT = checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3))
 
 
@@ -112,8 +109,8 @@ _SELECT = checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3))
     _SELECT,
     since=24,
     also=[
-        Spelling("spirv.Select", _SELECT.template, 16, 23, _is_plain),
-        Spelling("spv.Select", _SELECT.template, until=15, when=_is_plain),
+        Spelling("spirv.Select", _SELECT.template, 16, 23, gives_no_aggregate),
+        Spelling("spv.Select", _SELECT.template, until=15, when=gives_no_aggregate),
     ],
 )
 def select(m: Machine, *operands: Lanes) -> Any:

@@ -35,7 +35,7 @@ from verify.ir.types import (
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
-from verify.semantics.tensors import Index, Tensor
+from verify.semantics.tensors import Index, Tensor, delinear
 from verify.semantics.views import index_in
 from verify.terms.term import FALSE, TRUE, Term, any_of
 
@@ -96,14 +96,6 @@ def _linear(m: Machine, index: Index, sizes: Index) -> Term:
     return position
 
 
-def _delinear(position: Term, sizes: Index) -> Index:
-    index = []
-    for size in reversed(sizes[1:]):
-        index.append(position.urem(size))
-        position = position.udiv(size)
-    return (position, *reversed(index)) if sizes else ()
-
-
 def _grouped(index: Index, groups: Groups) -> list[Index]:
     return [tuple(index[axis] for axis in group) for group in groups]
 
@@ -138,7 +130,7 @@ def collapse_shape(m: Machine, tensor: Tensor) -> Tensor:
         return Tensor((), lambda _: tensor.at((m.index(0),) * len(tensor.sizes)))
 
     def at(index: Index) -> Lanes:
-        return tensor.at(tuple(x for part in map(_delinear, index, groups) for x in part))
+        return tensor.at(tuple(x for part in map(delinear, index, groups) for x in part))
 
     return as_declared(m, Tensor.of(tuple(_count(m, sizes) for sizes in groups), at))
 
@@ -233,4 +225,4 @@ def reshape(m: Machine, tensor: Tensor, shape: Tensor) -> Tensor:
     numbers = (number.sext(m.setup.index_width) for number in given)
     sizes = as_declared(m, Tensor(sizes_from(m, [DYNAMIC] * len(axes), numbers), tensor.at)).sizes
     m.undefined_if(_count(m, sizes).ne(_count(m, tensor.sizes)), "a tensor of another size")
-    return Tensor.of(sizes, lambda at: tensor.at(_delinear(_linear(m, at, sizes), tensor.sizes)))
+    return Tensor.of(sizes, lambda at: tensor.at(delinear(_linear(m, at, sizes), tensor.sizes)))

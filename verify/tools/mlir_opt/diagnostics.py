@@ -12,7 +12,7 @@ _ERROR = re.compile(
 # Version 22 says this of a lit test's comment even without --verify-diagnostics.
 _UNMET_EXPECTATION = re.compile(r'expected \w+ ".*" was not produced')
 _STACK_DUMP = re.compile(r"^(?:Stack dump:|PLEASE submit a bug report)", re.M)
-_LAST_WORDS = re.compile(r"Assertion.*|LLVM ERROR.*|UNREACHABLE.*")
+LAST_WORDS = re.compile(r"Assertion.*|LLVM ERROR.*|UNREACHABLE.*")
 _FRAME = re.compile(r"^ *(?:#\d+|\d+ +\S+) +0x[0-9a-f]+.*", re.M)
 _ADDRESS = re.compile(r" +0x[0-9a-f]{8,}\b")
 _FRAMES, _FRAME_WIDTH = 40, 240
@@ -51,14 +51,14 @@ def death(finished: Finished, seconds: float) -> str:
     # A shell passes a signal on as 128 more than its number, and Python as 256 less that.
     number = -status if status < 0 else min(status - 128, 256 - status)
     how = f"died of signal {number}" if number > 0 else "dumped its stack"
-    words = _LAST_WORDS.search(finished.stderr)
+    words = LAST_WORDS.search(finished.stderr)
     return f"{how}: {words[0]}" if words else how
 
 
 def stack(stderr: str) -> str:
     """A crash's last words and its first frames, without addresses, which differ in each run."""
     frames = [_ADDRESS.sub("", line)[:_FRAME_WIDTH] for line in _FRAME.findall(stderr)]
-    return "\n".join([*_LAST_WORDS.findall(stderr)[:1], *frames[:_FRAMES]])
+    return "\n".join([*LAST_WORDS.findall(stderr)[:1], *frames[:_FRAMES]])
 
 
 def wrong_usage(finished: Finished, *, has_started: bool) -> str:
