@@ -77,3 +77,15 @@ def test_a_rewriter_sees_each_function_of_a_chain_a_few_times():
     counts = verify.check(chain(100), spoils_the_last).counts
     assert counts == {"proved": 99, "refuted": 1}
     assert sum(seen) < 4 * 100
+
+
+@pytest.mark.parametrize("length", [3, 20])
+def test_a_chain_is_judged_under_the_assumptions(length):
+    def remainder(op):
+        text = from_the_top(length, f"spirv.{op} %a, %three")
+        return text.replace("%r = spirv", "%three = spirv.Constant 3 : i8\n %r = spirv")
+
+    source, target = remainder("SRem"), remainder("SMod")  # They differ on negative operands.
+    assert decide(source, target).verdict == "refuted"
+    assert decide(source, target, assumptions=frozenset()).verdict == "proved"
+    assert decide(source, source).assumptions == ()

@@ -10,8 +10,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from operator import and_
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, ref
 
@@ -48,8 +49,8 @@ class _Lemma(NamedTuple):
 _known: WeakKeyDictionary[Function, _Lemma] = WeakKeyDictionary()
 
 
-def proved_by_parts(pair: Pair, prover: Prover) -> bool:
-    """Under no assumption. If not, nothing is known: the pair must be run whole."""
+def proved_by_parts(pair: Pair, prover: Prover, assumed: frozenset[str]) -> bool:
+    """With the assumptions and without. If not, nothing is known: the pair must be run whole."""
     functions = {each.name: each for each in pair.source.with_callees()}
     if len(functions) < _MANY:
         return False
@@ -64,13 +65,14 @@ def proved_by_parts(pair: Pair, prover: Prover) -> bool:
         source, target = functions[name], targets.get(name)
         if not target or not all(callee in source.callees for callee in target.callees):
             return False
-        premises = pair.table, pair.index_width, *map(summaries.get, source.callees)
+        premises = pair.table, pair.index_width, assumed, *map(summaries.get, source.callees)
         known = _known.get(source)
         if not known or known.target() is not target or known.premises != premises:
             briefly = Prover(min(prover.time_left, _SECONDS_FOR_ONE), prover.names)
             known = _Lemma(ref(target), premises, None)
             with suppress(Unsupported, Exhausted, OutOfTime):
-                known = known._replace(summary=_summary(pair, source, target, summaries, briefly))
+                summary = _summary(pair, source, target, summaries, briefly, assumed)
+                known = known._replace(summary=summary)
             _known[source] = known
         if not known.summary:
             return False
@@ -79,11 +81,17 @@ def proved_by_parts(pair: Pair, prover: Prover) -> bool:
 
 
 def _summary(
-    pair: Pair, source: Function, target: Function, callees: Mapping[str, _Summary], prover: Prover
+    pair: Pair,
+    source: Function,
+    target: Function,
+    callees: Mapping[str, _Summary],
+    prover: Prover,
+    assumed: frozenset[str],
 ) -> _Summary | None:
+    """An assumption can make a source more defined, so a proof without it is not one with it."""
     if _signature(source, pair.index_width) != _signature(target, pair.index_width):
         return None
-    setup, budget = Setup(pair.index_width), Budget.of(_SECONDS_FOR_ONE)
+    setup, budget = Setup(pair.index_width, assumed), Budget.of(_SECONDS_FOR_ONE)
     right = _Shallow(setup, None, budget, callees=callees)
     left = _Shallow(setup, right, budget, callees=callees, numbers=right.numbers)
     arguments = [_arbitrary(left, f"arg{n}", x.type, TRUE) for n, x in enumerate(source.arguments)]
@@ -103,7 +111,11 @@ def _summary(
         return prover.find(substitute(condition, without_poison)) is None
 
     poison = any_of(lane.poison for lane in ours)
-    return _Summary(prover.find(undefined) is None, never(undefined), never(poison))
+    summary = _Summary(prover.find(undefined) is None, never(undefined), never(poison))
+    if not (left.record.consulted or right.record.consulted):
+        return summary
+    strict = _summary(pair, source, target, callees, prover, frozenset())
+    return _Summary(*map(and_, astuple(summary), astuple(strict))) if strict else None
 
 
 def _signature(function: Function, index_width: int) -> list[list[Any]]:

@@ -121,7 +121,7 @@ def _is_proved_by_parts(pair: Pair, options: Options) -> bool:
         return False
     from verify.refinement.call_chains import proved_by_parts  # Late, for a quick start.
 
-    return proved_by_parts(pair, Prover(options.timeout, options.solvers))
+    return proved_by_parts(pair, Prover(options.timeout, options.solvers), options.assumptions)
 
 
 def _at_each_vscale(
