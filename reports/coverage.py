@@ -24,6 +24,14 @@ class Area(NamedTuple):
         share = f"{len(self.reached)} of {len(self.reached) + len(self.never)} {self.title}"
         return f"{share} fired" if self.lack == _UNFIRED else share
 
+    @property
+    def label(self) -> str:
+        return "fired" if self.lack == _UNFIRED else "reached"
+
+    @property
+    def totals(self) -> dict[str, int]:
+        return {name: total for name, total, _ in self.reached}
+
 
 class SweepMap(NamedTuple):
     """One target's cases: a row for each shape, and in it the verdicts for each element type."""

@@ -130,9 +130,15 @@ def symbol(entry: Record) -> str:
     return f"@{entry['function']}" if entry.get("function") else ""
 
 
+def _brief(text: str) -> str:
+    line = text.partition("\n")[0]
+    return line if len(line) <= _BRIEF_REASON else line[: _BRIEF_REASON - 1] + "…"
+
+
 def name(entry: Record) -> str:
-    """The cause in a campaign, and a function's name in a check."""
-    return one_line(entry.get("title") or symbol(entry) or entry.get("id") or entry.get("file", ""))
+    """The cause in a campaign, or its reason if it has no op; a function's name in a check."""
+    title = "title" in entry and (entry["title"] or _brief(reason(entry)))
+    return one_line(title or symbol(entry) or entry.get("id") or entry.get("file", ""))
 
 
 def place(entry: Record) -> str:
@@ -188,9 +194,7 @@ def remark(entry: Record) -> str:
     """The reason and the assumptions. A finding's whole reason is shown with the finding."""
     why, assumed = reason(entry).strip(), joined(entry.get("assumptions", ()))
     if is_finding(entry):
-        why = why.partition("\n")[0]
-        why = why if len(why) <= _BRIEF_REASON else why[: _BRIEF_REASON - 1] + "…"
-        why = joined([why, entry.get("pattern")], "; ")
+        why = joined([_brief(why), entry.get("pattern")], "; ")
     return joined([status(entry), why, assumed and f"assuming {assumed}"], "; ")
 
 
@@ -223,7 +227,7 @@ def effort(document: Record) -> str:
 
 
 def lowered_by(document: Record) -> str:
-    """Such as "lowered by mlir-opt-22, which changed 3 of the 5 that were decided"."""
+    """Such as "lowered by mlir-opt-22, which changed 3 of 5", of those that were decided."""
     counts, tool = document.get("counts", {}), document.get("tool")
     decided = sum(counts.get(verdict, 0) for verdict in (*PASSING, *FINDING_KINDS))
     share = f"{document['changed']:,} of {decided:,}" if decided and "changed" in document else ""

@@ -30,7 +30,7 @@ def render(document: Record) -> str:
 def _case(entry: Record) -> Element:
     """A CI server tells cases apart by name: a function with its step and run, or a cause's id."""
     verdict, run = entry["verdict"], entry.get("run")
-    name = entry["id"] if entry.get("title") and "id" in entry else doc.name(entry)
+    name = entry["id"] if "title" in entry and "id" in entry else doc.name(entry)
     step = "pass" in entry and joined([entry.get("step"), entry["pass"]], " ")
     name = joined([name, entry.get("scope"), step, run and f"({run})"], " ")
     case = Element("testcase", classname=entry.get("file") or "lanewise", name=name)

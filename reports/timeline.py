@@ -6,7 +6,7 @@ from reports import document as doc
 from reports.document import Record
 
 LEFT, RIGHT, TOP, BOTTOM = 40, 940, 12, 172
-_TICKS = 5
+_TICKS = 7
 _UNITS = {"h": 3600, "min": 60, "s": 1}
 
 
@@ -45,7 +45,7 @@ def timeline(document: Record) -> Timeline | None:
 
     points = [Milestone(x(at), y(count), n, each) for count, (at, n, each) in enumerate(seen, 1)]
     steps = "".join(f"H{point.x}V{point.y}" for point in points)
-    counts = range(0, len(seen) + 1, -(-len(seen) // _TICKS))
+    counts = _ticks(len(seen))
     return Timeline(
         points,
         f"M{LEFT} {BOTTOM}{steps}H{RIGHT}",
@@ -57,5 +57,10 @@ def timeline(document: Record) -> Timeline | None:
 def _moments(end: float) -> list[tuple[int, str]]:
     """Whole numbers of the largest unit that fits a few times."""
     unit = next((name for name, seconds in _UNITS.items() if end >= 3 * seconds), "s")
-    last = int(end // _UNITS[unit])
-    return [(n * _UNITS[unit], f"{n} {unit}") for n in range(0, last + 1, last // _TICKS or 1)]
+    return [(n * _UNITS[unit], f"{n} {unit}") for n in _ticks(int(end // _UNITS[unit]))]
+
+
+def _ticks(last: int) -> range:
+    """From 0, in steps of 1, 2 or 5 times a power of ten."""
+    steps = (digit * 10**power for power in range(len(str(last)) + 1) for digit in (1, 2, 5))
+    return range(0, last + 1, next(step for step in steps if last // step <= _TICKS))

@@ -123,6 +123,29 @@ def test_coverage_has_what_was_and_was_not_reached(show):
     assert "Never reached: math.tan" in section.inner_text()
 
 
+def test_a_long_list_of_names_is_folded(show):
+    document = documents.campaign()
+    document["coverage"]["never"]["source_ops"] = [f"acme.op{n}" for n in range(100)]
+    section = show(document).locator("#coverage")
+    assert "acme.op99" not in section.inner_text()
+    section.get_by_text("Never reached (100)").click()
+    assert "acme.op99" in section.inner_text()
+
+
+def test_a_cause_without_an_op_is_named_by_its_reason(show):
+    finding = {"id": "a-1f", "title": "", "verdict": "invalid", "reason": "no parent\nnote: here"}
+    page = show(documents.campaign() | {"findings": [finding]})
+    assert page.locator(".finding > summary > b").inner_text() == "no parent"
+
+
+def test_a_command_that_wraps_is_copied_as_one_line(show):
+    command = "lanewise check a.mlir --tool mlir-opt-22 '--passes=--canonicalize --cse --inline'"
+    finding = documents.wrong_slice() | {"reproduce": command}
+    page = show(documents.campaign() | {"findings": [finding]}, width=360)
+    page.locator("code.copy").click()
+    assert page.evaluate("getSelection().toString()") == command
+
+
 def test_the_sweep_map_has_a_cell_for_each_shape_and_element(show):
     page = show(documents.sweep())
     assert page.locator(".map caption").all_inner_texts() == ["shader", "kernel"]
