@@ -70,7 +70,8 @@ def jobs(b: Bench) -> Iterator[Figure]:
     if b.has_two_cores:
         for number in range(_COPIES):
             shutil.copytree(lowered_pairs(b), b.scratch / "copies" / str(number))
-        one, two = (proved(b, b.scratch / "copies", "--jobs", n, cores=n) for n in (1, 2))
+        folder = b.scratch / "copies"
+        one, two = (proved(b, folder, "--jobs", n, cores=n, times=3) for n in (1, 2))
         detail = f"{_COPIES * _PAIRS:,} pairs in {one.seconds:.1f} and {two.seconds:.1f} s"
         yield Figure("check --jobs 2 / --jobs 1", one.seconds / two.seconds, ">= 1.7", detail)
 

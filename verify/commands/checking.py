@@ -1,16 +1,18 @@
 """`check` on a file, a pair, a log or a folder, gathered into one document."""
 
+import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 from verify.campaign.progress import Progress
 from verify.commands.inputs import unreadable
-from verify.commands.loading import Input, Log, load, mlir_files, note_unfollowed_run_lines, opened
+from verify.commands.loading import Input, Log, inputs_in, load, note_unfollowed_run_lines, opened
 from verify.commands.pairs import check_pair
 from verify.commands.shares import Ranked, Share, Work, in_order
 from verify.decide.guard import guarded
@@ -50,9 +52,9 @@ class Check:
         if target is not None and (self.each_pass or self.step):
             raise UsageError("a pair is one step already, so --each-pass and --step do not apply")
         is_folder = target is None and not isinstance(source, Source) and Path(source).is_dir()
-        inputs = list(_folder(Path(str(source)))) if is_folder else [(source, target)]
-        shares = -(-_SHARES_PER_JOB * self.jobs // len(inputs)) if self.jobs > 1 else 1
-        groups = (group for each in inputs for group in self._groups(*each, shares))
+        groups = (
+            self._of_folder(Path(str(source))) if is_folder else self._groups(source, target, 1)
+        )
         _ = self.settings.table  # Built once, before there are workers.
         entries, findings = [], []
         for result in in_order(groups, self.jobs):
@@ -95,7 +97,25 @@ class Check:
         step = f"step {self.step} did not change" if self.step else "no pass changed"
         warn(f"{step} {function} of {name}, so nothing was checked")
 
-    def _groups(self, source: Input, target: Input | None, shares: int) -> Iterator[Sequence[Work]]:
+    def _of_folder(self, folder: Path) -> Iterator[Sequence[Work]]:
+        """A worker reads its own pairs. A lone file is read here, as it may be a log."""
+        inputs = list(inputs_in(folder))
+        if not inputs:
+            yield from self._groups(Source("", str(folder)), None, 1)
+        sizes = [_size(source) if self.jobs > 1 else 1 for source, _ in inputs]
+        total = sum(sizes) or 1
+        for (source, target), size in zip(inputs, sizes, strict=True):
+            weight = max(size / total, 1 / len(inputs))
+            if target is None:
+                yield from self._groups(source, None, weight)
+            else:
+                self._paths[source] = [source, target]
+                given = source, target, self.rewriter, self.settings
+                yield [partial(_read_and_check, *given, x) for x in self._shares(weight, size)]
+
+    def _groups(
+        self, source: Input, target: Input | None, weight: float
+    ) -> Iterator[Sequence[Work]]:
         """Those of a log come as it is read."""
         with ExitStack() as stack:
             try:
@@ -111,14 +131,17 @@ class Check:
                 self._paths[first.name] = [] if "-" in paths else paths
             if isinstance(first, Log):
                 yield from self._of_log(first)
-            elif target is None:
-                yield [self._of_file(first, share) for share in self._shares(first, shares)]
+                return
+            shares = self._shares(weight, first.text.count("func"))
+            if target is None:
+                yield [self._of_file(first, share) for share in shares]
             else:
-                work = partial(check_pair, first, second, self.settings)
-                yield [partial(work, share) for share in self._shares(first, shares)]
+                yield [partial(check_pair, first, second, self.settings, x) for x in shares]
 
-    def _shares(self, source: Source, most: int) -> list[Share]:
-        parts = max(min(most, source.text.count("func")), 1) if most > 1 else 1
+    def _shares(self, weight: float, most: int) -> list[Share]:
+        """Of an input that is this part of the whole, so that no worker is left alone with it."""
+        wanted = ceil(_SHARES_PER_JOB * self.jobs * weight) if self.jobs > 1 else 1
+        parts = max(min(wanted, most), 1)
         return [Share(self.function, part, parts) for part in range(parts)]
 
     def _of_file(self, source: Source, share: Share) -> Work:
@@ -154,18 +177,18 @@ def _only(result: Result) -> list[Ranked]:
     return [((), result)]
 
 
-def _folder(folder: Path) -> Iterator[tuple[Input, Input | None]]:
-    """`X.src.mlir` and `X.tgt.mlir` are a pair, and the lack of either is an error."""
-    files = mlir_files(folder)
-    if not files:
-        yield Source("", str(folder)), None
-    present = set(files)
-    for path in files:
-        stem, _, side = path.stem.rpartition(".")
-        source, target = (
-            path.with_stem(f"{stem}.{name}" if stem else name) for name in ("src", "tgt")
-        )
-        if side not in ("src", "tgt") or (not stem and target not in present):
-            yield path, None
-        elif side == "src" or source not in present:
-            yield source, target
+def _read_and_check(
+    source: str, target: str, rewriter: Rewriter, settings: Settings, share: Share
+) -> Iterable[Ranked]:
+    try:
+        first, second = load(source, rewriter), load(target, rewriter)
+    except ReadError as error:
+        return _only(unreadable(error))
+    return check_pair(first, second, settings, share)
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0  # Reading it will say why.

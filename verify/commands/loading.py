@@ -1,5 +1,6 @@
 """From a path to its text, or to the lines of the log that it is."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from typing import IO, NamedTuple
 
 from verify.ir.errors import MAX_FILE_BYTES, ReadError, Source, too_large
 from verify.ir.text.regex import Regex
-from verify.notices import note
+from verify.notices import note, warn
 from verify.rewriters.built_in import BuiltIn
 from verify.rewriters.protocol import Rewriter
 from verify.tools.process import ToolError
@@ -69,7 +70,40 @@ def opened(given: Input, rewriter: Rewriter) -> Iterator[Source | Log]:
 
 
 def mlir_files(folder: Path) -> list[Path]:
-    return sorted(x for x in folder.rglob("*") if x.suffix in _SUFFIXES and x.is_file())
+    return list(map(Path, _mlir_paths(folder)))
+
+
+def inputs_in(folder: Path) -> Iterator[tuple[str, str | None]]:
+    """`X.src.mlir` and `X.tgt.mlir` are a pair, and the lack of either is an error."""
+    files = list(_mlir_paths(folder))
+    present = set(files)
+    for path in files:
+        stem, _, suffix = path.rpartition(".")
+        start, side = stem[:-3], stem[-3:]
+        source, target = f"{start}src.{suffix}", f"{start}tgt.{suffix}"
+        is_bare = not start or start.endswith("/")
+        if side not in ("src", "tgt") or not (target in present if is_bare else start[-1] == "."):
+            yield path, None
+        elif side == "src" or source not in present:
+            yield source, target
+
+
+def _mlir_paths(folder: Path) -> Iterator[str]:
+    """In order, at any depth. They are strings, since a `Path` costs more than reading its file."""
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except PermissionError:
+        warn(f"the folder {folder} cannot be read, so it was left out")
+        return
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            yield from _mlir_paths(folder / entry.name)
+        elif entry.name[1:].endswith(_SUFFIXES) and _is_file(entry):
+            yield entry.path.removeprefix("./")
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
 
 
 def name_of(path: str | Path) -> str:

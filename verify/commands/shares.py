@@ -1,8 +1,6 @@
 """Splitting a check among workers, so that its results come in the same order with any number."""
 
-from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -17,7 +15,8 @@ Ranked = tuple[tuple[int, ...], Result]
 
 Work = Callable[[], Iterable[Ranked]]
 
-_AHEAD = 16  # Pieces of work for each worker: enough to outlast a slow one, and no more.
+_DIED = "a worker died twice, so some functions have no result; try --jobs 1"
+_LOST: list[Ranked] = [((), Result(Verdict.ERROR, _DIED, obstacle="internal"))]
 
 _last_read: dict[Hashable, Any] = {}
 
@@ -51,36 +50,10 @@ def in_order(groups: Iterable[Sequence[Work]], jobs: int) -> Iterator[Result]:
     if jobs == 1:
         yield from (result for works in groups for work in works for _, result in work())
         return
-    for _, done in groupby(_in_parallel(groups, jobs), lambda each: each[0]):
-        merged = dict(ranked for _, results in done for ranked in results)
+    from verify.commands.batches import in_parallel  # Late, for a quick start.
+
+    numbered = ((number, work) for number, works in enumerate(groups) for work in works)
+    for _, done in groupby(in_parallel(numbered, jobs), lambda each: each[0]):
+        shares = (_LOST if results is None else results for _, results in done)
+        merged = dict(ranked for share in shares for ranked in share)
         yield from (merged[rank] for rank in sorted(merged))
-
-
-def _listed(work: Work) -> list[Ranked]:
-    return list(work())
-
-
-def _in_parallel(groups: Iterable[Sequence[Work]], jobs: int) -> Iterator[tuple[int, list[Ranked]]]:
-    from verify.campaign.workers import WorkerDied
-    from verify.commands.relay import heard_workers
-
-    pending: deque[tuple[int, Work, Callable[[], list[Ranked]]]] = deque()
-
-    def finish() -> tuple[int, list[Ranked]]:
-        number, work, wait = pending.popleft()
-        for attempt in (wait, lambda: submit(work)()):
-            try:
-                return number, attempt()
-            except WorkerDied:
-                continue
-        reason = "a worker died twice, so some functions have no result; try --jobs 1"
-        return number, [((), Result(Verdict.ERROR, reason, obstacle="internal"))]
-
-    with heard_workers(jobs, quick=True) as submit:
-        for number, works in enumerate(groups):
-            for work in works:
-                pending.append((number, job := partial(_listed, work), submit(job)))
-            while len(pending) > _AHEAD * jobs:
-                yield finish()
-        while pending:
-            yield finish()
