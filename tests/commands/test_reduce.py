@@ -162,3 +162,12 @@ def test_a_fault_of_the_reducer_costs_only_the_reduction(monkeypatch):
     with pytest.warns(Warning, match="internal error.*IndexError"):
         report = verify.fuzz(tool, ops=["arith.remsi"], examples=20, seed=0)
     assert report.findings and all("arith.remsi" in each["source"] for each in report.findings)
+
+
+@pytest.mark.parametrize("command", [verify.check, verify.reduce])
+@pytest.mark.parametrize(
+    ("comment", "is_noted"), [("RUN: opt --cse", True), ("no RUN: line", False)]
+)
+def test_only_a_real_run_line_gets_the_note_that_it_was_not_followed(command, comment, is_noted):
+    report = command(f"// {comment}\nfunc.func @f(%a: i32) -> i32 {{ return %a : i32 }}")
+    assert any("RUN lines" in each for each in report.document["notices"]) == is_noted
