@@ -146,6 +146,14 @@ def test_a_command_that_wraps_is_copied_as_one_line(show):
     assert page.evaluate("getSelection().toString()") == command
 
 
+@pytest.mark.parametrize(("address", "links"), [("https://bugs.example/1", 1), ("file:///a", 0)])
+def test_a_public_report_is_a_link_if_it_is_on_the_web(show, address, links):
+    finding = documents.wrong_slice() | {"report": address}
+    facts = show(documents.campaign() | {"findings": [finding]}).locator(".facts")
+    assert address in facts.inner_text()
+    assert facts.locator(f"a[href='{address}']").count() == links
+
+
 def test_the_sweep_map_has_a_cell_for_each_shape_and_element(show):
     page = show(documents.sweep())
     assert page.locator(".map caption").all_inner_texts() == ["shader", "kernel"]
