@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 _BYTE = 256
 _BOLD = 3
+_WORD, _SPARE = 1 << 512, 1 << 32
 _MANNERS = (*[(False, False)] * 4, *[(True, False)] * 4, (False, True), (True, True))
 
 
@@ -29,13 +30,17 @@ class Drawing(Chooser):
     """
 
     def __init__(self, draw: st.DrawFn, *, shrinks: bool = True) -> None:
-        """If Hypothesis never `shrinks` these draws, it need not know which belong together."""
+        """If Hypothesis never `shrinks` these draws, it need not know which belong together.
+
+        One long integer then holds many choices, as its digits, since each draw is slow.
+        """
         super().__init__()
         self._draw, self._shrinks = draw, shrinks
         self._task: Callable[[], Any] = bool
         self._span = st.builds(lambda: self._task())
         self._last: dict[str, Any] = {}
         self._echoes = self._bold = False
+        self._digits = 0
 
     def restart(self) -> None:
         """Begin a program, and draw its manner.
@@ -47,7 +52,14 @@ class Drawing(Chooser):
         self._last.clear()
 
     def below(self, count: int) -> int:
-        return self._draw(_below(count)) if count > 1 else 0
+        if count <= 1:
+            return 0
+        if self._shrinks:
+            return self._draw(_below(count))
+        if self._digits < _SPARE:
+            self._digits = self._draw(_below(_WORD))
+        self._digits, digit = divmod(self._digits, count)
+        return digit
 
     def among(self, options: Sequence[T]) -> T:
         return options[self.below(len(options))]

@@ -17,7 +17,7 @@ from strategies.swarms import Pool
 __all__ = ["OPS", "Case", "generate", "seeded"]
 
 _MAX_STEPS, _MAX_OPS, _MAX_OPS_ON_REQUEST = 4, 5, 10
-_PROGRAMS_PER_SWARM, _BYTES_PER_TASK = 6, 4096
+_PROGRAMS_PER_SWARM, _BYTES_PER_TASK = 6, 2048
 _PROGRAMS_AROUND = 2
 _PATIENCE = 20
 """So many swarms in a row without a new program mean that there are hardly any left."""
