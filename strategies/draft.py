@@ -1,7 +1,7 @@
 """A function under construction, as an op's description sees it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from strategies.choices import Chooser, Unfit
 from strategies.listing import Line, Operand, listed
@@ -69,6 +69,19 @@ class Draft(Sheet):
             return ""
         chosen = self.pick(label, ("", *spellings), rare=7)
         return chosen and f" {chosen}"
+
+    def note(self, key: object, thing: T) -> T:
+        self.notes.append((key, thing))
+        return thing
+
+    def recalled(self, key: object) -> Any:
+        """Mostly the last thing that was noted under this key, and else None."""
+        noted = next((thing for each, thing in reversed(self.notes) if each == key), None)
+        return noted if noted and self.pick("again", (False, True, True), swept=False) else None
+
+    def again(self, key: object, make: Callable[[], T]) -> T:
+        """Rewrites look for two ops with the same condition, address, range or mask."""
+        return self.recalled(key) or self.note(key, make())
 
     def _stock(self, options: Callable[[Scope], list[T]]) -> list[T]:
         scope = self.scope
@@ -151,6 +164,8 @@ class Draft(Sheet):
         sources += [f"earlier {age}" for age in range(len(earlier)) for _ in range(2)]
         if self.ops and self.has_room and not (names or self._wanted):
             sources += ["produced"] * (self.scope.producers if self.before else 2)
+        if self.before and self.before[1] in earlier and not names:
+            sources += [f"earlier {earlier.index(self.before[1])}"] * 3
         if self.scope.poison and not names and type.kind == "vector" and self.scope.version >= 17:
             sources.append("poison")
         source = self.pick(label, sources, swept=False)

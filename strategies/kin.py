@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from strategies.types import (
     BUFFERS,
+    DYNAMIC,
     GRIDS,
     ODD_BUFFERS,
     ODD_TENSORS,
     SCALAR,
     STATIC_TENSORS,
     Shape,
+    memref,
     vector,
 )
 
@@ -21,7 +23,14 @@ _ANY = ("i32", "f32", "i8", "index", "f16", "i64", "i1")
 SMALL_GRIDS = tuple(s for s in (*map(vector, (1, 2, 3)), *GRIDS) if prod(s.dims) <= 6)
 _MOSTLY_SCALARS = (*[SCALAR] * 6, vector(2), vector(4))
 _VECTORS = (*[SCALAR] * 6, vector(4), vector(4), *SMALL_GRIDS)
-_TENSORS = (*[SCALAR] * 4, *STATIC_TENSORS, *ODD_TENSORS)
+_TENSORS = (*[SCALAR] * 6, *STATIC_TENSORS[2:], *ODD_TENSORS, *ODD_TENSORS[1:] * 2)
+_BLOCKS = (
+    *BUFFERS[:2],
+    *BUFFERS[9:17],
+    *[memref(2, 3, 4), memref(2, 1, 2)] * 3,
+    memref(DYNAMIC, 2, 2),
+)
+_CELLS = (*[SCALAR] * 8, *BUFFERS[:2] * 2, *BUFFERS[9:13])
 
 
 class Kin(NamedTuple):
@@ -44,6 +53,7 @@ def _kin(
 
 _MOVES = "extract extract_strided_slice shape_cast transpose"
 _PRODUCTS = "muli mulsi_extended mului_extended"
+_AROUND_A_FILL = "pad concat extract collapse_shape expand_shape"
 _BOOLS = ("i1", "i1", "i32")
 
 KIN = (
@@ -57,7 +67,7 @@ KIN = (
     _kin(1, _INTEGERS, arith="maxsi minsi maxui minui cmpi select"),
     _kin(1, _FLOATS, arith="negf: addf subf mulf divf"),
     _kin(1, _FLOATS, arith="extf truncf sitofp uitofp extsi extui cmpf bitcast"),
-    _kin(1, ("index",), index="add sub mul cmp maxs minu and or xor"),
+    _kin(1, ("index",), index="add sub mul cmp maxs maxu mins minu and or xor"),
     _kin(8, _ANY, SMALL_GRIDS, vector=f"broadcast insert {_MOVES}"),
     _kin(4, _ANY, _VECTORS, vector="broadcast: insert insert_strided_slice shuffle transpose"),
     _kin(2, _ANY, _VECTORS, vector="extract_strided_slice: insert_strided_slice broadcast"),
@@ -68,7 +78,12 @@ KIN = (
     _kin(1, _ANY, _TENSORS, tensor="extract: dim: insert generate from_elements reshape empty"),
     _kin(1, _ANY, _TENSORS, vector="transfer_read: transfer_write:", tensor="cast insert_slice"),
     _kin(1, _ANY, BUFFERS + ODD_BUFFERS, memref="cast subview reinterpret_cast dim copy"),
-    _kin(1, _ANY, BUFFERS, memref="collapse_shape: expand_shape: cast subview"),
+    _kin(1, _ANY, _BLOCKS, memref="collapse_shape: expand_shape: cast subview reshape dim"),
+    _kin(1, _ANY, _TENSORS, linalg="fill: copy: generic:", tensor=f"{_AROUND_A_FILL} cast"),
+    _kin(1, _ANY, _TENSORS, tensor="pad: extract_slice insert_slice cast"),
+    _kin(1, _ANY, _TENSORS, scf="for: forall:", tensor="cast dim insert extract_slice"),
+    _kin(2, _ANY, _CELLS, scf="for: if: while:", memref="load store"),
+    _kin(1, _ANY, _CELLS, affine="for: if: load store apply"),
     _kin(2, ("index",), affine="apply min max linearize_index delinearize_index"),
     _kin(1, _BOOLS, scf="if:", cf="cond_br:", arith="select cmpi"),
     _kin(1, _BOOLS, spirv="LogicalNot: IEqual INotEqual LogicalEqual LogicalNotEqual"),

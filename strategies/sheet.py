@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from strategies.choices import Unfit
 from strategies.environments import target_env
@@ -48,6 +48,7 @@ class Mark(NamedTuple):
     lines: int
     visible: int
     indices: int
+    notes: int
     size: int
     effects: int
 
@@ -59,6 +60,8 @@ class Sheet:
         self.values: list[Operand] = []
         self.visible: list[Operand] = []
         self.indices: list[Index] = []
+        self.notes: list[tuple[object, Any]] = []
+        """What earlier ops in reach were made with, each under a key that says where it fits."""
         self.symbols: dict[str, str] = {}
         self.size = 0
         """How many ops there are, constants aside."""
@@ -117,15 +120,16 @@ class Sheet:
             self.regions.pop()
             inner = self.visible[mark.visible :]
             self.visible[mark.visible :] = [v for v in inner if v.name in self._arguments]
-            del self.indices[mark.indices :]
+            del self.indices[mark.indices :], self.notes[mark.notes :]
 
     def mark(self) -> Mark:
-        lines = self.regions[-1].lines
-        return Mark(len(lines), len(self.visible), len(self.indices), self.size, self.effects)
+        lists = self.regions[-1].lines, self.visible, self.indices, self.notes
+        lines, visible, indices, notes = map(len, lists)
+        return Mark(lines, visible, indices, notes, self.size, self.effects)
 
     def undo(self, mark: Mark) -> None:
         del self.regions[-1].lines[mark.lines :]
-        del self.visible[mark.visible :], self.indices[mark.indices :]
+        del self.visible[mark.visible :], self.indices[mark.indices :], self.notes[mark.notes :]
         self.size, self.effects = mark.size, mark.effects
 
     def finish(self, result: Operand | None) -> Listing:

@@ -1,12 +1,23 @@
 """The `affine` dialect."""
 
+from math import prod
+
 from strategies.draft import Draft
 from strategies.listing import Operand, listed, types_of, with_types
 from strategies.ops.affine_maps import Inputs, affine_address
 from strategies.ops.bodies import body, join
-from strategies.ops.buffers import is_buffer, is_cell, some_buffer
+from strategies.ops.buffers import holds_cells, is_buffer, is_cell, some_buffer
 from strategies.ops.description import Family, lanes
-from strategies.ops.loops import bindings, carried, constant_range, next_values, output_for
+from strategies.ops.loops import (
+    IN_MEMORY,
+    bindings,
+    carried,
+    constant_range,
+    empty_arm,
+    next_values,
+    output_for,
+    stored,
+)
 from strategies.ops.parallel import own_cells
 from strategies.ops.transfers import has_rows, run_in
 from strategies.sheet import Index
@@ -33,7 +44,13 @@ def apply(b: Draft, x: Operand) -> Operand:
 
 
 def _basis(b: Draft) -> tuple[list[object], tuple[int, ...]]:
+    """Often like the one before: its end, with other sizes in front, or merged or split there."""
     sizes = b.pick("basis", _BASES)
+    if earlier := b.recalled("basis"):
+        *front, last = earlier
+        alike = earlier, (sizes[0], last), (*sizes[:2], last), (sizes[0], prod(earlier[-2:]))
+        sizes = b.pick("like", (*alike, (*front, 2, max(last // 2, 1))))
+    b.note("basis", sizes)
     basis: list[object] = [*sizes]
     if b.chance("dynamic", 4):
         axis = b.pick("axis", range(len(sizes)))
@@ -45,14 +62,19 @@ def _basis(b: Draft) -> tuple[list[object], tuple[int, ...]]:
 def delinearize(b: Draft, x: Operand) -> Operand:
     basis, _ = _basis(b)
     types = [INDEX] * (len(basis) + b.chance("no outer bound", 3))
-    return b.emit_several(f"{x} into ({listed(basis)}) : {listed(types)}", *types)
+    parts = b.results(f"{x} into ({listed(basis)}) : {listed(types)}", *types)
+    return b.note("parts", parts)[b.pick("result", range(len(parts)))]
 
 
 @op("linearize_index", _is_index, since=20)
 def linearize(b: Draft, x: Operand) -> Operand:
     basis, sizes = _basis(b)
-    indices = b.operands(x, len(sizes) + b.chance("no outer bound", 3))
-    disjoint = "disjoint " * b.chance("disjoint", 3)
+    count, parts = len(sizes) + b.chance("no outer bound", 3), b.recalled("parts") or []
+    if x in parts[-count:]:
+        indices = [*(b.operand(INDEX) for _ in range(count - len(parts))), *parts[-count:]]
+    else:
+        indices = b.operands(x, count)
+    disjoint = "disjoint " * b.chance("disjoint")
     return b.emit(f"{disjoint}[{listed(indices)}] by ({listed(basis)}) : index", INDEX)
 
 
@@ -112,6 +134,7 @@ def _bound(b: Draft, constant: int, choice: str) -> str:
 
 
 @op("for", lanes())
+@op("for", holds_cells, IN_MEMORY, swept=False)
 def for_(b: Draft, x: Operand) -> Operand:
     lower, upper, step = constant_range(b)
     unknown = b.chance("unknown upper", 8)
@@ -122,7 +145,7 @@ def for_(b: Draft, x: Operand) -> Operand:
         counter = _counter(b, lower, 0 if unknown else max(upper, 1))
         values = [b.parameter(x.type) for _ in first]
         if output:
-            _store(b, body(b, x), output)
+            stored(b, x, output, "body", _load, _store)
         inner = region.braced(_yield(*next_values(b, values, first)) if first else "")
     if output:
         b.results(f"{counter} = {bounds} {inner}")
@@ -132,6 +155,7 @@ def for_(b: Draft, x: Operand) -> Operand:
 
 
 @op("if", lanes())
+@op("if", holds_cells, IN_MEMORY, swept=False)
 def if_(b: Draft, x: Operand) -> Operand:
     inputs = Inputs(b)
     constraints = [
@@ -141,8 +165,8 @@ def if_(b: Draft, x: Operand) -> Operand:
     test, output = inputs.applied("affine_set", f": ({listed(constraints)})"), output_for(b, x)
     if output:
         with b.region() as region:
-            _store(b, body(b, x), output)
-        b.results(f"{test} {region.braced()}")
+            stored(b, x, output, "body", _load, _store)
+        b.results(f"{test} {' else '.join([region.braced(), *empty_arm(b)])}")
         return output
     arms = []
     for place, start in (("then", x), ("else", b.operand(x.type))):

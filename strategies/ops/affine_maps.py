@@ -70,7 +70,11 @@ class Inputs:
 def _subscript(b: Draft, limit: int) -> str:
     usable = [index for index in reversed(b.indices) if index.affine or b.is_symbol(index.value)]
     ages = [age for age, index in enumerate(usable[:3]) for _ in range(4 if index.counts else 1)]
-    source = b.pick("index", ["argument", "constant", *ages], swept=False)
+    source = b.pick("index", ["argument", "constant", "applied", *ages], swept=False)
+    if source == "applied":
+        inputs = Inputs(b)
+        text = inputs.applied("affine_map", f"-> (({inputs.expression()}) mod {limit})")
+        return str(b.emit(text, INDEX, op="affine.apply"))
     if source == "constant":
         return str(b.pick("at", range(limit)))
     if isinstance(source, int):
@@ -95,4 +99,5 @@ def affine_address(b: Draft, buffer: Operand, lanes: int = 1) -> str:
     """The buffer with subscripts, from which so many elements lie within its last dimension."""
     limits = list(map(bound, b.known(buffer).dims))
     limits[-1:] = [limit - lanes + 1 for limit in limits[-1:]]
-    return f"{buffer}[{listed(_subscript(b, limit) for limit in limits)}]"
+    where = b.again(("subscripts", limits), lambda: listed(_subscript(b, n) for n in limits))
+    return f"{buffer}[{where}]"

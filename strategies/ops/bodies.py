@@ -6,7 +6,7 @@ from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
 from strategies.literals import typed
-from strategies.ops.buffers import bound, index_below, is_buffer, is_cell, load, store
+from strategies.ops.buffers import indices_into, is_buffer, is_cell, load, store
 from strategies.ops.description import FLOAT_PREDICATES, INTEGER_PREDICATES
 from strategies.types import (
     BOOL,
@@ -36,12 +36,17 @@ SCAFFOLDING = frozenset(
     | {"vector.extract", "vector.broadcast", "vector.create_mask", "vector.constant_mask"}
 )
 """The ops that are added to fill a region, a condition or a mask."""
+CONDITION = "condition"
 
 
 def join(b: Draft, x: Operand, y: Operand) -> Operand:
-    """Plain arithmetic on `x`, and on `y` brought to its type."""
-    if not is_plain(x.type.element) or DYNAMIC in x.type.dims:
+    """Plain arithmetic on `x`, and on `y` brought to its type. A dynamic tensor takes `y` in."""
+    if not is_plain(x.type.element) or (is_buffer(x.type) and DYNAMIC in x.type.dims):
         raise Unfit
+    if DYNAMIC in x.type.dims:
+        element = converted(b, y, x.type.member)
+        text = f"{element} into {x}[{indices_into(b, x)}] : {x.type}"
+        return b.emit(text, x.type, op="tensor.insert")
     kind = "bool" if x.type.element == "i1" else "float" if is_float(x.type.element) else "integer"
     op = b.pick("join", _JOINS[f"spirv {kind}" if b.spirv else kind], swept=False)
     return b.emit(f"{x}, {converted(b, y, x.type)} : {x.type}", x.type, op=op)
@@ -71,8 +76,7 @@ def _one_element(b: Draft, x: Operand) -> Operand:
     if is_buffer(x.type):
         return load(b, x)
     if x.type.kind == "tensor":
-        where = listed(index_below(b, bound(size)) for size in x.type.dims)
-        return b.emit(f"{x}[{where}] : {x.type}", x.type.member, op="tensor.extract")
+        return b.emit(f"{x}[{indices_into(b, x)}] : {x.type}", x.type.member, op="tensor.extract")
     where = listed(b.pick("at", range(size), swept=False) for size in x.type.dims)
     text = f"{x}[{where}] : {x.type.member} from {x.type}"
     return b.emit(text, x.type.member, op="vector.extract")
@@ -143,8 +147,19 @@ def _comparison(b: Draft, x: Operand) -> Operand:
     return b.emit(text, BOOL, op="arith.cmpf" if floats else "arith.cmpi")
 
 
+def _negated(b: Draft, value: Operand) -> Operand:
+    true = b.emit(typed("true", BOOL), BOOL, op="arith.constant")
+    return b.emit(f"{value}, {true} : i1", BOOL, op="arith.xori")
+
+
 def condition(b: Draft, x: Operand) -> Operand:
-    """An i1 to branch on, which often guards a value that an arm may use."""
+    """An i1 to branch on: an earlier one or its negation, or one that may guard a value."""
+    if earlier := b.recalled(CONDITION):
+        return _negated(b, earlier) if not b.spirv and b.chance("negated", 4) else earlier
+    return b.note(CONDITION, _new_condition(b, x))
+
+
+def _new_condition(b: Draft, x: Operand) -> Operand:
     tested = [index.value for index in b.indices if index.counts]
     tested += [x] * (x.type.kind == "scalar" and is_plain(x.type.element))
     sources = ["operand", "operand", "negated", *["comparison"] * 3 * bool(tested)]
@@ -152,10 +167,7 @@ def condition(b: Draft, x: Operand) -> Operand:
     if source == "comparison":
         return _comparison(b, tested[b.pick("tested", range(len(tested)))])
     value = x if x.type == BOOL and b.pick("own", (False, True), swept=False) else b.operand(BOOL)
-    if source == "negated":
-        true = b.emit(typed("true", BOOL), BOOL, op="arith.constant")
-        return b.emit(f"{value}, {true} : i1", BOOL, op="arith.xori")
-    return value
+    return _negated(b, value) if source == "negated" else value
 
 
 def returned(b: Draft, x: Operand) -> Operand | None:

@@ -27,6 +27,10 @@ def is_cell(type: Type) -> bool:
     return (type.kind == "scalar" or row) and is_plain(type.element) and is_storable(type.element)
 
 
+def holds_cells(type: Type) -> bool:
+    return is_buffer(type) and is_cell(type.member)
+
+
 def times(*numbers: int) -> int:
     return 0 if 0 in numbers else DYNAMIC if DYNAMIC in numbers else prod(numbers)
 
@@ -44,6 +48,10 @@ def strides_of(buffer: Type | Shape) -> Dims:
 def number(b: Draft, value: int, type: Type = INDEX) -> Operand:
     name = "spirv.Constant" if b.spirv else "arith.constant"
     return b.emit(f"{value} : {type}", type, op=name)
+
+
+def size_of(b: Draft, x: Operand, axis: int) -> Operand:
+    return b.emit(f"{x}, {number(b, axis)} : {x.type}", INDEX, op=f"{x.type.kind}.dim")
 
 
 def some_buffer(b: Draft, element: str, suits: Callable[[Shape], bool] = bool) -> Operand:
@@ -106,12 +114,16 @@ def index_below(b: Draft, limit: int) -> Operand:
     return index.value
 
 
-def address(b: Draft, buffer: Operand, extents: Sequence[int] = ()) -> str:
-    """The buffer with indices, from which so many elements lie within its last dimensions."""
-    dims = b.known(buffer).dims
+def indices_into(b: Draft, whole: Operand, extents: Sequence[int] = ()) -> str:
+    """From them, so many elements lie within its last dimensions."""
+    dims = b.known(whole).dims
     extents = (1,) * (len(dims) - len(extents)) + tuple(extents)
     limits = [max(bound(size) - n + 1, 1) for size, n in zip(dims, extents, strict=True)]
-    return f"{buffer}[{listed(index_below(b, limit) for limit in limits)}]"
+    return b.again(("indices", limits), lambda: listed(index_below(b, n) for n in limits))
+
+
+def address(b: Draft, buffer: Operand, extents: Sequence[int] = ()) -> str:
+    return f"{buffer}[{indices_into(b, buffer, extents)}]"
 
 
 def load(b: Draft, buffer: Operand, where: str = "") -> Operand:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, declared, listed, with_types
-from strategies.ops.bodies import body, condition
+from strategies.ops.bodies import CONDITION, body, condition, join
 from strategies.ops.buffers import number
 from strategies.ops.description import Family, lanes
 from strategies.ops.loops import carried, constant_range, counter_below, next_values
@@ -16,9 +16,11 @@ from strategies.types import BOOL, SCALAR, Type
 
 family = Family("branch", "cf.", on_request=True)
 spirv_flow = Family("spirv flow", "spirv.", on_request=True)
-FAMILIES = (family, spirv_flow)
+guards = Family("branch", "ub.", on_request=True)
+FAMILIES = (family, spirv_flow, guards)
 
 _I32 = SCALAR.of("i32")
+_MORE = ("", "", "", "forks", "takes the condition")
 
 
 def _labels(b: Draft, count: int) -> list[str]:
@@ -56,10 +58,17 @@ def _edge(b: Draft, x: Operand, end: str, place: str, *, swept: bool = True) -> 
     if way == "straight" and not b.spirv:  # There, a block takes one value from each other block.
         return _to(end, start), ""
     [label], passed = _labels(b, 1), [start] * (way == "passes")
+    more = "" if b.spirv else b.pick(f"{place} also", _MORE, swept=False)
+    if test := more == "takes the condition" and b.recalled(CONDITION):
+        passed.append(test)
     with b.region() as region:
-        parameters = [b.parameter(x.type) for _ in passed]
-        result = body(b, parameters[0] if parameters else start, place)
-    return _to(label, *passed), _block(label, parameters, region.ended(_jump(b, end, result)))
+        parameters = [b.parameter(value.type) for value in passed]
+        result = body(b, parameters[0] if way == "passes" else start, place)
+        result = join(b, result, parameters[-1]) if test else result
+        last = _jump(b, end, result)
+        if more == "forks":
+            last = _fork(b, condition(b, result), _to(end, result), _to(end, b.operand(x.type)))
+    return _to(label, *passed), _block(label, parameters, region.ended(last))
 
 
 def _graph(b: Draft, text: str, end: str, *types: Type) -> Operand:
@@ -126,6 +135,14 @@ def switch(b: Draft, x: Operand) -> Operand:
     table = listed(f"{case}: {edge[0]}" for case, edge in zip(cases, edges, strict=True))
     blocks = "".join(block for _, block in edges)
     return _graph(b, f"{b.op} {selector} : {type}, [{table}]{blocks}", end, x.type)
+
+
+@guards.op("unreachable", lanes(), since=22)
+def guard(b: Draft, x: Operand) -> Operand:
+    """A branch whose other way the program promises never to take."""
+    test, (never, end) = b.argument(BOOL), _labels(b, 2)
+    ways = [_to(end, x), never][:: b.pick("order", (1, -1))]
+    return _graph(b, _fork(b, test, *ways) + _block(never, [], f"\n{b.op}"), end, x.type)
 
 
 @family.op("assert", lanes())

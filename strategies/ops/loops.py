@@ -1,15 +1,16 @@
 """What loops share: their ranges, the values that they carry, and their bodies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
-from strategies.ops.bodies import body
-from strategies.ops.buffers import is_cell, number, some_buffer, store
+from strategies.ops.bodies import body, join
+from strategies.ops.buffers import is_buffer, is_cell, load, number, some_buffer, store
 from strategies.sheet import Index
-from strategies.types import INDEX, Type, width
+from strategies.types import INDEX, Type, is_plain, width
 
 _MAX_NESTING = 2
 _RANGES = (
@@ -18,6 +19,9 @@ _RANGES = (
 )
 """Lower bounds, upper bounds and steps: no trip, one, and a few, with even and uneven ends."""
 _SWEPT_RANGES = 10
+IN_MEMORY = "in memory"
+"""The role of a loop or a branch that writes to the buffer which it is given."""
+_STATEMENTS = ("store", "store", "store", "nest", "nest", "update", "store, nest", "store, store")
 
 
 class Range(NamedTuple):
@@ -28,9 +32,17 @@ class Range(NamedTuple):
     """What an `Index` says of the counter, if it can be one."""
 
 
+def is_carried(type: Type) -> bool:
+    return type.kind in ("scalar", "vector", "tensor") and is_plain(type.element)
+
+
 def constant_range(b: Draft) -> tuple[int, int, int]:
     if b.regions[-1].loops >= _MAX_NESTING:
         raise Unfit
+    return b.again(("range", b.regions[-1].loops), partial(_new_range, b))
+
+
+def _new_range(b: Draft) -> tuple[int, int, int]:
     if b.regions[-1].loops:
         return b.pick("range", _RANGES[:_SWEPT_RANGES])
     rare = b.pick("other range", (False, True), rare=3, swept=False)
@@ -82,7 +94,7 @@ def carried(b: Draft, x: Operand) -> list[Operand]:
 
 
 def next_values(b: Draft, values: Sequence[Operand], first: Sequence[Operand]) -> list[Operand]:
-    """What a trip hands on. A second value may swap, pass through, lag or start again."""
+    """What a trip hands on. A second value may swap, pass through, lag, restart or sum."""
     result = body(b, values[0])
     if len(values) == 1:
         return [result]
@@ -92,8 +104,10 @@ def next_values(b: Draft, values: Sequence[Operand], first: Sequence[Operand]) -
         "lags": [result, values[0]],
         "restarts": [result, first[1]],
         "repeats": [result, result],
+        "sums": [result, result],
     }
-    return ways[b.pick("second", tuple(ways), swept=False)]
+    way = b.pick("second", tuple(ways), swept=False)
+    return [result, join(b, values[1], result)] if way == "sums" else ways[way]
 
 
 def bindings(values: Sequence[Operand], first: Sequence[Operand]) -> str:
@@ -102,10 +116,36 @@ def bindings(values: Sequence[Operand], first: Sequence[Operand]) -> str:
 
 def output_for(b: Draft, x: Operand) -> Operand | None:
     """A buffer, for an op that stores in its regions and has no result."""
+    if is_buffer(x.type):
+        return x
     if is_cell(x.type) and b.pick("stores", (False, True), rare=3, swept=False):
         return some_buffer(b, str(x.type))
     return None
 
 
-def stored(b: Draft, x: Operand, output: Operand, place: str = "body") -> None:
-    store(b, body(b, x, place), output)
+def _nest(b: Draft, output: Operand) -> Operand:
+    inner = [op for op in b.ops if op.key[1] == IN_MEMORY and op.takes(b, output.type)]
+    return b.one_of(inner).on(b, output)
+
+
+def stored(
+    b: Draft,
+    x: Operand,
+    output: Operand,
+    place: str = "body",
+    read: Callable[[Draft, Operand], Operand] = load,
+    write: Callable[[Draft, Operand, Operand], Operand] = store,
+) -> None:
+    """The statements of a region. They store what comes of `x`, or of a cell if it is a buffer."""
+    statements = b.pick(f"{place} statements", _STATEMENTS, swept=False).split(", ")
+    for statement in statements if b.has_room else statements[:1]:
+        if statement == "nest" and b.has_room and b.attempt("nest", partial(_nest, b, output)):
+            continue
+        value = read(b, some_buffer(b, x.type.element)) if is_buffer(x.type) else x
+        value = body(b, value, place)
+        write(b, join(b, read(b, output), value) if statement == "update" else value, output)
+
+
+def empty_arm(b: Draft) -> list[str]:
+    """An `else` that other rewrites have emptied, or none."""
+    return ["{\n}"] * b.pick("empty else", (0, 1), rare=4, swept=False)

@@ -7,6 +7,10 @@ from strategies.types import INDEX, Dims, vector
 
 
 def some_mask(b: Draft, dims: Dims) -> Operand:
+    return b.again(("mask", dims), lambda: _new_mask(b, dims))
+
+
+def _new_mask(b: Draft, dims: Dims) -> Operand:
     """Folders and lowerings each know some of the ways to make one."""
     type = vector(*dims).of("i1")
     source = b.pick("mask", ("operand", "operand", "create", "sizes", "lanes"), swept=False)

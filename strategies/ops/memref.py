@@ -18,6 +18,7 @@ from strategies.ops.buffers import (
     store,
 )
 from strategies.ops.description import Family
+from strategies.ops.views import first_rows
 from strategies.sheet import Index
 from strategies.types import DYNAMIC, INDEX, Placement, Type, is_float, is_sized, memref, tensor
 
@@ -162,9 +163,13 @@ def get_global(b: Draft, x: Operand) -> Operand:
 @op("copy", is_buffer)
 def copy(b: Draft, x: Operand) -> Operand:
     """The other buffer is a new one, as the two must not overlap."""
+    whole, x = x, first_rows(b, x)
     other = b.argument(x.type if b.chance("same layout") else x.type.sized(*x.type.dims))
     source, to = (other, x) if b.chance("into") else (x, other)
-    return b.write(to, f"{source}, {to} : {source.type} to {to.type}")
+    b.write(to, f"{source}, {to} : {source.type} to {to.type}")
+    if to is x:
+        b.written.add(whole.name)
+    return to if to is other and to.type.lanes else whole
 
 
 @op("dim", _has_dims)
@@ -186,6 +191,9 @@ def reallocate(b: Draft, x: Operand) -> Operand:
     b.visible.remove(buffer)
     (grown,) = b.results(f"{buffer} : {old} to {new}", new, acts=True)
     b.local.add(grown.name)
+    if b.pick("scratch", (False, True), rare=4, swept=False):  # Nothing reads what is stored.
+        store(b, x, grown)
+        return x
     return grown
 
 

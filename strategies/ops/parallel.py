@@ -2,15 +2,18 @@
 
 from strategies.choices import Unfit
 from strategies.draft import Draft
-from strategies.listing import Operand, declared, listed, with_types
+from strategies.listing import Line, Operand, declared, listed, types_of, with_types
 from strategies.ops.bodies import body, join
-from strategies.ops.buffers import is_cell, load, number, store
+from strategies.ops.buffers import bound, is_cell, load, number, store
 from strategies.ops.description import Family
 from strategies.ops.loops import (
+    Range,
+    bindings,
     constant_range,
     counter_below,
     some_range,
 )
+from strategies.sheet import Section
 from strategies.types import DYNAMIC, INDEX, Type, is_integer, is_plain, memref
 
 family = Family("parallel", "", on_request=True)
@@ -33,6 +36,11 @@ def store_own_cell(b: Draft, value: Operand, output: Operand, counters: list[Ope
     store(b, value, output, where)
 
 
+def _head(counters: list[Operand], spans: list[Range]) -> str:
+    lower, upper, step = (listed(span[part] for span in spans) for part in range(3))
+    return f"({listed(counters)}) = ({lower}) to ({upper}) step ({step})"
+
+
 @op("scf.parallel", is_cell)
 def parallel(b: Draft, x: Operand) -> Operand:
     spans = [some_range(b, signed=False) for _ in range(b.pick("rank", (1, 1, 2)))]
@@ -45,8 +53,10 @@ def parallel(b: Draft, x: Operand) -> Operand:
         if output:
             store_own_cell(b, value, output, counters)
         inner = region.braced("" if output else _reduce(b, value))
-    lower, upper, step = (listed(span[part] for span in spans) for part in range(3))
-    head = f"({listed(counters)}) = ({lower}) to ({upper}) step ({step})"
+    if output and spans[1:] and b.pick("nested", (False, True), swept=False):
+        nest = Line(f"{b.op} {_head([counters.pop()], [spans.pop()])} {inner}", (), acts=True)
+        inner = Section([nest]).braced()
+    head = _head(counters, spans)
     if not output:
         return b.emit(f"{head} init ({start}) -> {x.type} {inner}", x.type)
     b.results(f"{head} {inner}")
@@ -63,6 +73,13 @@ def _reduce(b: Draft, value: Operand) -> str:
     return f"scf.reduce({with_types([value])}) {inner}"
 
 
+def _mapping(b: Draft, rank: int) -> str:
+    """Which processors take the trips."""
+    unit = b.pick("mapping", ("", "thread", "block"), rare=2, swept=False)
+    units = listed(f"#gpu.{unit}<{axis}>" for axis in "yx"[-rank:])
+    return unit and f" {{mapping = [{units}]}}"
+
+
 @op("scf.forall", is_cell, since=17)
 def forall(b: Draft, x: Operand) -> Operand:
     spans = [constant_range(b) for _ in range(b.pick("rank", (1, 1, 2)))]
@@ -74,32 +91,35 @@ def forall(b: Draft, x: Operand) -> Operand:
         store_own_cell(b, body(b, x), output, counters)
     lower, step = (listed(span[part] for span in spans) for part in (0, 2))
     bounds = f"({lower}) to ({listed(uppers)}) step ({step})"
-    b.results(f"({listed(counters)}) = {bounds} {region.braced()}")
+    b.results(f"({listed(counters)}) = {bounds} {region.braced()}{_mapping(b, len(spans))}")
     b.visible.append(output)
     return output
 
 
-def _is_static_tensor(type: Type) -> bool:
-    static = type.kind == "tensor" and DYNAMIC not in type.dims
-    return static and type.rank > 0 and is_plain(type.element)
+def _has_rows(type: Type) -> bool:
+    return type.kind == "tensor" and type.rank > 0 and is_plain(type.element)
 
 
-@op("tensor.parallel_insert_slice", _is_static_tensor, since=17)
+@op("tensor.parallel_insert_slice", _has_rows, since=17)
+@op("scf.forall", _has_rows, "slices", swept=False, since=17)
 def forall_slices(b: Draft, x: Operand) -> Operand:
-    """Each trip replaces its own rows."""
+    """Each trip replaces its own rows. A second tensor may pass through."""
     if b.regions[-1].loops:
         raise Unfit
-    rows, *rest = x.type.dims
+    rows, *rest = map(bound, b.known(x).dims)
     step = b.pick("step", [n for n in (1, 2, 3) if rows % n == 0])
     upper, part = b.pick("upper", (rows, rows - step)), x.type.sized(step, *rest)
+    first = [x, *(b.operand(x.type) for _ in range(b.pick("others", (0, 0, 1), swept=False)))]
     with b.region(loops=True, pure=True) as region:
-        row, shared = counter_below(b, INDEX, rows), b.parameter(x.type)
-        b.visible.remove(shared)
+        row, outputs = counter_below(b, INDEX, rows), [b.parameter(x.type) for _ in first]
+        del b.visible[-len(outputs) :]
+        shared = outputs[0]
         numbers = [row] + [0] * len(rest), part.dims, [1] * x.type.rank
         where = " ".join(f"[{listed(each)}]" for each in numbers)
         source = shared if b.chance("in place") else b.argument(x.type)
         piece = b.emit(f"{source}{where} : {x.type} to {part}", part, op="tensor.extract_slice")
-        insert = f"{b.op} {body(b, piece)} into {shared}{where} : {part} into {x.type}"
-    inner = region.braced(f"scf.forall.in_parallel {{\n  {insert}\n}}")
-    head = f"({row}) = (0) to ({upper}) step ({step}) shared_outs({shared} = {x})"
-    return b.emit(f"{head} -> ({x.type}) {inner}", x.type, op="scf.forall")
+        insert = f"{body(b, piece)} into {shared}{where} : {part} into {x.type}"
+    inner = region.braced(f"scf.forall.in_parallel {{\n  tensor.parallel_insert_slice {insert}\n}}")
+    head = f"({row}) = (0) to ({upper}) step ({step}) shared_outs({bindings(outputs, first)})"
+    text = f"{head} -> ({types_of(first)}) {inner}{_mapping(b, 1)}"
+    return b.results(text, *[x.type] * len(first), op="scf.forall")[0]

@@ -66,6 +66,7 @@ def outerproduct(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{x}, {right}, {b.operand(type)} {kind} : {x.type}, {right.type}", type)
 
 
+_SUMS_START_AT = ("0", "0", "0", "1", "-1")
 # The dimensions of the left operand, the right operand and the result, by the left one's rank.
 _CONTRACTIONS = {
     1: ("k k ", "k kn n", "k nk n"),
@@ -90,7 +91,8 @@ def contract(b: Draft, x: Operand) -> Operand:
         for used in (left, right, result)
     )
     iterators = ('"parallel"' if axis in result else '"reduction"' for axis in axes)
-    other, total = (b.operand(x.type.part(*(sizes[a] for a in used))) for used in (right, result))
+    other = b.operand(x.type.part(*(sizes[axis] for axis in right)))
+    total = b.operand(x.type.part(*(sizes[axis] for axis in result)), _SUMS_START_AT)
     attributes = (
         f"indexing_maps = [{listed(maps)}], iterator_types = [{listed(iterators)}], "
         f"kind = #vector.kind<{combining_kind(b, x.type, rare=4)}>"

@@ -6,7 +6,7 @@ from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, declared, listed
 from strategies.ops.bodies import body, join
-from strategies.ops.buffers import bound, index_below, number, plus, times
+from strategies.ops.buffers import bound, indices_into, number, plus, size_of, times
 from strategies.ops.description import Family, cast, scalars
 from strategies.sheet import Index
 from strategies.types import DYNAMIC, INDEX, Dims, Type, is_plain, is_sized, tensor, width
@@ -30,8 +30,9 @@ def _new_tensor(b: Draft, x: Operand) -> tuple[Type, str]:
 def empty(b: Draft, x: Operand) -> Operand:
     type, sizes = _new_tensor(b, x)
     blank = b.emit(f"({sizes}) : {type}", type)
-    where = listed(index_below(b, bound(size)) for size in type.dims)
-    return b.emit(f"{x} into {blank}[{where}] : {type}", type, op="tensor.insert")
+    if b.pick("left blank", (False, True), rare=3, swept=False):
+        return blank
+    return b.emit(f"{x} into {blank}[{indices_into(b, blank)}] : {type}", type, op="tensor.insert")
 
 
 def collapsed(b: Draft, dims: Dims) -> tuple[list[list[int]], Dims]:
@@ -62,7 +63,7 @@ def expanded(b: Draft, x: Operand) -> tuple[str, Dims]:
     sizes: list[object] = []
     for old, size in enumerate(dims):
         for part in parts if old == axis else (size,):
-            sizes.append(_size(b, x, old) if part == DYNAMIC else part)
+            sizes.append(size_of(b, x, old) if part == DYNAMIC else part)
     groups = [[n, n + 1] if n == axis else [n + (n > axis)] for n in range(len(dims))]
     return f"{groups} output_shape [{listed(sizes)}]", (*dims[:axis], *parts, *dims[axis + 1 :])
 
@@ -72,10 +73,6 @@ def regrouped(b: Draft, dims: Dims) -> Dims:
     count = prod(dims)
     rows = b.pick("dim", [n for n in range(count + 1) if not n or count % n == 0])
     return (rows, count // rows) if rows else (count,)
-
-
-def _size(b: Draft, x: Operand, axis: int) -> Operand:
-    return b.emit(f"{x}, {number(b, axis)} : {x.type}", INDEX, op=f"{x.type.kind}.dim")
 
 
 @op("collapse_shape", _has_dims)
@@ -109,7 +106,10 @@ def concat(b: Draft, x: Operand) -> Operand:
     before, after = x.type.dims[:axis], x.type.dims[axis + 1 :]
     for _ in range(b.pick("others", (1, 1, 2, 0))):
         size = b.pick("size", (x.type.dims[axis], 1, 2, DYNAMIC), rare=2)
-        other = b.operand(x.type.sized(*before, size, *after))
+        dims = (*before, size, *after)
+        if b.pick("hidden", (False, True), rare=4, swept=False):
+            dims = tuple(size if n == axis else DYNAMIC for n in range(len(dims)))
+        other = b.operand(x.type.sized(*dims))
         parts.insert(b.pick("place", range(len(parts) + 1), swept=False), other)
     total = plus(*(part.type.dims[axis] for part in parts))
     type = x.type.sized(*before, b.pick("static", (total, DYNAMIC), rare=4), *after)
@@ -128,16 +128,25 @@ def _elements(b: Draft, x: Operand, dims: Dims, *, varying: bool) -> str:
     return region.braced(f"tensor.yield {x} : {x.type}", f"^bb0({declared(indices)})")
 
 
+def filler(b: Draft, type: Type) -> Operand:
+    """What a tensor is padded or filled with."""
+    return b.again(("filler", type), lambda: b.operand(type))
+
+
 @op("pad", lambda type: _has_dims(type) and is_plain(type.element))
 def pad(b: Draft, x: Operand) -> Operand:
-    sides = [[b.pick(side, (0, 0, 1, 2)) for _ in x.type.dims] for side in ("low", "high")]
+    """As for a tile, it often grows only at the far ends."""
+    lows = b.pick("lows", ((0, 0, 1, 2), (0,)), swept=False)
+    amounts = {"low": lows, "high": (0, 0, 1, 2)}
+    sides = [[b.pick(side, amounts[side]) for _ in x.type.dims] for side in amounts]
     written: list[list[object]] = [[*side] for side in sides]
     if b.chance("dynamic", 4):
         side, axis = b.pick("side", (0, 1)), b.pick("axis", range(x.type.rank))
-        written[side][axis], sides[side][axis] = number(b, sides[side][axis]), DYNAMIC
+        written[side][axis] = b.operand(INDEX, (str(sides[side][axis]),))
+        sides[side][axis] = DYNAMIC
     type = x.type.sized(*map(plus, x.type.dims, *sides))
     where = f"low[{listed(written[0])}] high[{listed(written[1])}]"
-    region = _elements(b, b.operand(x.type.member), type.dims, varying=b.chance("varying", 4))
+    region = _elements(b, filler(b, x.type.member), type.dims, varying=b.chance("varying", 4))
     return b.emit(f"{x}{b.flag('nofold', ['nofold'])} {where} {region} : {x.type} to {type}", type)
 
 

@@ -2,25 +2,33 @@
 
 from strategies.draft import Draft
 from strategies.listing import Operand, declared, listed, types_of, with_types
-from strategies.ops.bodies import body, condition, join
-from strategies.ops.buffers import is_buffer
-from strategies.ops.description import Family, lanes
+from strategies.ops.bodies import CONDITION, body, condition, join
+from strategies.ops.buffers import holds_cells, is_buffer
+from strategies.ops.description import INTEGER_PREDICATES, Family, lanes
 from strategies.ops.loops import (
+    IN_MEMORY,
     bindings,
     carried,
     counter_below,
+    empty_arm,
+    is_carried,
     next_values,
     output_for,
     some_range,
     stored,
 )
-from strategies.types import BOOL, INDEX, SCALAR
+from strategies.types import BOOL, DYNAMIC, INDEX, SCALAR, Type
 
 family = Family("structure", "", on_request=True)
 FAMILIES = (family,)
 op = family.op
 
 _COUNTERS = ("index", "index", "index", "index", "i32", "i8")
+_SIGNED = INTEGER_PREDICATES[:6]
+
+
+def _is_dynamic(type: Type) -> bool:
+    return is_carried(type) and DYNAMIC in type.dims
 
 
 def _yield(*values: Operand) -> str:
@@ -34,6 +42,7 @@ def _arm(b: Draft, x: Operand, place: str, extra: list[Operand] | None = None) -
 
 
 @op("scf.if", lanes())
+@op("scf.if", holds_cells, IN_MEMORY, swept=False)
 def if_(b: Draft, x: Operand) -> Operand:
     output, test = output_for(b, x), condition(b, x)
     if output:
@@ -42,6 +51,7 @@ def if_(b: Draft, x: Operand) -> Operand:
             with b.region() as region:
                 stored(b, x, output, place)
             arms.append(region.braced())
+        arms += empty_arm(b) if len(arms) == 1 else []
         b.results(f"{test} {' else '.join(arms)}")
         return output
     others = [b.operand(x.type) for _ in range(2 * b.chance("two results", 4))]
@@ -80,6 +90,8 @@ def execute_region(b: Draft, x: Operand) -> Operand:
 
 
 @op("scf.for", lanes())
+@op("scf.for", _is_dynamic, "dynamic", swept=False)
+@op("scf.for", holds_cells, IN_MEMORY, swept=False)
 def for_(b: Draft, x: Operand) -> Operand:
     type = SCALAR.of(b.pick("counter type", _COUNTERS[: 6 if b.scope.version >= 17 else 1]))
     unsigned = b.chance("unsigned", 5, since=22)
@@ -113,22 +125,29 @@ def while_(b: Draft, x: Operand) -> Operand:
         predicate = b.pick("predicate", ("slt", "sle", "ult"), rare=3, swept=False)
         text = f"{predicate}, {tested[0]}, {span.upper} : {type}"
         goes_on = b.emit(text, BOOL, op="arith.cmpi")
+        b.note(CONDITION, goes_on)
+        if b.pick("works between", (False, True), rare=3, swept=False):
+            passed[1] = body(b, passed[1], "between")
         extras = {"": [], "again": passed[1:2], "outer": [x], "condition": [goes_on]}
         forwarded = b.pick("also passed", tuple(extras), rare=3, swept=False)
         passed += extras[forwarded]
-        test = f"scf.condition({goes_on}) {with_types(passed)}"
+        order = b.pick("order", (1, -1), rare=3, swept=False)
+        test = f"scf.condition({goes_on}) {with_types(passed[::order])}"
     with b.region(loops=True) as after:
         limit = span.limit if predicate == "slt" else None
         values = [counter_below(b, type, limit), *(b.parameter(each.type) for each in passed[1:])]
         handed = next_values(b, values[1 : len(first)], first[1:])
         if forwarded:
             handed[0] = join(b, handed[0], values[-1])
+        if again := b.pick("tests again", ("", *[predicate] * 4, *_SIGNED), rare=2, swept=False):
+            text = f"{again}, {values[0]}, {span.upper} : {type}"
+            handed[0] = join(b, handed[0], b.emit(text, BOOL, op="arith.cmpi"))
         stepped = b.emit(f"{values[0]}, {span.step} : {type}", type, op="arith.addi")
     regions = (
         before.braced(test),
-        after.braced(_yield(stepped, *handed), f"^bb0({declared(values)})"),
+        after.braced(_yield(stepped, *handed), f"^bb0({declared(values[::order])})"),
     )
-    signature = f"({types_of(first)}) -> ({types_of(passed)})"
+    signature = f"({types_of(first)}) -> ({types_of(passed[::order])})"
     text = f"({bindings(tested, first)}) : {signature} {' do '.join(regions)}"
-    results = b.results(text, *(value.type for value in passed))
+    results = b.results(text, *(value.type for value in passed[::order]))[::order]
     return results[b.pick("result", [1, *range(len(results))], swept=False)]

@@ -1,11 +1,12 @@
 """The `tensor` dialect."""
 
+from collections.abc import Sequence
 from math import prod
 
 from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
-from strategies.ops.buffers import bound
+from strategies.ops.buffers import bound, size_of
 from strategies.ops.description import Family
 from strategies.types import DYNAMIC, INDEX, Shape, Type, is_plain
 
@@ -80,15 +81,22 @@ def cast(b: Draft, x: Operand) -> Operand:
     return result
 
 
-def _window(b: Draft, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:
-    """Where a slice of these sizes sits, and its dimensions. Any one number may be an operand."""
+def _window(
+    b: Draft, whole: Type, sizes: list[int], written: Sequence[object] = ()
+) -> tuple[str, list[int]]:
+    """Where a slice of these sizes sits, and its dimensions. Any one number may be an operand.
+
+    Sizes that are `written` already stay so.
+    """
     offsets, strides = [], []
     for size, room in zip(sizes, map(bound, whole.dims), strict=True):
         strides.append(b.pick("stride", [n for n in (1, 2, 3) if (size - 1) * n < room], rare=3))
         offsets.append(b.pick("offset", range(room - (size - 1) * strides[-1])))
     lists: dict[str, list[object]] = {"offset": [*offsets], "size": [*sizes], "stride": [*strides]}
     dims = list(sizes)
-    if dynamic := b.pick("dynamic", ("", *lists), rare=4):
+    lists["size"] = [*written] or lists["size"]
+    free = [name for name in lists if not (written and name == "size")]
+    if dynamic := b.pick("dynamic", ("", *free), rare=2):
         axis = b.pick("axis", range(whole.rank))
         lists[dynamic][axis] = b.operand(INDEX, (str(lists[dynamic][axis]),))
         if dynamic == "size":
@@ -97,6 +105,10 @@ def _window(b: Draft, whole: Type, sizes: list[int]) -> tuple[str, list[int]]:
 
 
 def _slice(b: Draft, whole: Type) -> tuple[str, Type]:
+    return b.again(("slice", whole), lambda: _new_slice(b, whole))
+
+
+def _new_slice(b: Draft, whole: Type) -> tuple[str, Type]:
     where, dims = _window(b, whole, [b.pick("size", range(1, bound(n) + 1)) for n in whole.dims])
     return where, whole.sized(*(size for size in dims if size != 1 or not b.chance("drop", 3)))
 
@@ -104,6 +116,7 @@ def _slice(b: Draft, whole: Type) -> tuple[str, Type]:
 @op("extract_slice", _has_dims)
 def extract_slice(b: Draft, x: Operand) -> Operand:
     where, type = _slice(b, x.type)
+    b.note(("slice of", type), (x, where))
     return b.emit(f"{x}{where} : {x.type} to {type}", type)
 
 
@@ -113,13 +126,19 @@ def insert_slice_into(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{b.operand(type)} into {x}{where} : {type} into {x.type}", x.type)
 
 
-@op("insert_slice", lambda type: _has_dims(type) and DYNAMIC not in type.dims, "slice", swept=False)
+@op("insert_slice", _has_dims, "slice", swept=False)
 def insert_slice(b: Draft, x: Operand) -> Operand:
-    sizes = list(x.type.dims)
-    if x.type.rank < 3 and b.chance("drop", 3):
-        sizes.insert(b.pick("dropped dim", range(x.type.rank + 1)), 1)
-    whole = b.operand(x.type.sized(*(size + b.pick("room", (0, 1, 2)) for size in sizes)))
-    where, dims = _window(b, whole.type, sizes)
-    if DYNAMIC in dims:
-        raise Unfit
+    """Often where a slice like it was taken from, in that tensor or in another."""
+    whole, where = b.recalled(("slice of", x.type)) or _room_for(b, x)
+    whole = b.operand(whole.type) if b.chance("elsewhere", 3) else whole
     return b.emit(f"{x} into {whole}{where} : {x.type} into {whole.type}", whole.type)
+
+
+def _room_for(b: Draft, x: Operand) -> tuple[Operand, str]:
+    sizes = list(map(bound, b.known(x).dims))
+    written = [size_of(b, x, axis) if n == DYNAMIC else n for axis, n in enumerate(x.type.dims)]
+    if x.type.rank < 3 and b.chance("drop", 3):
+        sizes.insert(axis := b.pick("dropped dim", range(x.type.rank + 1)), 1)
+        written.insert(axis, 1)
+    whole = b.operand(x.type.sized(*(size + b.pick("room", (0, 1, 2)) for size in sizes)))
+    return whole, _window(b, whole.type, sizes, written)[0]

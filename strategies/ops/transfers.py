@@ -7,7 +7,7 @@ from typing import NamedTuple
 from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
-from strategies.ops.buffers import address, bound, is_buffer, some_buffer, strides_of
+from strategies.ops.buffers import address, bound, indices_into, is_buffer, some_buffer, strides_of
 from strategies.ops.description import Family, vectors
 from strategies.ops.masks import some_mask
 from strategies.ops.reductions import combining_kind
@@ -68,7 +68,7 @@ def _is_transferable(type: Type) -> bool:
 
 class _Transfer(NamedTuple):
     type: Type
-    where: str
+    indices: str
     attributes: str
     mask: Dims | None
     """The shape of a mask, which is in memory order."""
@@ -84,7 +84,16 @@ def _axes(b: Draft, whole: Type, rank: int, *, broadcasts: bool) -> list[int | N
 
 
 def _transfer(b: Draft, whole: Operand, dims: Dims | None, *, reads: bool = False) -> _Transfer:
-    """Of a vector with these dimensions, or with any."""
+    """Of a vector with these dimensions, or with any. Often it is like the write before it."""
+    key = "transfer", b.known(whole).dims, whole.type.element
+    earlier = b.recalled(key)
+    if earlier and dims in (None, earlier.type.dims):
+        return earlier
+    how = _new_transfer(b, whole, dims, reads=reads)
+    return how if reads else b.note(key, how)
+
+
+def _new_transfer(b: Draft, whole: Operand, dims: Dims | None, *, reads: bool) -> _Transfer:
     sizes = b.known(whole).dims
     ranks = [n for n in (1, 1, 1, 1, 1, 2, 2, 2, 0) if n <= len(sizes)]
     rank = b.pick("rank", ranks) if dims is None else len(dims)
@@ -104,7 +113,8 @@ def _transfer(b: Draft, whole: Operand, dims: Dims | None, *, reads: bool = Fals
     along = sorted((axis, n) for axis, n in zip(axes, dims, strict=True) if axis is not None)
     mask = tuple(lanes for _, lanes in along) if along and None not in axes else None
     text = f" {{{listed(attributes)}}}" if attributes else ""
-    return _Transfer(vector(*dims).of(whole.type.element), address(b, whole, extents), text, mask)
+    type = vector(*dims).of(whole.type.element)
+    return _Transfer(type, indices_into(b, whole, extents), text, mask)
 
 
 def _emit(
@@ -120,22 +130,26 @@ def _emit(
     return _masked(b, how.mask, f"{name} {head}{how.attributes} : {tail}", *types, acts=acts)
 
 
-def _masked(b: Draft, dims: Dims, inner: str, *types: Type, acts: bool = False) -> list[Operand]:
+def _masked(
+    b: Draft, dims: Dims, inner: str, *types: Type, acts: bool = False, passes: bool = False
+) -> list[Operand]:
+    """If it `passes`, an operand gives the lanes that are off."""
     mask, arrow = some_mask(b, dims), f" -> {types[0]}" if types else ""
+    operands = listed([mask, b.operand(types[0])] if passes else [mask])
     b.size += 1
-    return b.results(f"{mask} {{\n  {inner}\n}} : {mask.type}{arrow}", *types, acts=acts)
+    return b.results(f"{operands} {{\n  {inner}\n}} : {mask.type}{arrow}", *types, acts=acts)
 
 
 @op("transfer_read", _is_transferable)
 @op("mask", _is_transferable, "read", since=16)
 def transfer_read(b: Draft, x: Operand) -> Operand:
     how = _transfer(b, x, None, reads=True)
-    head = f"{how.where}, {b.operand(x.type.member)}"
+    head = f"{x}[{how.indices}], {b.operand(x.type.member)}"
     return _emit(b, head, how, f"{x.type}, {how.type}", how.type, acts=False)[0]
 
 
 def _write(b: Draft, value: Operand, how: _Transfer, whole: Operand) -> Operand:
-    head, tail = f"{value}, {how.where}", f"{value.type}, {whole.type}"
+    head, tail = f"{value}, {whole}[{how.indices}]", f"{value.type}, {whole.type}"
     if not is_buffer(whole.type):
         return _emit(b, head, how, tail, whole.type, acts=False)[0]
     _emit(b, head, how, tail, acts=True)
@@ -166,3 +180,17 @@ def masked_reduction(b: Draft, x: Operand) -> Operand:
     operands = [x, b.operand(type)] if b.chance("accumulator") else [x]
     inner = f"vector.reduction <{kind}>, {listed(operands)} : {x.type} into {type}"
     return _masked(b, x.type.dims, inner, type)[0]
+
+
+@op("mask", vectors(least=1, most=2), "rows", swept=False, since=18)
+def masked_rows(b: Draft, x: Operand) -> Operand:
+    kind, axis = combining_kind(b, x.type), b.pick("axis", range(x.type.rank))
+    type = x.type.part(*x.type.dims[:axis], *x.type.dims[axis + 1 :])
+    text = f"<{kind}>, {x}, {b.operand(type)} [{axis}] : {x.type} to {type}"
+    return _masked(b, x.type.dims, f"vector.multi_reduction {text}", type)[0]
+
+
+@op("mask", vectors(least=1), "nothing", swept=False, since=21)
+def masked_value(b: Draft, x: Operand) -> Operand:
+    """What is left when the op within has been folded away."""
+    return _masked(b, x.type.dims, f"vector.yield {x} : {x.type}", x.type, passes=True)[0]

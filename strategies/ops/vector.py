@@ -1,5 +1,6 @@
 """The `vector` ops that make or move lanes."""
 
+from collections.abc import Sequence
 from itertools import permutations
 from math import prod
 
@@ -124,13 +125,14 @@ def extract_strided_slice(b: Draft, x: Operand) -> Operand:
     depth = x.type.rank - b.pick("kept dims", range(x.type.rank), rare=3)
     offsets, sizes = window(b, x.type.dims[:depth])
     type = x.type.sized(*sizes, *x.type.dims[depth:])
+    b.note(("slice of", type), (x, offsets + [0] * (x.type.rank - depth)))
     where = f"offsets = {offsets}, sizes = [{listed(sizes)}], strides = [{_ones(depth)}]"
     return b.emit(f"{x} {properties(b, where)} : {x.type} to {type}", type)
 
 
-def _insert_slice(b: Draft, part: Operand, whole: Operand) -> Operand:
+def _insert_slice(b: Draft, part: Operand, whole: Operand, offsets: Sequence[int] = ()) -> Operand:
     padded = (1,) * (whole.type.rank - part.type.rank) + part.type.dims
-    offsets = _offsets(b, padded, whole.type.dims)
+    offsets = offsets or _offsets(b, padded, whole.type.dims)
     where = f"offsets = {offsets}, strides = [{_ones(part.type.rank)}]"
     return b.emit(
         f"{part}, {whole} {properties(b, where)} : {part.type} into {whole.type}", whole.type
@@ -146,14 +148,20 @@ def insert_slice_into(b: Draft, x: Operand) -> Operand:
 
 @op("insert_strided_slice", vectors(least=1, most=3), "slice", swept=False)
 def insert_slice(b: Draft, x: Operand) -> Operand:
+    """Often where a slice like it was taken from."""
+    if origin := b.recalled(("slice of", x.type)):
+        return _insert_slice(b, x, *origin)
     dims = [b.length("size", (n, n + 1, n + 2, n + 3, 2 * n)) for n in x.type.dims]
     return _insert_slice(b, x, b.operand(x.type.sized(*b.leading(1), *dims)))
 
 
 def mask(b: Draft, length: int, choices: int, *, poison: bool) -> list[int]:
-    """A run of lanes, which folders look for, or any lanes; then perhaps one poison lane."""
-    if length > 1 and b.pick("scattered", (False, True, True), swept=False):
+    """A run of lanes, two runs in turn, or any lanes; then perhaps one poison lane."""
+    way = b.pick("lanes", ("run", "any", "any", "zip"), swept=False) if length > 1 else "run"
+    if way == "any":
         lanes = [b.pick("lane", range(choices)) for _ in range(length)]
+    elif way == "zip":
+        lanes = [(lane // 2 + lane % 2 * (choices // 2)) % choices for lane in range(length)]
     else:
         start = b.pick("lane", range(choices))
         step = b.pick("step", (1, 1, 1, 0, -1, 2), swept=False)
@@ -172,7 +180,8 @@ def shuffle(b: Draft, x: Operand) -> Operand:
     other = b.operand(x.type.sized(b.length("rows", lengths), *rest) if differs else x.type)
     first, second = (other, x) if b.pick("place", (0, 1), swept=False) else (x, other)
     choices = rows + (other.type.dims or (1,))[0]
-    length = b.length("length", lengths)
+    whole = b.pick("all lanes", (False, True), rare=4, swept=False)
+    length = b.length("length", (choices,) if whole else lengths)
     lanes = mask(b, length, choices, poison=b.scope.version >= POISON_SINCE)
     text = f"{first}, {second} {lanes} : {first.type}, {second.type}"
     return b.emit(text, x.type.sized(length, *rest))

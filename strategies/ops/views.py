@@ -66,6 +66,17 @@ def subview(b: Draft, x: Operand) -> Operand:
     return view_of(b, x, text, type, tuple(known[axis] for axis in kept))
 
 
+def first_rows(b: Draft, x: Operand) -> Operand:
+    """Mostly the buffer itself. Else a view of a few rows, or of none, as at a tile's edge."""
+    if not _has_dims(x.type) or not b.pick("first rows", (False, True), rare=4, swept=False):
+        return x
+    first, *rest = map(bound, b.known(x).dims)
+    dims = b.pick("rows", (0, 1, first)), *rest
+    type = _strided(x, dims, strides_of(x.type), x.type.layout.offset)
+    where = f"{[0] * len(dims)} {list(dims)} {[1] * len(dims)}"
+    return view_of(b, x, f"{x}{where} : {x.type} to {type}", type, op="memref.subview")
+
+
 @op("cast", _has_dims)
 def cast(b: Draft, x: Operand) -> Operand:
     def other(size: int, known: int) -> int:
@@ -171,8 +182,8 @@ def reshape(b: Draft, x: Operand) -> Operand:
     b.symbols[name] = f'memref.global "private" constant {name} : {sizes} = dense<{list(dims)}>'
     shape = b.emit(f"{name} : {sizes}", sizes, op="memref.get_global")
     b.visible.remove(shape)
-    type = x.type._replace(dims=dims)
-    return view_of(b, x, f"{x}({shape}) : ({x.type}, {sizes}) -> {type}", type)
+    type = x.type._replace(dims=tuple(b.pick("static", (n, DYNAMIC), rare=3) for n in dims))
+    return view_of(b, x, f"{x}({shape}) : ({x.type}, {sizes}) -> {type}", type, dims)
 
 
 @op("distinct_objects", is_buffer, since=22)
