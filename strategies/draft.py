@@ -149,7 +149,7 @@ class Draft(Sheet):
 
         The choice is made even in a chain, so that cutting the chain moves no later choice.
         """
-        constants = 0 if chained else min(self._sources(type).count("constant"), 4)
+        constants = 0 if chained else min(self._sources(type).count("constant"), 3)
         sources = ["argument"] * (24 - constants) + ["constant"] * constants
         if self.pick("first operand", sources, swept=False) == "constant":
             return self.constant(type)

@@ -30,6 +30,7 @@ _BLOCKS = (
     *[memref(2, 3, 4), memref(2, 1, 2)] * 3,
     memref(DYNAMIC, 2, 2),
 )
+_SHORT = (SCALAR, SCALAR, vector(), *map(vector, (1, 2, 3, 4)))
 _CELLS = (*[SCALAR] * 8, *BUFFERS[:2] * 2, *BUFFERS[9:13])
 
 
@@ -71,6 +72,7 @@ KIN = (
     _kin(8, _ANY, SMALL_GRIDS, vector=f"broadcast insert {_MOVES}"),
     _kin(4, _ANY, _VECTORS, vector="broadcast: insert insert_strided_slice shuffle transpose"),
     _kin(2, _ANY, _VECTORS, vector="extract_strided_slice: insert_strided_slice broadcast"),
+    _kin(1, _ANY, _SHORT, vector="shuffle: broadcast extract interleave"),
     _kin(2, _ANY, _VECTORS, vector="from_elements: to_elements: broadcast extract insert"),
     _kin(2, ("i1", "index"), _VECTORS, vector=f"create_mask: constant_mask: {_MOVES}"),
     _kin(2, _ANY, _TENSORS, tensor="cast: dim extract_slice insert_slice pad concat empty"),
@@ -82,7 +84,7 @@ KIN = (
     _kin(1, _ANY, _TENSORS, linalg="fill: copy: generic:", tensor=f"{_AROUND_A_FILL} cast"),
     _kin(1, _ANY, _TENSORS, tensor="pad: extract_slice insert_slice cast"),
     _kin(1, _ANY, _TENSORS, scf="for: forall:", tensor="cast dim insert extract_slice"),
-    _kin(2, _ANY, _CELLS, scf="for: if: while:", memref="load store"),
+    _kin(2, _ANY, _CELLS, scf="for: if: while:", memref="load store alloca_scope"),
     _kin(1, _ANY, _CELLS, affine="for: if: load store apply"),
     _kin(2, ("index",), affine="apply min max linearize_index delinearize_index"),
     _kin(1, _BOOLS, scf="if:", cf="cond_br:", arith="select cmpi"),

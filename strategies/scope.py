@@ -59,6 +59,11 @@ def _exists(type: Type) -> bool:
     )
 
 
+@cache
+def _suits(accepts: Accepts, shape: Shape, element: str) -> bool:
+    return accepts(type := shape.of(element)) and _exists(type)
+
+
 def environment_list(environments: Sequence[str] | str | None) -> tuple[str, ...]:
     chosen = (environments,) if isinstance(environments, str) else tuple(environments or TARGETS)
     for environment in chosen:
@@ -108,7 +113,7 @@ class Scope:
         self, element: str, accepts: Accepts, environment: str, *, spirv: bool
     ) -> list[Shape]:
         shapes = self.admitted(element, environment, spirv=spirv)
-        return [shape for shape in shapes if accepts(type := shape.of(element)) and _exists(type)]
+        return [shape for shape in shapes if _suits(accepts, shape, element)]
 
     def types(
         self, accepts: Accepts, environment: str, *, spirv: bool

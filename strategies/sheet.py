@@ -123,9 +123,8 @@ class Sheet:
             del self.indices[mark.indices :], self.notes[mark.notes :]
 
     def mark(self) -> Mark:
-        lists = self.regions[-1].lines, self.visible, self.indices, self.notes
-        lines, visible, indices, notes = map(len, lists)
-        return Mark(lines, visible, indices, notes, self.size, self.effects)
+        lines, notes = len(self.regions[-1].lines), len(self.notes)
+        return Mark(lines, len(self.visible), len(self.indices), notes, self.size, self.effects)
 
     def undo(self, mark: Mark) -> None:
         del self.regions[-1].lines[mark.lines :]

@@ -202,7 +202,8 @@ class Pool:
         wider = self.awkward if awkward else self.lowerable
         elements = wider.elements
         if lead.family in ("tensor", "reshaping"):
-            shapes = [SCALAR, tensor(4), *_some(drawing, STATIC_TENSORS * 2 + ODD_TENSORS, 3)]
+            odd = ODD_TENSORS * (4 if lead.on_request else 1)
+            shapes = [SCALAR, tensor(4), *_some(drawing, STATIC_TENSORS * 2 + odd, 3)]
         elif lead.on_request and not lead.spirv:
             elements = _STORED if lead.family in ("access", "view", "transfer") else _ELEMENTS
             vectors = SMALL_GRIDS if awkward else _rows(1, 2, 3, 4, 4)
@@ -233,8 +234,8 @@ class Pool:
         circles = [kin for kin in self._kin if names[0] in kin.ops]
         closest = [kin for kin in circles if not set(named).isdisjoint(kin.ops)] or circles
         kin = drawing.among(closest) if closest and not drawing.one_in(4) else None
-        ops = [op for name in _some(drawing, named, 2 * bool(named)) for op in self._named[name]]
-        for _ in range(drawing.among((0, 0, 1) if named else (0, 1, 1, 2))):
+        ops = [op for name in _some(drawing, named, 2 * len(named)) for op in self._named[name]]
+        for _ in range(drawing.among((0, 0, 0, 1) if named else (0, 0, 1, 1, 2))):
             if kin:
                 ops += self._named[drawing.among(kin.ops)]
             else:
@@ -242,10 +243,11 @@ class Pool:
                 ops += self._of(drawing, drawing.among(families), 1)
         ops += goal if not ops or drawing.one_in(3) else ()
         scope = self._kin_types(drawing, kin) if kin else self._types(drawing, goal[0])
-        if constants and self.awkward.constants:
-            scope = replace(scope, constants=13, producers=2, identities=drawing.one_in(3))
+        if (constants or drawing.one_in(3)) and self.awkward.constants:
+            scope = replace(scope, constants=12, producers=2, identities=drawing.one_in(2))
         is_kernel = goal[0].family == "kernel"
-        if is_kernel or drawing.one_in(4):  # Some patterns look at the users of their op.
+        # Some patterns look at the users of their op.
+        if is_kernel or goal[0].starts or drawing.one_in(4):
             return Swarm([*ops, *goal], [scope], is_kernel)
         return Swarm(ops, [scope], goal=goal)
 

@@ -49,11 +49,19 @@ def exact(b: Draft) -> str:
 
 integers.op("constant", lanes(), starts=True)(constant)
 integers.op("addi subi muli", INTEGER)(same_type(2, overflow))
-integers.op("andi ori xori maxsi maxui minsi minui", INTEGER)(same_type(2))
+integers.op("andi ori maxsi maxui minsi minui", INTEGER)(same_type(2))
 integers.op("divsi divui", INTEGER)(with_right(DIVISORS, exact))
 integers.op("remsi remui ceildivsi ceildivui floordivsi", INTEGER)(with_right(DIVISORS))
 integers.op("shli", INTEGER)(with_right(SHIFTS, overflow))
 integers.op("shrsi shrui", INTEGER)(with_right(SHIFTS, exact))
+
+
+@integers.op("xori", INTEGER)
+def xori(b: Draft, x: Operand) -> Operand:
+    """It is also how `arith` spells "not"."""
+    if b.scope.constants and b.pick("inverts", (False, True), rare=4, swept=False):
+        return b.emit(f"{x}, {b.constant(x.type, ('-1',))} : {x.type}", x.type)
+    return same_type(2)(b, x)
 
 
 @integers.op("addui_extended", SIGNLESS)

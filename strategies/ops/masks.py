@@ -2,8 +2,8 @@
 
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
-from strategies.ops.vector import mask_sizes
-from strategies.types import INDEX, Dims, vector
+from strategies.ops.vector import mask_size, mask_sizes
+from strategies.types import Dims, vector
 
 
 def some_mask(b: Draft, dims: Dims) -> Operand:
@@ -15,7 +15,7 @@ def _new_mask(b: Draft, dims: Dims) -> Operand:
     type = vector(*dims).of("i1")
     source = b.pick("mask", ("operand", "operand", "create", "sizes", "lanes"), swept=False)
     if source == "create":
-        sizes = listed(b.operand(INDEX, tuple(map(str, range(size + 2)))) for size in dims)
+        sizes = listed(mask_size(b, size) for size in dims)
         return b.emit(f"{sizes} : {type}", type, op="vector.create_mask")
     if source == "sizes":
         return b.emit(f"{mask_sizes(b, dims)} : {type}", type, op="vector.constant_mask")

@@ -100,6 +100,14 @@ def _has_rows(type: Type) -> bool:
     return type.kind == "tensor" and type.rank > 0 and is_plain(type.element)
 
 
+def _rows_in_a_trip(b: Draft, step: int) -> Operand | int:
+    """At most a step's."""
+    way = b.pick("rows", ("static", "constant", "fewer"), rare=2, swept=False)
+    if way == "fewer":
+        return b.emit(f"{b.argument(INDEX)}, {number(b, step)} : index", INDEX, op="arith.minui")
+    return number(b, step) if way == "constant" else step
+
+
 @op("tensor.parallel_insert_slice", _has_rows, since=17)
 @op("scf.forall", _has_rows, "slices", swept=False, since=17)
 def forall_slices(b: Draft, x: Operand) -> Operand:
@@ -108,16 +116,19 @@ def forall_slices(b: Draft, x: Operand) -> Operand:
         raise Unfit
     rows, *rest = map(bound, b.known(x).dims)
     step = b.pick("step", [n for n in (1, 2, 3) if rows % n == 0])
-    upper, part = b.pick("upper", (rows, rows - step)), x.type.sized(step, *rest)
+    upper = b.pick("upper", (rows, rows - step))
     first = [x, *(b.operand(x.type) for _ in range(b.pick("others", (0, 0, 1), swept=False)))]
     with b.region(loops=True, pure=True) as region:
         row, outputs = counter_below(b, INDEX, rows), [b.parameter(x.type) for _ in first]
         del b.visible[-len(outputs) :]
         shared = outputs[0]
-        numbers = [row] + [0] * len(rest), part.dims, [1] * x.type.rank
+        count = _rows_in_a_trip(b, step)
+        part = x.type.sized(step if count == step else DYNAMIC, *rest)
+        numbers = [row] + [0] * len(rest), [count, *rest], [1] * x.type.rank
         where = " ".join(f"[{listed(each)}]" for each in numbers)
         source = shared if b.chance("in place") else b.argument(x.type)
         piece = b.emit(f"{source}{where} : {x.type} to {part}", part, op="tensor.extract_slice")
+        b.sizes[piece.name] = (step, *rest)
         insert = f"{body(b, piece)} into {shared}{where} : {part} into {x.type}"
     inner = region.braced(f"scf.forall.in_parallel {{\n  tensor.parallel_insert_slice {insert}\n}}")
     head = f"({row}) = (0) to ({upper}) step ({step}) shared_outs({bindings(outputs, first)})"

@@ -156,9 +156,13 @@ def generate(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{sizes} {_elements(b, x, type.dims, varying=True)} : {type}".lstrip(), type)
 
 
+def _has_the_same_bits(source: str, result: str) -> bool:
+    return is_sized(result) and width(source) == width(result) and result != source
+
+
 op("rank", _has_dims)(lambda b, x: b.emit(f"{x} : {x.type}", INDEX))
 op("bitcast", lambda type: _has_dims(type) and is_sized(type.element), since=17)(
-    cast(lambda source, result: is_sized(result) and width(source) == width(result))
+    cast(_has_the_same_bits)
 )
 
 

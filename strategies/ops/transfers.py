@@ -66,12 +66,39 @@ def _is_transferable(type: Type) -> bool:
     return type.kind in ("memref", "tensor") and is_plain(type.element)
 
 
+class _Run(NamedTuple):
+    """One dimension of the vector. Its `axis` is that of memory, or None for a broadcast."""
+
+    axis: int | None
+    lanes: int
+    in_bounds: bool
+
+
 class _Transfer(NamedTuple):
-    type: Type
+    whole: Type
     indices: str
-    attributes: str
-    mask: Dims | None
-    """The shape of a mask, which is in memory order."""
+    runs: tuple[_Run, ...]
+
+    @property
+    def type(self) -> Type:
+        return vector(*(run.lanes for run in self.runs)).of(self.whole.element)
+
+    @property
+    def attributes(self) -> str:
+        axes, inside = [run.axis for run in self.runs], [run.in_bounds for run in self.runs]
+        attributes, rank = [f"in_bounds = {str(inside).lower()}"] * any(inside), self.whole.rank
+        if axes != list(range(rank - len(axes), rank)) or (rank and not axes):
+            names = listed(f"d{axis}" for axis in range(rank))
+            results = listed(0 if axis is None else f"d{axis}" for axis in axes)
+            attributes.append(f"permutation_map = affine_map<({names}) -> ({results})>")
+        return f" {{{listed(attributes)}}}" if attributes else ""
+
+    @property
+    def mask(self) -> Dims | None:
+        """The shape of a mask, which is in memory order."""
+        if not self.runs or any(run.axis is None for run in self.runs):
+            return None
+        return tuple(run.lanes for run in sorted(self.runs))
 
 
 def _axes(b: Draft, whole: Type, rank: int, *, broadcasts: bool) -> list[int | None]:
@@ -87,6 +114,9 @@ def _transfer(b: Draft, whole: Operand, dims: Dims | None, *, reads: bool = Fals
     """Of a vector with these dimensions, or with any. Often it is like the write before it."""
     key = "transfer", b.known(whole).dims, whole.type.element
     earlier = b.recalled(key)
+    if earlier and reads:
+        ways = earlier.runs, earlier.runs[::-1], (_Run(None, 2, in_bounds=True), *earlier.runs)
+        return earlier._replace(runs=b.pick("turned", ways))
     if earlier and dims in (None, earlier.type.dims):
         return earlier
     how = _new_transfer(b, whole, dims, reads=reads)
@@ -100,21 +130,13 @@ def _new_transfer(b: Draft, whole: Operand, dims: Dims | None, *, reads: bool) -
     axes = _axes(b, whole.type, rank, broadcasts=reads)
     if dims is None:
         dims = tuple(b.pick("lanes", (2, 4, 1, 3)) for _ in axes)
-    extents, inside = [1] * len(sizes), []
+    extents, runs = [1] * len(sizes), []
     for axis, lanes in zip(axes, dims, strict=True):
-        inside.append(axis is None or (lanes <= bound(sizes[axis]) and b.chance("in bounds")))
-        if axis is not None and inside[-1]:
+        inside = axis is None or (lanes <= bound(sizes[axis]) and b.chance("in bounds"))
+        runs.append(_Run(axis, lanes, inside))
+        if axis is not None and inside:
             extents[axis] = lanes
-    attributes = [f"in_bounds = {str(inside).lower()}"] * any(inside)
-    if axes != list(range(len(sizes) - rank, len(sizes))) or (sizes and not axes):
-        names = listed(f"d{axis}" for axis in range(len(sizes)))
-        results = listed(0 if axis is None else f"d{axis}" for axis in axes)
-        attributes.append(f"permutation_map = affine_map<({names}) -> ({results})>")
-    along = sorted((axis, n) for axis, n in zip(axes, dims, strict=True) if axis is not None)
-    mask = tuple(lanes for _, lanes in along) if along and None not in axes else None
-    text = f" {{{listed(attributes)}}}" if attributes else ""
-    type = vector(*dims).of(whole.type.element)
-    return _Transfer(type, indices_into(b, whole, extents), text, mask)
+    return _Transfer(whole.type, indices_into(b, whole, extents), tuple(runs))
 
 
 def _emit(

@@ -176,6 +176,7 @@ def shuffle(b: Draft, x: Operand) -> Operand:
     rows, *rest = x.type.dims or (1,)
     long = not rest and b.pick("long", (False, True), rare=3, swept=False)
     lengths = (1, 2, 2, 3, 3, 4, 4, 4, *((5, 6, 8) if long else ()))
+    lengths = lengths if x.type.dims else (1, 1, 2, 3, 4)
     differs = x.type.dims and b.chance("other length")
     other = b.operand(x.type.sized(b.length("rows", lengths), *rest) if differs else x.type)
     first, second = (other, x) if b.pick("place", (0, 1), swept=False) else (x, other)
@@ -283,7 +284,15 @@ def constant_mask(b: Draft, x: Operand) -> Operand:
     return b.emit(f"{mask_sizes(b, x.type.dims or (1,))} : {x.type}", x.type)
 
 
+def mask_size(b: Draft, lanes: int) -> Operand:
+    """As a constant, it is often that of the whole dimension."""
+    return b.operand(INDEX, tuple(map(str, [*range(-1, lanes + 2), *[lanes] * 3])))
+
+
 @op("create_mask", lambda type: type == INDEX)
 def create_mask(b: Draft, x: Operand) -> Operand:
     type = b.shape(lambda shape: shape.kind == "vector", "i1")
-    return b.emit(f"{listed(b.operands(x, max(type.rank, 1)))} : {type}", type)
+    dims = type.dims or (1,)
+    place = b.pick("place", range(len(dims)), swept=False)
+    sizes = [x if axis == place else mask_size(b, size) for axis, size in enumerate(dims)]
+    return b.emit(f"{listed(sizes)} : {type}", type)

@@ -15,6 +15,7 @@ from verify.campaign.guidance import corpus, firing, hearings
 from verify.campaign.guidance.corpus import Corpus, Entry
 from verify.campaign.guidance.lessons import Lesson
 from verify.campaign.guidance.naming import ops_named_by
+from verify.campaign.guidance.nearness import nearness
 from verify.campaign.guidance.seeds import Seeds
 from verify.campaign.guidance.steering import Steering
 from verify.rewriters.built_in import BuiltIn
@@ -47,7 +48,7 @@ def test_a_try_fired_if_the_next_pattern_was_not_tried():
 
 @pytest.mark.parametrize("passes", [CANONICALIZE, f"{CANONICALIZE} --cse"])
 def test_the_last_pattern_of_an_op_fired_only_if_the_output_shows_it(passes):
-    """The first has a run without the pattern, and the second two runs that stop around it."""
+    """The first has a run that stops at a rewrite, and the second two that stop around a try."""
     merges = chain("muli", "muli")
     folds = chain("muli", "subi").replace("subi %1, %c", "subi %1, %1")
     texts = [folds, merges]
@@ -57,6 +58,25 @@ def test_the_last_pattern_of_an_op_fired_only_if_the_output_shows_it(passes):
         heard.append(hearings.hear(Compiler(mlir_opt(), 30), suspects, {}, 2))
     assert (heard[0].fired, list(heard[0].missed)) == ([], ["MulIMulIConstant"])
     assert [each.pattern for each in heard[1].fired] == ["MulIMulIConstant"]
+
+
+@pytest.mark.parametrize("version", [19, 22, 24])
+def test_each_rewrite_in_turn_is_proved_and_no_fold_is(version):
+    """Were the inliner turned off, another pattern would give the same output."""
+    rewrites = """func.func @f(%a: index) -> index {
+      %c = arith.constant 3 : index
+      %0 = scf.execute_region -> index { scf.yield %a : index }
+      %1 = arith.muli %0, %c : index
+      %2 = arith.muli %1, %c : index
+      return %2 : index
+    }
+    """
+    folds = chain("muli", "subi").replace("subi %1, %c", "subi %1, %1")
+    texts, compiler = [folds, rewrites], Compiler(mlir_opt(version), 30)
+    logs = zip(texts, actions.logged(compiler, texts, CANONICALIZE), strict=True)
+    suspects = [x for t, log in logs for x in hearings.suspects_in(t, CANONICALIZE, log, bool)]
+    fired = {each.pattern for each in hearings.hear(compiler, suspects, {}, 0).fired}
+    assert fired == {"MulIMulIConstant", *["SingleBlockExecuteInliner"] * (version < 24)}
 
 
 @pytest.mark.parametrize("version", [19, 22, 24])
@@ -86,11 +106,32 @@ def test_a_conversion_fired_the_last_pattern_on_an_op_that_is_gone():
         ("FoldCastOfPad", "tensor.cast", ["tensor.pad"]),
         ("FoldTransposeShapeCast", "vector.transpose", ["vector.shape_cast"]),
         ("ForOpTensorCastFolder", "scf.for", ["tensor.cast"]),
+        ("ChainedCast", "tensor.cast", ["tensor.cast"]),
+        ("ReadAfterWrite", "vector.transfer_read", ["vector.transfer_write"]),
+        ("SelectNotCond", "arith.select", ["arith.xori", "arith.constant"]),
         ("unnamed", "arith.addi", []),
     ],
 )
 def test_a_patterns_name_points_to_ops(pattern, root, ops):
     assert ops_named_by(pattern, root, OPS) == ops
+
+
+def test_a_program_is_nearest_with_the_named_ops_beside_its_root():
+    def near(text):
+        return nearness(text, "arith.addi", ["arith.subi"])
+
+    beside, apart = chain("subi", "addi"), chain("subi", "muli", "addi")
+    folded = beside.replace("subi %0", "subi %c")
+    assert near(beside) > near(apart) == near(folded) > near(chain("addi")) > near(chain("subi"))
+
+
+def test_an_op_that_no_pattern_was_tried_on_is_surveyed_twice():
+    ops = frozenset(("arith.addi", "arith.subi", "math.sin"))
+    steering = Steering({}, "", b"", ops=ops, scope="", seeds=Seeds(BuiltIn()))
+    assert not steering.plan(640, {}, Random(0)).surveyed
+    steering.learn((), 0, [Lesson(CANONICALIZE, tried=[("Never", "arith.addi")])])
+    surveyed = [op for seed in range(40) for op in steering.plan(640, {}, Random(seed)).surveyed]
+    assert surveyed == ["arith.subi"] * 2
 
 
 def test_the_corpus_is_bounded_and_drops_what_is_spent(monkeypatch):
@@ -118,7 +159,7 @@ def test_less_is_spent_on_what_is_exhausted_or_fails():
     steering.learn((), 0, [tried])
     aims = [len(steering.plan(640, {}, Random(seed)).aims) for seed in range(60)]
     assert aims[0] == 1
-    assert sum(aims) < 15
+    assert sum(aims) < 20
 
 
 def test_a_campaign_says_which_patterns_fired_and_keeps_its_corpus(tmp_path):

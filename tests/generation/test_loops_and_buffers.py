@@ -72,6 +72,11 @@ def test_version_24_has_its_own_ops_flags_and_spellings():
         r"(?s)(%\d+) = arith.constant 0 : index\n *(%\d+) = arith.constant 0 .*= \1 to \2 ",
         *(r"strided<\[\d", r"offset: \?", r"memref<\?", r"memref<\dxi4", r"xvector<"),
         *("permutation_map", "in_bounds", "create_mask", r"\^bb\d\(", "floordiv", r"vector<\["),
+        r"(?s)scf\.if (%\w+) .*scf\.if \1 ",
+        r"(?s)store %\w+, (%\w+\[[^]]+\]).*load \1",
+        r"scf\.for [^\n]*\{\n(?:.*constant.*\n)* *scf\.(for|if) ",
+        r"(?s)extract_slice (%\w+\[[^:]*) :.*insert_slice %\w+ into \1 :",
+        r"linalg\.\w+ .*outs\(%\w+ : tensor",
         *("gpu.func", r"(?s)scf\.\w+ [^}]*memref\.(load|store)"),
     ],
 )

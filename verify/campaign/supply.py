@@ -8,7 +8,14 @@ from random import Random
 from strategies.generation import generate
 from verify.campaign.effects import Effects
 from verify.campaign.guidance.corpus import Entry
-from verify.campaign.guidance.steering import PROGRAMS_PER_AIM, VARIANTS, Agenda, Aim
+from verify.campaign.guidance.nearness import nearness
+from verify.campaign.guidance.steering import (
+    PROGRAMS_PER_AIM,
+    PROGRAMS_PER_SURVEY,
+    VARIANTS,
+    Agenda,
+    Aim,
+)
 from verify.campaign.routing import route
 from verify.campaign.seen import digest, probably_in
 from verify.campaign.specimens import Specimen
@@ -20,10 +27,12 @@ from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.semantics.definition import OpDef
 from verify.semantics.unmodelled import unmodelled
+from verify.tools.mlir_opt.pipelines import CANONICALIZE
 
 _ONE_REPEAT_IN, _LEAST_REPEATS = 20, 20
 _RARE = 0.01  # An op of less weight is never added to a program.
-_PARENTS_PER_AIM = 3  # Each has two variants.
+_PARENTS_PER_AIM = 2  # Each has two variants.
+_CANDIDATES = 3  # For each program that is drawn for an aim, as drawing costs little.
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,7 @@ class Supply:
         """Each with its route."""
         drawer = _Drawer(self, tool, table, draw)
         guided = [*drawer.variants(self.plan.parents), *drawer.aimed(self.plan.aims)]
+        guided += drawer.surveying(self.plan.surveyed)
         specimens = {specimen.text: specimen for specimen in guided[:size]}
         for specimen in drawer.fresh(size - len(specimens)):
             specimens.setdefault(specimen.text, specimen)
@@ -117,14 +127,22 @@ class _Drawer:
                 x._replace(parent=entry.hash, wish=entry.passes, route=route) for x in specimens
             )
 
+    def surveying(self, ops: Sequence[str]) -> Iterator[Specimen]:
+        for op in ops:
+            drawn = self._nearest(PROGRAMS_PER_SURVEY, (op,))
+            yield from (x._replace(wish=CANONICALIZE, is_aimed=True) for x in drawn)
+
+    def _nearest(self, size: int, ops: Sequence[str]) -> list[Specimen]:
+        root, *named = ops
+        drawn = filter(self._is_new, self._generated(size * (_CANDIDATES if named else 1), ops))
+        return sorted(drawn, key=lambda x: -nearness(x.text, root, named))[:size]
+
     def aimed(self, aims: Sequence[Aim]) -> Iterator[Specimen]:
         """Most are drawn around a pattern's ops, and the rest are variants that gain those ops."""
         parents, owners = [], []
         for aim in aims:
-            drawn = self._generated(PROGRAMS_PER_AIM - 2 * _PARENTS_PER_AIM, aim.ops)
-            yield from (
-                x._replace(wish=aim.passes, is_aimed=True) for x in drawn if self._is_new(x)
-            )
+            drawn = self._nearest(PROGRAMS_PER_AIM - 2 * _PARENTS_PER_AIM, aim.ops)
+            yield from (x._replace(wish=aim.passes, is_aimed=True) for x in drawn)
             texts = [*(x.text for x in aim.parents), *(x.text for x in drawn)][:_PARENTS_PER_AIM]
             for program in filter(None, map(self._read, texts)):
                 parents.append((program, aim.ops, 2))

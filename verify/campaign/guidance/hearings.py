@@ -1,10 +1,12 @@
-"""Proving by more runs that a try fired. Leaving out one that failed changes nothing."""
+"""Proving by more runs, which are cut short, that a try fired."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import sqrt
 from typing import NamedTuple
 
-from verify.tools.mlir_opt.actions import Actions, Try, only_the_first, without
+from verify.tools.mlir_opt.actions import Actions, Try, logged, only_the_first
 from verify.tools.mlir_opt.compiler import Compiler
 from verify.tools.mlir_opt.compiling import try_all
 from verify.tools.mlir_opt.pipelines import CANONICALIZE
@@ -12,7 +14,15 @@ from verify.tools.mlir_opt.replies import LATE
 
 _LEAST_HOPE = 0.05  # The chance of a proof that is worth a start of the tool.
 _SUSPECTS_PER_PATTERN = 3
-_RUNS_WITHOUT = 2
+_LOGS_PER_PATTERN, _MOST_REWRITES = 12, 4
+_END = """
+func.func @end_of_the_text(%a: i1, %b: i1) {
+  cf.assert %a, "a"
+  cf.assert %b, "b"
+  return
+}
+"""
+"""Its ops are tried last, and in vain. So a run that never comes to them has met its limit."""
 
 
 class Suspect(NamedTuple):
@@ -24,11 +34,6 @@ class Suspect(NamedTuple):
     number: int
     chance: float
     log: Actions
-
-    @property
-    def full_name(self) -> str:
-        """Under which the pattern can be turned off, or ""."""
-        return self.log.tries[self.number].full_name if self.passes == CANONICALIZE else ""
 
 
 def suspects_in(
@@ -59,47 +64,55 @@ class Hearing(NamedTuple):
 def hear(
     compiler: Compiler, suspects: Sequence[Suspect], misses: Mapping[str, float], tests: int
 ) -> Hearing:
-    named = sorted((x for x in suspects if x.full_name), key=lambda each: -each.chance)
-    fired, missed = list[Suspect](), defaultdict[str, float](float)
-    for _ in range(_RUNS_WITHOUT):
-        some = _apart(named)
-        if sum(_hope(each, misses.get(each.pattern, 0)) for each in some) < _LEAST_HOPE:
-            break
-        fired += {each.pattern: each for each in _proved_without(compiler, some)}.values()
-        for each in some:
-            missed[each.pattern] += each.chance / _SUSPECTS_PER_PATTERN
-        done = {each.pattern for each in fired}
-        named = [each for each in named if each.pattern not in done and each not in some]
-    rest = _by_count(compiler, [x for x in suspects if not x.full_name], misses, tests)
-    done = {each.pattern for each in fired}
-    return Hearing(
-        fired + rest.fired, {x: missed[x] for x in missed if x not in done} | rest.missed
-    )
+    first = _by_limit(compiler, [x for x in suspects if x.passes == CANONICALIZE], misses)
+    rest = _by_count(compiler, [x for x in suspects if x.passes != CANONICALIZE], misses, tests)
+    return Hearing(first.fired + rest.fired, first.missed | rest.missed)
 
 
 def _hope(suspect: Suspect, misses: float) -> float:
     return suspect.chance / (1 + 2 * misses) ** 2
 
 
-def _apart(suspects: Sequence[Suspect]) -> list[Suspect]:
-    """Some for one run: no program of theirs may have fired the pattern of another."""
-    chosen, counts, barred = list[Suspect](), Counter[str](), set[str]()
-    for each in suspects:
-        others = {x.full_name for x in each.log.tries if x.is_last} - {each.full_name}
-        is_wanted = counts[each.full_name] < 2 * _SUSPECTS_PER_PATTERN
-        if is_wanted and each.full_name not in barred and others.isdisjoint(counts):
+def _likeliest(suspects: Sequence[Suspect], misses: Mapping[str, float]) -> list[Suspect]:
+    """Fewer of a pattern whose proofs have often failed."""
+    chosen, counts = [], Counter[str]()
+    for each in sorted(suspects, key=lambda each: -each.chance):
+        counts[each.pattern] += 1
+        if counts[each.pattern] <= _LOGS_PER_PATTERN / sqrt(1 + misses.get(each.pattern, 0)):
             chosen.append(each)
-            counts[each.full_name] += 1
-            barred |= others
     return chosen
 
 
-def _proved_without(compiler: Compiler, some: list[Suspect]) -> list[Suspect]:
-    """Those whose output is another once their patterns are turned off."""
-    passes = without(dict.fromkeys(each.full_name for each in some))
-    pairs = zip(some, try_all(compiler, [each.text for each in some], passes), strict=True)
-    outputs = ((each, each.log.output.split(), reply.text.split()) for each, reply in pairs)
-    return [each for each, a, b in outputs if a and b and a != b]
+def _by_limit(
+    compiler: Compiler, suspects: Sequence[Suspect], misses: Mapping[str, float]
+) -> Hearing:
+    """The canonicalizer can be told to stop at its first rewrite, its second, and so on."""
+    some = _likeliest(suspects, misses)
+    fired, missed = dict[str, Suspect](), defaultdict[str, float](float)
+    for each in some:
+        missed[each.pattern] += each.chance / _SUSPECTS_PER_PATTERN
+    for limit in range(1, _MOST_REWRITES + 1):
+        if sum(each.chance for each in some) < _LEAST_HOPE:
+            break
+        stops = _stops(compiler, {each.text: each.log for each in some}, limit)
+        fired |= {each.pattern: each for each in some if each.number == stops.get(each.text)}
+        later = (each for each in some if each.number > stops.get(each.text, each.number))
+        some = [each for each in later if each.pattern not in fired]
+    return Hearing(list(fired.values()), {x: missed[x] for x in missed if x not in fired})
+
+
+def _stops(compiler: Compiler, logs: Mapping[str, Actions], limit: int) -> dict[str, int]:
+    """For each text with so many rewrites, the number of the try that made the last of them."""
+    passes = shlex.quote(f"{CANONICALIZE}=max-iterations=1 max-num-rewrites={limit}")
+    end, *short = logged(compiler, [text + _END for text in ("", *logs)], passes)
+    stops, ending = {}, [(each.pattern, each.op) for each in end.tries]
+    for (text, whole), log in zip(logs.items(), short, strict=True):
+        tries = [(each.pattern, each.op) for each in log.tries]
+        is_same = tries == [(each.pattern, each.op) for each in whole.tries[: len(tries)]]
+        is_at_end = tries[-len(ending) :] == ending
+        if ending and tries and log.output and is_same and not is_at_end:
+            stops[text] = len(tries) - 1
+    return stops
 
 
 def _by_count(

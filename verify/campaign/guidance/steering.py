@@ -23,6 +23,9 @@ VARIANTS, PROGRAMS_PER_AIM = 4, 12
 _AIMED, _VARIED, _SEEDED = 0.6, 0.25, 0.5  # At most, of what is left of a round.
 _PROGRAMS_PER_PASS = 200  # Each further pass in a round costs starts of the tool.
 _PATIENCE = 3
+_PATIENCE_BY_KIND = {CANONICALIZE: 8, CONVERSION: 1}
+"""A conversion tries its patterns by type, so most fire at once or never."""
+_SURVEYED, PROGRAMS_PER_SURVEY, _SURVEYS_OF_AN_OP = 0.15, 2, 2
 _DRAWS_PER_ENERGY = 0.25
 
 
@@ -40,12 +43,18 @@ class Agenda:
 
     parents: tuple[Entry, ...] = ()
     aims: tuple[Aim, ...] = ()
+    surveyed: tuple[str, ...] = ()
+    """Ops to canonicalize, since no pattern has been seen tried on them."""
 
 
 def _some(draw: Random, weights: Mapping[T, float], count: int) -> list[T]:
     """Without repeats, each as likely as its weight says."""
     keys = {x: draw.expovariate(weight) for x, weight in weights.items() if weight > 0}
     return sorted(keys, key=keys.__getitem__)[:count]
+
+
+def _dialect(op: str) -> str:
+    return op.partition(".")[0]
 
 
 class Steering:
@@ -64,6 +73,7 @@ class Steering:
         self.patterns, self.corpus = Patterns(state), Corpus(corpus)
         self.sketch = bytearray(sketch if len(sketch) == SKETCH_BYTES else SKETCH_BYTES)
         self._ops, self._scope, self.seeds = ops, scope, seeds
+        self._surveys = Counter[str]()
 
     def _entry(self, hash: int) -> Entry | None:
         return self.seeds.entries.get(hash) or self.corpus.entries.get(hash)
@@ -127,6 +137,8 @@ class Steering:
         kinds = self._kinds(entries.values(), 1 + size // _PROGRAMS_PER_PASS, draw)
         entries = {hash: x for hash, x in entries.items() if kind_of(x.passes) in kinds}
         energies = {hash: energy(entry) for hash, entry in entries.items()}
+        surveyed = self._survey(int(size * _SURVEYED / PROGRAMS_PER_SURVEY), weights, draw)
+        size -= PROGRAMS_PER_SURVEY * len(surveyed)
         aims = self._aims(int(size * _AIMED / PROGRAMS_PER_AIM), kinds, entries, weights, draw)
         most = (size - PROGRAMS_PER_AIM * len(aims)) * _VARIED / VARIANTS
         count = min(ceil(most), ceil(_DRAWS_PER_ENERGY * sum(energies.values())))
@@ -134,7 +146,21 @@ class Steering:
         copies = tuple(map(replace, parents))
         for entry in parents:
             entry.spent += VARIANTS
-        return Agenda(copies, aims)
+        return Agenda(copies, aims, surveyed)
+
+    def _survey(self, most: int, weights: Mapping[str, float], draw: Random) -> tuple[str, ...]:
+        """An op comes the sooner, the more ops of its dialect have patterns."""
+        places = (place for each in self.patterns.named.values() for place in each.places)
+        roots = {op for kind, op in places if kind == CANONICALIZE}
+        known, sizes = (Counter(map(_dialect, ops)) for ops in (roots & self._ops, self._ops))
+        hopes = {
+            op: weights.get(op, 1) * known[_dialect(op)] / sizes[_dialect(op)]
+            for op in sorted(self._ops - roots)
+            if self._surveys[op] < _SURVEYS_OF_AN_OP
+        }
+        ops = _some(draw, hopes, min(most, int(sum(hopes.values()) + draw.random())))
+        self._surveys.update(ops)
+        return tuple(ops)
 
     def _seeded(
         self, kept: dict[int, Entry], count: int, energy: Callable[[Entry], float], draw: Random
@@ -175,11 +201,9 @@ class Steering:
         for name, pattern in unfired.items():
             if open := [(k, op) for k, op in self._places(name) if k in kinds and op in self._ops]:
                 places[name] = kind, op = draw.choice(open)
-                # A conversion tries its patterns by type, so most fire at once or never.
-                patience = 1 if kind == CONVERSION else _PATIENCE
-                hopes[name] = (
-                    weights.get(op, 1) / (1 + pattern.aims / patience) ** 2 * patience / _PATIENCE
-                )
+                patience = _PATIENCE_BY_KIND.get(kind, _PATIENCE)
+                hope = min(patience / _PATIENCE, 1) / (1 + pattern.aims / patience) ** 2
+                hopes[name] = weights.get(op, 1) * hope
         total = sum(hopes.values())
         aims = []
         for name in _some(draw, hopes, min(most, int(total + draw.random()))):
@@ -193,4 +217,4 @@ class Steering:
 def _nearest(ops: Sequence[str], entries: Sequence[Entry], draw: Random) -> tuple[Entry, ...]:
     """Entries with the root, and best with the other ops too."""
     weights = {n: 4 ** len({*x.ops} & {*ops}) for n, x in enumerate(entries) if ops[0] in x.ops}
-    return tuple(replace(entries[number]) for number in _some(draw, weights, 2))
+    return tuple(replace(entries[number]) for number in _some(draw, weights, 1))
