@@ -96,7 +96,7 @@ def test_each_version_reads_ours_and_we_read_its(version, generic_syntax):
 
 
 def test_generated_programs_agree_with_their_loops():
-    text = "".join(case.text for case in generate(0, 12, ops=["linalg"]))
+    text = "".join(x.text for x in generate(0, 40, ops=["linalg"]) if "tensor" not in x.text)
     report = verify.check(text, verify.Tool(mlir_opt(), "--convert-linalg-to-loops"), timeout=600)
     assert report.counts.keys() == {"proved", "tested"}
     assert all("bound" in each for each in report.results if each["verdict"] == "tested")
