@@ -16,7 +16,7 @@ from verify.campaign.specimens import Specimen
 from verify.campaign.supply import Supply
 from verify.campaign.triage.causes import Cause, discounted
 from verify.campaign.triage.triaging import Triage
-from verify.decide.judge import decide_all
+from verify.decide.judge import lower_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.refinement.verdict import Verdict
@@ -107,15 +107,16 @@ class Round:
             starts[passes] += 1
             numbers = waiting.pop(passes)
             batch = [programs[number] for number in numbers]
-            decided = decide_all(batch, self.rewriter.with_passes(passes), self.settings)
-            for number, result in zip(numbers, decided, strict=True):
+            lowered = lower_all(batch, self.rewriter.with_passes(passes), self.settings)
+            for number, each in zip(numbers, lowered, strict=True):
+                rest = specimens[number].route[len(tries[number]) + 1 :]
+                result = each.result_if_changed() if rest else each.result()
                 tries[number].append(discounted(result, table))
-                rest = specimens[number].route[len(tries[number]) :]
                 if rest and _is_idle(tries[number][-1]):
                     waiting[rest[0]].append(number)
                 if time.time() > self.deadline + _GRACE_SECONDS:
                     break
-        return tries
+        return {n: each for n, each in tries.items() if _has_ended(specimens[n], each)}
 
     def _kept(
         self, specimen: Specimen, tries: list[Result], cause: Cause | None, lessons: list[Lesson]
@@ -151,6 +152,11 @@ def _lateness(passes: str) -> int:
 def _is_idle(result: Result) -> bool:
     unchanged = result.verdict in (Verdict.PROVED, Verdict.TESTED) and not result.changed
     return unchanged or result.verdict == Verdict.DECLINED
+
+
+def _has_ended(specimen: Specimen, tries: list[Result]) -> bool:
+    """Time may run out on a program that is still on its way, and not yet compared."""
+    return len(tries) == len(specimen.route) or not _is_idle(tries[-1])
 
 
 def _counted(tries: list[Result]) -> Result:

@@ -11,7 +11,7 @@ from verify.campaign.triage.manners import NO_TRIP
 from verify.campaign.triage.reducer.search import Effort, shrink
 from verify.decide.explain import quick
 from verify.decide.guard import guarded
-from verify.decide.judge import decide_all
+from verify.decide.judge import decide_all, lower_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.ir.errors import ReadError
@@ -39,11 +39,13 @@ class Reduction:
         shown: dict[Function, Result] = {}
 
         def failing(programs: Sequence[Program]) -> Iterator[bool]:
-            results = decide_all(programs, rewriter, self._settings)
-            for program in programs:
+            if time.time() > self._deadline:
+                return
+            lowered = lower_all(programs, rewriter, self._settings)
+            for program, each in zip(programs, lowered, strict=True):
                 if time.time() > self._deadline:
                     return
-                if is_same := self._is_same(result := next(results)):
+                if is_same := self._is_same(result := each.result_if_changed()):
                     shown[program.placed.function] = result
                 yield is_same
 
