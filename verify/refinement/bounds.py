@@ -38,12 +38,14 @@ _SHARE_TO_LOOK = 0.1  # Of the time limit, for each question that can only impro
 _GIVING_UP = (Exhausted, Unsupported, RecursionError)
 
 
-def within_the_bound(pair: Pair, prover: Prover, assumed: frozenset[str], trips: int) -> Attempt:
+def within_the_bound(
+    pair: Pair, prover: Prover, assumed: frozenset[str], trips: int, longest: int = MAX_TRIPS
+) -> Attempt:
     """Sets the pair's bound, which is lower than `trips` for a deep nest."""
     trips = min(trips, MAX_TRIPS)
     in_all = max(DEFAULT_BOUND.in_all, 4 * (trips + 1) ** 2)
     while True:
-        pair.bound = Bound(trips, in_all)
+        pair.bound = Bound(trips, in_all, longest)
         try:
             return Trial(pair, prover, Budget()).under(assumed)
         except TooManyTrips:
@@ -101,7 +103,7 @@ def _cut_offs(runs: Runs) -> list[Event]:
 
 
 def _is_past_the_limit(runs: Runs) -> bool:
-    return {event.what for event in _cut_offs(runs)} == {DEFAULT_BOUND.too_long}
+    return {event.what for event in _cut_offs(runs)} == {runs.source.machine.setup.bound.too_long}
 
 
 def _why_cut_off(attempt: Attempt) -> str:

@@ -26,7 +26,7 @@ from verify.refinement.pair import Coverage, Pair
 from verify.refinement.speculation import allowing_speculation
 from verify.refinement.trial import GRACE_SECONDS, Trial
 from verify.refinement.verdict import Verdict
-from verify.semantics.bound import DEFAULT_TRIPS
+from verify.semantics.bound import DEFAULT_TRIPS, MAX_TRIPS
 from verify.semantics.budget import Budget, Exhausted
 from verify.semantics.checkpoints import LongLoops
 from verify.semantics.definition import OpDef
@@ -39,6 +39,7 @@ _SHARE_TO_DROP_ASSUMPTION = 0.1  # Of the time limit, for each one.
 _LEAST_SECONDS_TO_DROP_ASSUMPTION = 1.0
 _SHARE_FOR_INDUCTION = 0.3
 _SHARE_TO_APPROXIMATE = 0.05
+_LONGEST_AT_A_GLANCE = 256
 
 
 @frozen
@@ -47,6 +48,7 @@ class Options:
 
     With `minimal`, a proof is repeated without each assumption, and lists only those it needs.
     Samples also follow loops further. `unroll` is the trips of a loop that a proof covers at least.
+    A `glance` follows no loop past that, and so costs far less.
     """
 
     assumptions: frozenset[str] = frozenset(ASSUMPTIONS)
@@ -56,6 +58,7 @@ class Options:
     spirv: bool = False
     minimal: bool = True
     unroll: int = DEFAULT_TRIPS
+    glance: bool = False
 
 
 @contextmanager
@@ -186,10 +189,11 @@ def _decide(pair: Pair, options: Options) -> Outcome:
     if not pair.shows_anything:
         return Outcome(Verdict.VACUOUS, "the function returns nothing, so nothing is compared")
     prover = Prover(options.timeout, options.solvers)
-    best = within_the_bound(pair, prover, options.assumptions, options.unroll)
+    longest = _LONGEST_AT_A_GLANCE if options.glance else MAX_TRIPS
+    best = within_the_bound(pair, prover, options.assumptions, options.unroll, longest)
     if best.uncovered is not None and best.verdict in (Verdict.PROVED, Verdict.VACUOUS):
         pair, best = past_dead_loops(pair, best, prover, options.assumptions)
-    if best.uncovered is not None:
+    if best.uncovered is not None and (best.verdict == Verdict.VACUOUS or not options.glance):
         pair, best = past_the_bound(pair, best, prover, options.assumptions, far=options.minimal)
     if best.verdict == Verdict.VACUOUS or (best.verdict == Verdict.PROVED and options.minimal):
         budget = Budget.of(max(prover.time_left, 0) + GRACE_SECONDS)
