@@ -152,12 +152,12 @@ def test_less_is_spent_on_what_is_exhausted_or_fails():
     failing, _ = steering.corpus.entries  # The third showed no new shape.
     for _ in range(20):
         steering.discourage(failing, failed=True)
-    plans = [steering.plan(640, {}, Random(seed)) for seed in range(4)]
+    plans = [steering.plan(640, (), {}, Random(seed), studies=True) for seed in range(4)]
     assert {entry.ops for plan in plans for entry in plan.parents} == {("arith.subi",)}
 
     tried = Lesson(CANONICALIZE, tried=[("Never", "arith.addi")])
     steering.learn((), 0, [tried])
-    aims = [len(steering.plan(640, {}, Random(seed)).aims) for seed in range(60)]
+    aims = [len(steering.plan(640, (), {}, Random(seed), studies=True).aims) for seed in range(60)]
     assert aims[0] == 1
     assert sum(aims) < 20
 

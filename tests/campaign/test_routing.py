@@ -30,6 +30,7 @@ def learned(passes, rewritten):
 
 def sent_to(passes, op, effects):
     cases, tool = specimens(0, 100, ops=[op]), verify.Tool(mlir_opt())
+    cases[0] = cases[0]._replace(wish=passes)
     rounds = (route(cases, tool, 0, effects, Random(seed)) for seed in range(30))
     return Counter(each[0] for routed in rounds for each in routed)[passes]
 
@@ -85,5 +86,5 @@ def test_loops_buffers_and_kernels_get_their_own_conversions_and_passes():
         return " ".join(passes for routes in rounds for each in routes for passes in each)
 
     assert "--convert-scf-to-spirv" in routed("scf.for")
-    assert "--convert-vector-to-scf " in routed("vector.transfer_read")
+    assert "--convert-vector-to-scf" in routed("vector.transfer_read")
     assert "--convert-gpu-to-spirv" in routed("gpu")

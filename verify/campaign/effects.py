@@ -50,6 +50,9 @@ class Effects:
             tries, rewrites = counts.get(name, (0, 0))
             counts[name] = tries + 1, rewrites + rewritten
 
+    def tries(self, passes: str) -> int:
+        return self.counts.get(kind_of(passes), {}).get(ANY, (0, 0))[0]
+
     def hoped(self, passes: str) -> dict[str, float]:
         """The share rewritten, where few tries leave hope. Take 1 for what was never tried."""
         counts = self.counts.get(kind_of(passes), {})

@@ -16,6 +16,7 @@ from reports.store import FORMAT, Folder
 from strategies.generation import OPS
 from strategies.ops.catalogue import select
 from verify.campaign import findings, op_names
+from verify.campaign.drills import PROGRAMS_PER_DRILL, Turns
 from verify.campaign.effects import Effects
 from verify.campaign.guidance.seeds import Seeds
 from verify.campaign.guidance.steering import Steering
@@ -23,7 +24,7 @@ from verify.campaign.health import Outage, Rejections, await_working
 from verify.campaign.identity import identity, require_same
 from verify.campaign.progress import Progress
 from verify.campaign.rounds import Decided, Round
-from verify.campaign.routing import standard_pipelines
+from verify.campaign.routing import own_pipelines, standard_pipelines
 from verify.campaign.seen import digest
 from verify.campaign.supply import Supply
 from verify.campaign.tally import Tally
@@ -39,7 +40,10 @@ _MAX_REJECTED = 300  # So many programs, and not one accepted, end a run.
 _OUTAGE_SECONDS, _FIRST_OUTAGE_SECONDS = 120, 15  # The second is for the start of a run.
 _OUTAGES_IN_A_ROUND = 5
 _COPIES = 4  # The rounds under way share so many copies of what is learned, each over 1 MB.
-_MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 640, 1600
+_MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 960, 2400
+_DRILLED, _DRILLED_BESIDE_SEEDS = 0.33, 0.1  # Of a round.
+_LOOKED_AT_CLOSELY = 500  # The first programs, so that a short campaign proves what it can.
+_STUDIED_PER_OP, _LEAST_STUDIED, _LEAST_CURIOSITY = 30, 500, 0.15
 
 
 @dataclass
@@ -51,6 +55,7 @@ class Campaign:
     seed: int = 0
     folder: Folder | None = None
     seeds: Seeds | None = None
+    glances: bool = False
 
     def __post_init__(self) -> None:
         self._seeds = self.seeds or Seeds(self.rewriter)
@@ -79,6 +84,7 @@ class Campaign:
             state, corpus, sketch, ops=self._names, scope=scope, seeds=self._seeds
         )
         self.tally = Tally(stored, seen)
+        self._turns = Turns(self.rewriter, self._names, self.tally.effects)
         self._rejections = Rejections()
 
     @property
@@ -188,11 +194,23 @@ class Campaign:
         size = min(
             largest // 8 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
         )
-        plan = self.steering.plan(
-            size, template.supply.weights, Random(f"plan {self.seed}:{number}")
-        )
-        supply = replace(template.supply, plan=plan)
-        return replace(template, supply=supply, number=number, size=size, known=self.tally.causes)
+        weights, draw = template.supply.weights, Random(f"plan {self.seed}:{number}")
+        share = _DRILLED_BESIDE_SEEDS if self._seeds.entries else _DRILLED
+        drills = self._turns.take(int(share * size), weights, draw)
+        passes = {drill.passes for drill in drills} | {*own_pipelines(self.rewriter)}
+        studies = draw.random() < self._curiosity
+        rest = size - PROGRAMS_PER_DRILL * len(drills)
+        plan = self.steering.plan(rest, passes, weights, draw, studies=studies)
+        supply = replace(template.supply, plan=plan, drills=drills)
+        round = replace(template, supply=supply, number=number, size=size, studies=studies)
+        glances = self.glances and self.tally.counts.total() >= _LOOKED_AT_CLOSELY
+        return replace(round, known=self.tally.causes, glances=glances)
+
+    @property
+    def _curiosity(self) -> float:
+        """The share of the rounds that aim at patterns and read logs, which tell less and less."""
+        worth = _STUDIED_PER_OP * (len(self._names) + len(self._seeds.entries))
+        return max(max(worth, _LEAST_STUDIED) / (self.tally.counts.total() + 1), _LEAST_CURIOSITY)
 
     def _informed(self, template: Round) -> Round:
         """With copies of what the campaign has learned, as a round may run much later."""

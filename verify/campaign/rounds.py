@@ -3,7 +3,6 @@
 import gc
 import random
 import time
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -11,21 +10,19 @@ from typing import NamedTuple
 from verify.campaign.effects import effect
 from verify.campaign.guidance.lessons import Knowledge, Lesson, Outing, Study
 from verify.campaign.health import require_working
+from verify.campaign.journeys import Journeys, counted
 from verify.campaign.seen import digest
 from verify.campaign.specimens import Specimen
 from verify.campaign.supply import Supply
-from verify.campaign.triage.causes import Cause, discounted
+from verify.campaign.triage.causes import Cause
 from verify.campaign.triage.triaging import Triage
-from verify.decide.judge import lower_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
-from verify.tools.mlir_opt import pipelines
 
 _COLLECT_EVERY = 7
-_GRACE_SECONDS = 0.5  # For deciding programs that are lowered already.
 
 
 class Decided(NamedTuple):
@@ -48,15 +45,20 @@ class Decided(NamedTuple):
 
 @dataclass(frozen=True)
 class Round:
-    """`part` narrows it to some of its programs, to find one that kills a worker."""
+    """`part` narrows it to some of its programs, to find one that kills a worker.
+
+    One that `studies` reads the compiler's logs.
+    """
 
     rewriter: Rewriter
     settings: Settings
     supply: Supply
     seed: int
     deadline: float
+    glances: bool = False
     number: int = 0
     size: int = 0
+    studies: bool = True
     known: tuple[Cause, ...] = ()
     knowledge: Knowledge = field(default_factory=Knowledge, repr=False)
     part: range | None = None
@@ -71,8 +73,10 @@ class Round:
         drawn = self.supply.specimens(self.rewriter, table, self.number, self.size, draw)
         specimens = {n: x for n, x in enumerate(drawn) if self.part is None or n in self.part}
         programs = {n: x.program or Program.read(x.text, table) for n, x in specimens.items()}
-        tries = self._follow(specimens, programs)
-        results = {number: _counted(each) for number, each in tries.items()}
+        tries = Journeys(self.rewriter, self.settings, self.deadline, self.glances).of(
+            specimens, programs
+        )
+        results = {number: counted(each) for number, each in tries.items()}
         failures = {n: result for n, result in results.items() if result.is_finding}
         if any(result.verdict == Verdict.CRASH for result in results.values()):
             require_working(self.rewriter)
@@ -84,7 +88,8 @@ class Round:
             for result in tries[n]
         ]
         study = Study(self.rewriter, self.knowledge, self.size)
-        lessons = study.lessons(runs, logs=not self.number or time.time() < self.deadline)
+        is_early = not self.number or time.time() < self.deadline
+        lessons = study.lessons(runs, logs=self.studies and is_early)
         return [
             self._kept(specimens[number], tries[number], causes.get(number), lessons[number])
             for number in sorted(results)
@@ -92,36 +97,10 @@ class Round:
             and (number in causes or number not in failures)
         ]
 
-    def _follow(
-        self, specimens: dict[int, Specimen], programs: dict[int, Program]
-    ) -> dict[int, list[Result]]:
-        """The results of each program, up to the first in which the passes did something."""
-        table = self.settings.table
-        waiting: dict[str, list[int]] = defaultdict(list)
-        for number, specimen in specimens.items():
-            waiting[specimen.route[0]].append(number)
-        tries: dict[int, list[Result]] = defaultdict(list)
-        starts = Counter[str]()
-        while waiting and not (tries and time.time() > self.deadline):
-            passes = min(waiting, key=lambda passes: (starts[passes], _lateness(passes)))
-            starts[passes] += 1
-            numbers = waiting.pop(passes)
-            batch = [programs[number] for number in numbers]
-            lowered = lower_all(batch, self.rewriter.with_passes(passes), self.settings)
-            for number, each in zip(numbers, lowered, strict=True):
-                rest = specimens[number].route[len(tries[number]) + 1 :]
-                result = each.result_if_changed() if rest else each.result()
-                tries[number].append(discounted(result, table))
-                if rest and _is_idle(tries[number][-1]):
-                    waiting[rest[0]].append(number)
-                if time.time() > self.deadline + _GRACE_SECONDS:
-                    break
-        return {n: each for n, each in tries.items() if _has_ended(specimens[n], each)}
-
     def _kept(
         self, specimen: Specimen, tries: list[Result], cause: Cause | None, lessons: list[Lesson]
     ) -> Decided:
-        result, table, version = _counted(tries), self.settings.table, self.rewriter.version
+        result, table, version = counted(tries), self.settings.table, self.rewriter.version
         return Decided(
             digest(specimen.text),
             result.verdict,
@@ -142,24 +121,3 @@ class Round:
         part = range(self.size) if self.part is None else self.part
         middle = len(part) // 2
         return [replace(self, part=half) for half in (part[:middle], part[middle:])] * (middle > 0)
-
-
-def _lateness(passes: str) -> int:
-    """Routes mostly take this order, so the tool is seldom started twice on the same passes."""
-    return 2 if "to-spirv" in passes else int(passes == pipelines.CANONICALIZE)
-
-
-def _is_idle(result: Result) -> bool:
-    unchanged = result.verdict in (Verdict.PROVED, Verdict.TESTED) and not result.changed
-    return unchanged or result.verdict == Verdict.DECLINED
-
-
-def _has_ended(specimen: Specimen, tries: list[Result]) -> bool:
-    """Time may run out on a program that is still on its way, and not yet compared."""
-    return len(tries) == len(specimen.route) or not _is_idle(tries[-1])
-
-
-def _counted(tries: list[Result]) -> Result:
-    """The last, but a proof of what was left unchanged does not hide that a conversion declined."""
-    declined = [each for each in tries if each.verdict == Verdict.DECLINED]
-    return declined[0] if declined and _is_idle(tries[-1]) else tries[-1]

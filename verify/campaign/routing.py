@@ -16,12 +16,11 @@ from verify.tools.mlir_opt.families import family_of
 from verify.tools.mlir_opt.pipelines import CANONICALIZE
 from verify.tools.mlir_opt.rewrites import VECTOR_MEMORY
 
-_CONVERTED = 0.3  # Of the programs whose ops are all lowered, those that go there first.
-_CANONICALIZED = 0.4  # At least, of the rest.
+_CONVERTED = 0.45  # Of the programs whose ops are all lowered, those that go there first.
+_CANONICALIZED = 0.6  # At least, of the rest.
 _LEAST = 0.08  # A pass that has never rewritten an op may yet do so.
-_PROGRAMS_PER_REWRITE = 60  # Each pass in a round costs a start of the tool.
 _SUREST = 4  # The passes that have rewritten most stand by for what nothing else changes.
-_LAST_TRIES = 3
+_LAST_TRIES = 2
 _GRID = re.compile(r"vector<\d+x\d")
 
 
@@ -31,8 +30,8 @@ def _dialect(op: str) -> str:
 
 
 @cache
-def _rewrites(dialect: str, available: frozenset[str]) -> list[str]:
-    return pipelines.rewrites([dialect], available)
+def _rewrites(op: str, available: frozenset[str]) -> list[str]:
+    return pipelines.rewrites([op, _dialect(op)], available)
 
 
 @cache
@@ -40,17 +39,22 @@ def _conversions(version: int, available: frozenset[str], needs: pipelines.Needs
     return pipelines.conversions(version, available, needs)
 
 
-def _rewrites_of(ops: Iterable[str], tool: Rewriter) -> list[str]:
-    dialects = sorted(set(map(_dialect, ops)))
-    flags = (flag for dialect in dialects for flag in _rewrites(dialect, tool.pass_names))
+def rewrites_of(ops: Iterable[str], tool: Rewriter) -> list[str]:
+    """The tool's lesser passes: those besides the conversions and `--canonicalize`."""
+    available = tool.pass_names
+    flags = (flag for op in sorted(set(ops)) for flag in _rewrites(op, available))
     return list(dict.fromkeys(flags))
 
 
-def standard_pipelines(tool: Rewriter, ops: Iterable[str]) -> list[str]:
+def own_pipelines(tool: Rewriter) -> list[str]:
+    """Those that a program may meet in any round."""
     if not tool.awaits_passes:
         return [] if tool.passes is None else [tool.passes]
-    conversions = pipelines.conversions(tool.version, tool.pass_names)
-    return [*conversions, CANONICALIZE, *_rewrites_of(ops, tool)]
+    return [*pipelines.conversions(tool.version, tool.pass_names), CANONICALIZE]
+
+
+def standard_pipelines(tool: Rewriter, ops: Iterable[str]) -> list[str]:
+    return own_pipelines(tool) + (rewrites_of(ops, tool) if tool.awaits_passes else [])
 
 
 def _conversion_of(specimen: Specimen, tool: Rewriter, number: int) -> str:
@@ -71,35 +75,32 @@ def _after(first: str, specimen: Specimen, conversion: str) -> Route:
 def route(
     specimens: Sequence[Specimen], tool: Rewriter, number: int, effects: Effects, draw: Random
 ) -> list[Route]:
-    """One for each program of the round with this number."""
+    """One for each program of the round. A lesser pass comes first only if some wish for it."""
     ops = {op for specimen in specimens for op in specimen.ops}
-    flags, hoped, shown = _rewrites_of(ops, tool), cache(effects.hoped), effects.shown
-    count = min(len(specimens) // _PROGRAMS_PER_REWRITE, len(ops) // 3) + 1
-    weights = [2 * _LEAST + hoped(flag).get(ANY, 1) for flag in flags]
-    chosen = set(draw.choices(flags, weights, k=count) if flags else ())
+    flags, hoped, shown = rewrites_of(ops, tool), cache(effects.hoped), effects.shown
+    wished = {specimen.wish for specimen in specimens}.intersection(flags)
+    surest = sorted(flags, key=lambda flag: -shown(flag).get(ANY, 0))[:_SUREST]
+    spare = wished.union(surest)
 
-    def first(specimen: Specimen, conversion: str) -> str:
+    def first(specimen: Specimen, conversion: str, lesser: list[str]) -> str:
         if specimen.wish == CONVERSION or pipelines.converted_dialects(specimen.wish):
             return conversion
         # A wish may come from a stored file, so it counts only if it is a pass of ours.
-        if specimen.wish == CANONICALIZE or specimen.wish in _rewrites_of(specimen.ops, tool):
+        if specimen.wish == CANONICALIZE or specimen.wish in lesser:
             return specimen.wish
         if draw.random() < _chance_of_conversion(specimen, conversion, hoped(conversion)):
             return conversion
-        fitting = [flag for flag in _rewrites_of(specimen.ops, tool) if flag in chosen]
+        fitting = [flag for flag in lesser if flag in wished]
         promises = [_promise(specimen, hoped(flag)) for flag in fitting]
         others = min(sum(promises), 1) * (1 - _CANONICALIZED)
         return draw.choices(fitting, promises)[0] if draw.random() < others else CANONICALIZE
 
-    surest = sorted(flags, key=lambda flag: -shown(flag).get(ANY, 0))[: min(count, _SUREST)]
-    spare = chosen.union(surest)
-
     def whole(specimen: Specimen) -> Route:
-        conversion = _conversion_of(specimen, tool, number)
-        fitting = [flag for flag in _rewrites_of(specimen.ops, tool) if flag in spare]
-        fitting.sort(key=lambda flag: -_promise(specimen, hoped(flag)))
-        start = _after(first(specimen, conversion), specimen, conversion)
-        return tuple(dict.fromkeys((*start, *fitting[:_LAST_TRIES])))
+        conversion, lesser = _conversion_of(specimen, tool, number), rewrites_of(specimen.ops, tool)
+        start = _after(first(specimen, conversion, lesser), specimen, conversion)
+        promises = {flag: _promise(specimen, hoped(flag)) for flag in lesser if flag in spare}
+        last = sorted((x for x in promises if promises[x] > _LEAST), key=lambda x: -promises[x])
+        return tuple(dict.fromkeys((*start, *last[:_LAST_TRIES])))
 
     return list(map(whole, specimens))
 

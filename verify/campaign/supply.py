@@ -6,6 +6,7 @@ from itertools import count
 from random import Random
 
 from strategies.generation import generate
+from verify.campaign.drills import PROGRAMS_PER_DRILL, Drill
 from verify.campaign.effects import Effects
 from verify.campaign.guidance.corpus import Entry
 from verify.campaign.guidance.nearness import nearness
@@ -46,6 +47,7 @@ class Supply:
     effects: Effects = field(default_factory=lambda: Effects({}), repr=False)
     seen: bytes = field(default=b"", repr=False)
     plan: Agenda = field(default_factory=Agenda, repr=False)
+    drills: tuple[Drill, ...] = ()
 
     def specimens(
         self, tool: Rewriter, table: OpTable[OpDef], number: int, size: int, draw: Random
@@ -54,6 +56,7 @@ class Supply:
         drawer = _Drawer(self, tool, table, draw)
         guided = [*drawer.variants(self.plan.parents), *drawer.aimed(self.plan.aims)]
         guided += drawer.surveying(self.plan.surveyed)
+        guided += drawer.drilled(self.drills)
         specimens = {specimen.text: specimen for specimen in guided[:size]}
         for specimen in drawer.fresh(size - len(specimens)):
             specimens.setdefault(specimen.text, specimen)
@@ -93,6 +96,11 @@ class _Drawer:
         repeats = count(-max(size // _ONE_REPEAT_IN, _LEAST_REPEATS))
         drawn = self._generated(size)
         return [specimen for specimen in drawn if self._is_new(specimen) or next(repeats) < 0]
+
+    def drilled(self, drills: Sequence[Drill]) -> Iterator[Specimen]:
+        for drill in drills:
+            drawn = self._generated(PROGRAMS_PER_DRILL, drill.ops)
+            yield from (x._replace(wish=drill.passes) for x in drawn if self._is_new(x))
 
     def _read(self, text: str) -> Program | None:
         """A stored corpus may have been edited."""

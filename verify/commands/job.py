@@ -130,9 +130,9 @@ class Job:
             folder = Folder(self.out) if self.out else None
             own = read_seeds(seeds, self._rewriter, settings.table)
             with as_usage():
-                campaign = Campaign(
-                    self._rewriter, settings, ops, self._environments(), seed, folder, own
-                )
+                drawn = ops, self._environments(), seed, folder, own
+                glances = self.unroll is None and self.timeout is None
+                campaign = Campaign(self._rewriter, settings, *drawn, glances)
             with heard_workers(jobs, cluster) as submit:
                 return campaign.run(submit, limit, seconds, self.progress)
 

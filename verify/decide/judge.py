@@ -57,6 +57,9 @@ class Lowered:
     maker: _Maker
     settings: Settings
 
+    def at_a_glance(self) -> "Lowered":
+        return Lowered(self.program, self.lowering, self.maker, self.settings.at_a_glance)
+
     def result(self) -> Result:
         return self._signed(guarded(self._decided))
 

@@ -4,9 +4,11 @@ from dataclasses import field, replace
 
 from verify.dialects.loading import UserModule, table_with
 from verify.ir.text.syntax import OpTable
-from verify.records import frozen
+from verify.records import cached_property, frozen
 from verify.refinement.refines import Options
 from verify.semantics.definition import OpDef
+
+_TRIPS_AT_A_GLANCE, _SECONDS_AT_A_GLANCE = 4, 0.15
 
 
 @frozen
@@ -28,6 +30,13 @@ class Settings:
     def table(self) -> OpTable[OpDef]:
         """It is not a field, since settings travel to workers and meanings cannot."""
         return table_with(self.dialects)
+
+    @cached_property
+    def at_a_glance(self) -> "Settings":
+        """Nearly every fault shows in a few trips, and to samples or a solver's first try."""
+        trips, seconds = _TRIPS_AT_A_GLANCE, _SECONDS_AT_A_GLANCE
+        options = replace(self.options, glance=True, unroll=trips, timeout=seconds)
+        return replace(self, options=options)
 
     def hurried(self, timeout: float) -> "Settings":
         """With that time limit, and without the work that `Options.minimal` adds."""

@@ -45,7 +45,7 @@ class Merged:
         else:
             alone = replace(function, name=name)
         module = Module((alone,), program.placed.modules[0].attributes)
-        return print_module(module, program.table, version)
+        return print_module(module, program.table, version, wrapped=True)
 
 
 def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -> dict[int, Merged]:
@@ -60,7 +60,9 @@ def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -
                 done.update(group.lowered(reply.text))
             elif (rest := group.without(reply.lines)).functions not in ({}, group.functions):
                 again.append(rest)
-        groups = again
+        # A conversion stops at its first error. If it failed on every module, more are to come.
+        is_hopeless = "to-spirv" in passes and len(groups) > 1 and not done
+        groups = [] if is_hopeless else again
     return done
 
 

@@ -124,8 +124,19 @@ class Steering:
             dict(self.patterns.followers),
         )
 
-    def plan(self, size: int, weights: Mapping[str, float], draw: Random) -> Agenda:
-        """`weights` are those of the ops that are to be drawn less."""
+    def plan(
+        self,
+        size: int,
+        passes: Iterable[str],
+        weights: Mapping[str, float],
+        draw: Random,
+        *,
+        studies: bool,
+    ) -> Agenda:
+        """For the usual passes and these. `weights` are those of the ops to be drawn less.
+
+        Only a round that `studies` the compiler's logs can learn what an aim or a survey reached.
+        """
 
         def energy(entry: Entry) -> float:
             return entry.energy * min((weights.get(op, 1) for op in entry.ops), default=1)
@@ -134,12 +145,16 @@ class Steering:
         seeded = self._seeded(entries, int(size * _SEEDED / VARIANTS), energy, draw)
         size -= VARIANTS * len(seeded)
         entries = {hash: x for hash, x in entries.items() if not x.keeps_passes}
-        kinds = self._kinds(entries.values(), 1 + size // _PROGRAMS_PER_PASS, draw)
+        kinds = {CANONICALIZE, CONVERSION, "", *map(kind_of, passes)}
         entries = {hash: x for hash, x in entries.items() if kind_of(x.passes) in kinds}
         energies = {hash: energy(entry) for hash, entry in entries.items()}
-        surveyed = self._survey(int(size * _SURVEYED / PROGRAMS_PER_SURVEY), weights, draw)
+        surveyed = self._survey(
+            int(studies * size * _SURVEYED / PROGRAMS_PER_SURVEY), weights, draw
+        )
         size -= PROGRAMS_PER_SURVEY * len(surveyed)
-        aims = self._aims(int(size * _AIMED / PROGRAMS_PER_AIM), kinds, entries, weights, draw)
+        aims = self._aims(
+            int(studies * size * _AIMED / PROGRAMS_PER_AIM), kinds, entries, weights, draw
+        )
         most = (size - PROGRAMS_PER_AIM * len(aims)) * _VARIED / VARIANTS
         count = min(ceil(most), ceil(_DRAWS_PER_ENERGY * sum(energies.values())))
         parents = [*seeded, *(entries[hash] for hash in _some(draw, energies, count))]
@@ -176,17 +191,6 @@ class Steering:
         energies = {hash: x for hash, x in energies.items() if entries[hash].passes in lines}
         chosen = [entries[hash] for hash in _some(draw, energies, count)]
         return (chosen * count)[:count]
-
-    def _kinds(self, entries: Iterable[Entry], count: int, draw: Random) -> set[str]:
-        """The passes that this round attends to: the usual ones, and a few with much to gain."""
-        gains = Counter[str]()
-        for entry in entries:
-            gains[kind_of(entry.passes)] += ceil(entry.energy)
-        for pattern in self.patterns.unfired().values():
-            gains.update(kind for kind, _ in pattern.places if not pattern.aims)
-        usual = {CANONICALIZE, CONVERSION, ""}
-        others = {kind: gain for kind, gain in gains.items() if kind not in usual}
-        return usual.union(_some(draw, others, count))
 
     def _aims(
         self,

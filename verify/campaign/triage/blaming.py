@@ -24,7 +24,7 @@ FOLD = "fold of "
 
 _ONLY_FOLDS = "--canonicalize=region-simplify=disabled"
 _CUTS = Effort(4, 36, thorough=False)
-_CUTS_OF_A_CRASH = Effort(3, 8, thorough=False)
+_CUTS_OF_A_CRASH = Effort(3, 8, thorough=False, joins=False)
 _UNMERGED = 32  # More programs would share a module, and with it the counter.
 _SECONDS_OF_A_HANG = 2.0
 _ACCESSES = ("load", "store")

@@ -11,7 +11,7 @@ from verify.campaign.triage.manners import NO_TRIP
 from verify.campaign.triage.reducer.search import Effort, shrink
 from verify.decide.explain import quick
 from verify.decide.guard import guarded
-from verify.decide.judge import decide_all, lower_all
+from verify.decide.judge import Lowered, decide_all, lower_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.ir.errors import ReadError
@@ -20,6 +20,8 @@ from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pass_lists
+
+_FEW_AT_ONCE = 4  # Each crash among them costs two starts of the tool.
 
 
 class Reduction:
@@ -39,15 +41,16 @@ class Reduction:
         shown: dict[Function, Result] = {}
 
         def failing(programs: Sequence[Program]) -> Iterator[bool]:
-            if time.time() > self._deadline:
-                return
-            lowered = lower_all(programs, rewriter, self._settings)
-            for program, each in zip(programs, lowered, strict=True):
+            step = len(programs) if effort.joins else _FEW_AT_ONCE
+            for start in range(0, len(programs), step):
                 if time.time() > self._deadline:
                     return
-                if is_same := self._is_same(result := each.result_if_changed()):
-                    shown[program.placed.function] = result
-                yield is_same
+                for each in lower_all(programs[start : start + step], rewriter, self._settings):
+                    if time.time() > self._deadline:
+                        return
+                    if result := self._if_same(each):
+                        shown[each.program.placed.function] = result
+                    yield result is not None
 
         if self.result.passes and not rewriter.converts and "spirv" not in self.result.passes:
             environments = ("", *environments)
@@ -81,6 +84,12 @@ class Reduction:
         except ReadError:
             return program
         return program if generic.error else generic
+
+    def _if_same(self, lowered: Lowered) -> Result | None:
+        if self._first.verdict == Verdict.CRASH and lowered.lowering.placed:
+            return None
+        result = lowered.result_if_changed()
+        return result if self._is_same(result) else None
 
     def _is_same(self, result: Result) -> bool:
         """Reducing must not slip into a commoner cause."""

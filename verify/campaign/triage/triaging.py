@@ -32,8 +32,8 @@ from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
 
-_EFFORT, _EFFORT_ON_A_CRASH = Effort(14, 36), Effort(8, 12)
-_EFFORT_ON_A_HANG = Effort(3, 12)
+_EFFORT, _EFFORT_ON_A_CRASH = Effort(14, 36), Effort(8, 12, joins=False)
+_EFFORT_ON_A_HANG = Effort(3, 12, joins=False)
 _GRACE_SECONDS = 3.0  # Past the deadline, to finish reducing what is not a hang.
 _SPECIAL_TYPES = ("tensor<", "index", "vector<1x")
 _SECOND_LOOKS = 64
@@ -150,7 +150,7 @@ class Triage:
         effort = _EFFORT_ON_A_CRASH if failure.verdict == Verdict.CRASH else _EFFORT
         deadline = self.deadline + (0 if hangs else _GRACE_SECONDS)
         environments = [settings.environment] if settings.environment else list(TARGETS)
-        reduction = Reduction(failure, tool, settings, deadline)
+        reduction = Reduction(failure, tool, self._cheapest(failure), deadline)
         smallest = reduction.of_program(_EFFORT_ON_A_HANG if hangs else effort, environments)
         if hangs and self._is_late:
             flags = pipelines.split(smallest.passes)
@@ -164,6 +164,14 @@ class Triage:
         pattern = patterns({0: smallest}, tool, settings, are_reduced=True).get(0)
         smallest = annotated(smallest, pattern or "", tool, settings)
         return grouped(self._cause(smallest).essence(), pattern)
+
+    def _cheapest(self, failure: Result) -> Settings:
+        """Most of what a reducer tries is right, and proving that would be its main cost."""
+        sampling = self.settings.at_a_glance.hurried(0)
+        if failure.verdict != Verdict.REFUTED:
+            return sampling
+        shows = recurring({0: failure}, self.rewriter.with_passes(failure.passes), sampling)
+        return sampling if shows else self.settings
 
     def _in_full_environment(self, failure: Result) -> Result:
         """If it fails where its types are native too, emulation is not the cause."""

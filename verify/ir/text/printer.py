@@ -25,10 +25,14 @@ def print_module(
     version: int = DEFAULT_VERSION,
     *,
     generic: bool = False,
+    wrapped: bool = False,
 ) -> str:
-    """Raises `Unspellable`. With `generic`, the ops inside functions are in generic syntax."""
+    """Raises `Unspellable`. With `generic`, the ops inside functions are in generic syntax.
+
+    A module with nothing to say is left out, unless it is to be `wrapped` as a compiler does.
+    """
     printer = Printer(table, version, generic)
-    bare = not module.attributes and not module.name
+    bare = not (wrapped or module.attributes or module.name)
     lines = printer.items(module) if bare else printer.module(module)
     text = "\n".join([*lines, ""])
     text = _aliases_used(text, module.aliases) + text

@@ -19,11 +19,15 @@ _FEW_OPS = 4
 
 
 class Effort(NamedTuple):
-    """The most calls of the compiler, and programs in each. Only a `thorough` one simplifies."""
+    """The most calls of the compiler, and programs in each. Only a `thorough` one simplifies.
+
+    One that `joins` asks about a whole batch, to try together the edits that keep the failure.
+    """
 
     calls: int
     batch: int
     thorough: bool = True
+    joins: bool = True
 
 
 class _Candidate(NamedTuple):
@@ -47,7 +51,7 @@ def shrink(
         fresh = search.smaller(effort)
         batch = list({each.text: each for each in (*joined, *fresh)}.values())[: effort.batch]
         batch.sort(key=lambda candidate: candidate.size)
-        failed = search.ask(batch, failing) if batch else None
+        failed = search.ask(batch, failing, joins=effort.joins) if batch else None
         if failed is None:
             break
         joined = search.move_to(failed) if failed else []
@@ -98,7 +102,9 @@ class _Search:
             if not program.error and (less := size(program, self._environments)) < self._size:
                 yield _Candidate(less, text, program, edit)
 
-    def ask(self, batch: list[_Candidate], failing: Failing) -> list[_Candidate] | None:
+    def ask(
+        self, batch: list[_Candidate], failing: Failing, *, joins: bool
+    ) -> list[_Candidate] | None:
         """Those that fail, the smallest first. None if no answer came."""
         failed, answered = [], False
         for each, fails in zip(batch, failing([each.program for each in batch]), strict=False):
@@ -108,7 +114,7 @@ class _Search:
                 continue
             failed.append(each)
             first = failed[0]
-            if first.edit.only or first.size[0] < min(self._size[0], _FEW_OPS):
+            if not joins or first.edit.only or first.size[0] < min(self._size[0], _FEW_OPS):
                 break  # What else fails would not be joined with it.
         return failed if answered else None
 

@@ -1,0 +1,54 @@
+"""A few of the tool's lesser passes have their turn in each round, on programs drawn for them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from random import Random
+from typing import NamedTuple
+
+from verify.campaign.effects import ANY, Effects
+from verify.campaign.routing import rewrites_of
+from verify.rewriters.protocol import Rewriter
+
+PROGRAMS_PER_DRILL = 8
+_DRILLS_PER_TURN = 4  # Each pass in a round costs a start of the tool.
+_OPS_PER_TURN = 3  # With few ops, few passes would find work.
+_LEAST_SHARE, _ENOUGH_SHARE = 0.1, 0.4  # Of a pass's programs that it rewrites.
+
+
+class Drill(NamedTuple):
+    """Programs around some ops, of which the passes rewrite the first."""
+
+    passes: str
+    ops: tuple[str, ...]
+
+
+class Turns:
+    """A pass that seldom rewrites anything waits up to four times as long as the others."""
+
+    def __init__(self, tool: Rewriter, ops: Iterable[str], effects: Effects) -> None:
+        self._subjects = defaultdict[str, list[str]](list)
+        for op in sorted(ops) if tool.awaits_passes else ():
+            for passes in rewrites_of([op], tool):
+                self._subjects[passes].append(op)
+        self._effects = effects
+        self._most = len({op for ops in self._subjects.values() for op in ops}) // _OPS_PER_TURN + 1
+        programs = PROGRAMS_PER_DRILL * _DRILLS_PER_TURN
+        self._due = {x: effects.tries(x) // programs * self._wait(x) for x in self._subjects}
+
+    def _wait(self, passes: str) -> float:
+        share = self._effects.hoped(passes).get(ANY, 1)
+        return 1 / min(max(share, _LEAST_SHARE), _ENOUGH_SHARE)
+
+    def take(self, programs: int, weights: Mapping[str, float], draw: Random) -> tuple[Drill, ...]:
+        """About so many programs' worth. `weights` are those of the ops to be drawn less."""
+        count = round(programs / (PROGRAMS_PER_DRILL * _DRILLS_PER_TURN) + draw.random() - 0.5)
+        waiting = sorted(self._due, key=lambda passes: (self._due[passes], draw.random()))
+        drills = []
+        for passes in waiting[: min(count, self._most)]:
+            self._due[passes] += self._wait(passes)
+            ops, hoped = self._subjects[passes], self._effects.hoped(passes)
+            chances = [(hoped.get(op, 1) + _LEAST_SHARE) * weights.get(op, 1) for op in ops]
+            for _ in range(_DRILLS_PER_TURN if any(chances) else 0):
+                chosen = draw.choices(ops, chances, k=draw.choice((1, 1, 2)))
+                drills.append(Drill(passes, tuple(chosen)))
+        return tuple(drills)

@@ -1,0 +1,96 @@
+"""Each program follows its route until some passes change it, with few starts of the tool."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from verify.campaign.seen import digest
+from verify.campaign.specimens import Specimen
+from verify.campaign.triage.causes import discounted
+from verify.decide.judge import Lowered, lower_all
+from verify.decide.result import Result
+from verify.decide.settings import Settings
+from verify.records import frozen
+from verify.refinement.verdict import Verdict
+from verify.rewriters.program import Program
+from verify.rewriters.protocol import Rewriter
+from verify.tools.mlir_opt import pipelines
+
+_GRACE_SECONDS = 0.5  # For deciding programs that are lowered already.
+_ONE_CLOSE_LOOK_IN = 8
+_WORTH_A_START = 0.008  # Of a round: the fewest programs that get a further try.
+
+
+@frozen
+class Journeys:
+    """With `glances`, most programs get fewer trips and less time. `deadline` is a time of day."""
+
+    rewriter: Rewriter
+    settings: Settings
+    deadline: float
+    glances: bool
+
+    def of(
+        self, specimens: Mapping[int, Specimen], programs: Mapping[int, Program]
+    ) -> dict[int, list[Result]]:
+        """The results of each program, up to the first in which the passes did something."""
+        waiting: dict[str, list[int]] = defaultdict(list)
+        for number, specimen in specimens.items():
+            waiting[specimen.route[0]].append(number)
+        tries: dict[int, list[Result]] = defaultdict(list)
+        idle: dict[int, Lowered] = {}
+        starts, fewest = Counter[str](), _WORTH_A_START * len(specimens)
+        while waiting and not (tries and time.time() > self.deadline):
+            passes = min(waiting, key=lambda passes: (starts[passes], _lateness(passes)))
+            starts[passes] += 1
+            numbers = waiting.pop(passes)
+            if len(numbers) < fewest and all(number in tries for number in numbers):
+                continue
+            batch = [programs[number] for number in numbers]
+            lowered = lower_all(batch, self.rewriter.with_passes(passes), self.settings)
+            for number, each in zip(numbers, lowered, strict=True):
+                specimen = specimens[number]
+                idle[number] = each.at_a_glance() if self._glances_at(specimen) else each
+                result = discounted(idle[number].result_if_changed(), self.settings.table)
+                tries[number].append(result)
+                if not _is_idle(result):
+                    del idle[number]
+                elif rest := specimen.route[len(tries[number]) :]:
+                    waiting[rest[0]].append(number)
+                if self._is_over:
+                    break
+        self._settle(tries, idle)
+        return tries
+
+    @property
+    def _is_over(self) -> bool:
+        return time.time() > self.deadline + _GRACE_SECONDS
+
+    def _glances_at(self, specimen: Specimen) -> bool:
+        return self.glances and digest(specimen.text) % _ONE_CLOSE_LOOK_IN != 0
+
+    def _settle(self, tries: dict[int, list[Result]], idle: Mapping[int, Lowered]) -> None:
+        """A program that nothing changed counts too, so it needs a verdict that was earned."""
+        for number, last in idle.items():
+            if counted(tries[number]).verdict == Verdict.DECLINED:
+                continue
+            if self._is_over:
+                del tries[number]
+            else:
+                tries[number][-1] = last.result()
+
+
+def counted(tries: list[Result]) -> Result:
+    """The last, but a proof of what was left unchanged does not hide that a conversion declined."""
+    declined = [each for each in tries if each.verdict == Verdict.DECLINED]
+    return declined[0] if declined and _is_idle(tries[-1]) else tries[-1]
+
+
+def _lateness(passes: str) -> int:
+    """Routes mostly take this order, so the tool is seldom started twice on the same passes."""
+    return 2 if "to-spirv" in passes else int(passes == pipelines.CANONICALIZE)
+
+
+def _is_idle(result: Result) -> bool:
+    unchanged = result.verdict in (Verdict.PROVED, Verdict.TESTED) and not result.changed
+    return unchanged or result.verdict == Verdict.DECLINED
