@@ -128,9 +128,13 @@ def test_a_program_is_nearest_with_the_named_ops_beside_its_root():
 def test_an_op_that_no_pattern_was_tried_on_is_surveyed_twice():
     ops = frozenset(("arith.addi", "arith.subi", "math.sin"))
     steering = Steering({}, "", b"", ops=ops, scope="", seeds=Seeds(BuiltIn()))
-    assert not steering.plan(640, {}, Random(0)).surveyed
+    assert not steering.plan(640, (), {}, Random(0), studies=True).surveyed
     steering.learn((), 0, [Lesson(CANONICALIZE, tried=[("Never", "arith.addi")])])
-    surveyed = [op for seed in range(40) for op in steering.plan(640, {}, Random(seed)).surveyed]
+    surveyed = [
+        op
+        for seed in range(40)
+        for op in steering.plan(640, (), {}, Random(seed), studies=True).surveyed
+    ]
     assert surveyed == ["arith.subi"] * 2
 
 

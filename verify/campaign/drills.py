@@ -40,15 +40,15 @@ class Turns:
         return 1 / min(max(share, _LEAST_SHARE), _ENOUGH_SHARE)
 
     def take(self, programs: int, weights: Mapping[str, float], draw: Random) -> tuple[Drill, ...]:
-        """About so many programs' worth. `weights` are those of the ops to be drawn less."""
-        count = round(programs / (PROGRAMS_PER_DRILL * _DRILLS_PER_TURN) + draw.random() - 0.5)
+        """At most so many programs' worth. `weights` are those of the ops to be drawn less."""
+        count = min(programs // PROGRAMS_PER_DRILL, self._most * _DRILLS_PER_TURN)
         waiting = sorted(self._due, key=lambda passes: (self._due[passes], draw.random()))
         drills = []
-        for passes in waiting[: min(count, self._most)]:
+        for passes, left in zip(waiting, range(count, 0, -_DRILLS_PER_TURN), strict=False):
             self._due[passes] += self._wait(passes)
             ops, hoped = self._subjects[passes], self._effects.hoped(passes)
             chances = [(hoped.get(op, 1) + _LEAST_SHARE) * weights.get(op, 1) for op in ops]
-            for _ in range(_DRILLS_PER_TURN if any(chances) else 0):
+            for _ in range(min(left, _DRILLS_PER_TURN) if any(chances) else 0):
                 chosen = draw.choices(ops, chances, k=draw.choice((1, 1, 2)))
                 drills.append(Drill(passes, tuple(chosen)))
         return tuple(drills)
