@@ -1,0 +1,42 @@
+"""Each of a tool's lesser passes has its turn, on programs with the ops that it rewrites."""
+
+from collections import Counter
+from random import Random
+
+from support.helpers import mlir_opt
+
+import verify
+from strategies.generation import OPS
+from verify.campaign.drills import Turns
+from verify.campaign.effects import ANY, Effects
+from verify.campaign.routing import rewrites_of
+
+PEELING, TO_WHILE = "--scf-for-loop-peeling", "--scf-for-to-while"
+
+
+def drills(ops, effects, rounds, weights=None):
+    turns = Turns(verify.Tool(mlir_opt()), ops, effects)
+    return [each for n in range(rounds) for each in turns.take(320, weights or {}, Random(n))]
+
+
+def test_every_pass_has_a_turn_before_any_has_two():
+    passes = rewrites_of(OPS, verify.Tool(mlir_opt()))
+    first = drills(OPS, Effects({}), len(passes) // 10 + 1)[: 4 * len(passes)]
+    assert Counter(each.passes for each in first) == dict.fromkeys(passes, 4)
+    assert {each.ops[0] for each in first if each.passes == PEELING} == {"scf.for"}
+
+
+def test_a_pass_that_rewrites_nothing_waits_longer_but_not_for_ever():
+    effects = Effects({PEELING: {ANY: (30, 0)}, TO_WHILE: {ANY: (30, 30)}})
+    counts = Counter(each.passes for each in drills(["scf.for"], effects, 400))
+    assert 0 < 3 * counts[PEELING] < counts[TO_WHILE]
+
+
+def test_an_op_that_is_not_to_be_drawn_has_no_drill():
+    found = drills(["scf.for", "scf.while"], Effects({}), 60, {"scf.for": 0})
+    assert {op for each in found for op in each.ops} == {"scf.while"}
+
+
+def test_passes_that_were_given_leave_no_turns():
+    turns = Turns(verify.Tool(mlir_opt(), PEELING), OPS, Effects({}))
+    assert turns.take(320, {}, Random(0)) == ()
