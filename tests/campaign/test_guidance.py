@@ -76,7 +76,11 @@ def test_each_rewrite_in_turn_is_proved_and_no_fold_is(version):
     logs = zip(texts, actions.logged(compiler, texts, CANONICALIZE), strict=True)
     suspects = [x for t, log in logs for x in hearings.suspects_in(t, CANONICALIZE, log, bool)]
     fired = {each.pattern for each in hearings.hear(compiler, suspects, {}, 0).fired}
-    assert fired == {"MulIMulIConstant", *["SingleBlockExecuteInliner"] * (version < 24)}
+    inliners = {"MultiBlockExecuteInliner", "unnamed pattern of cf.br"}
+    assert fired == {
+        "MulIMulIConstant",
+        *(inliners if version == 24 else ["SingleBlockExecuteInliner"]),
+    }
 
 
 @pytest.mark.parametrize("version", [19, 22, 24])

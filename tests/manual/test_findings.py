@@ -1,4 +1,4 @@
-"""The compiler bugs in docs/findings.md: each shows where the page says, and the counts add up."""
+"""The compiler bugs that the manual lists: each shows where it says, and the counts add up."""
 
 import re
 from pathlib import Path
@@ -18,7 +18,8 @@ from verify.tools.mlir_opt.pipelines import full_conversion
 
 FOLDER = Path(__file__).parents[1] / "findings"
 REPRODUCERS = sorted(FOLDER.glob("*.mlir"))
-MANUAL = (Path(__file__).parents[2] / "docs" / "findings.md").read_text()
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "findings.md").read_text() + (DOCS / "crashes.md").read_text()
 KINDS = {
     "Wrong values": "refuted",
     "Counted apart": "refuted",
