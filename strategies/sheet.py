@@ -1,6 +1,6 @@
 """The lines and values of a function under construction, and what is in reach where."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -97,6 +97,11 @@ class Sheet:
     def known(self, value: Operand) -> Type:
         """Its type, with the sizes that it hides but that are known."""
         return value.type._replace(dims=self.sizes.get(value.name, value.type.dims))
+
+    def sized(self, value: Operand, sizes: Iterable[int]) -> Operand:
+        """Note the sizes that it has, at least for some arguments."""
+        self.sizes[value.name] = tuple(sizes)
+        return value
 
     def is_spent(self, value: Operand) -> bool:
         """Whether it is a buffer that the caller will see changed, so that nothing need read it."""

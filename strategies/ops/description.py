@@ -57,7 +57,10 @@ class Description:
 
     def on(self, b: Draft, x: Operand) -> Operand:
         b.begin(self.name)
-        return self.build(b, x)
+        result = self.build(b, x)
+        if result.type == x.type and x.name in b.sizes:  # Mostly it is `x` with other elements.
+            b.sizes.setdefault(result.name, b.sizes[x.name])
+        return result
 
 
 class Family:

@@ -128,7 +128,7 @@ def forall_slices(b: Draft, x: Operand) -> Operand:
         where = " ".join(f"[{listed(each)}]" for each in numbers)
         source = shared if b.chance("in place") else b.argument(x.type)
         piece = b.emit(f"{source}{where} : {x.type} to {part}", part, op="tensor.extract_slice")
-        b.sizes[piece.name] = (step, *rest)
+        b.sized(piece, (step, *rest))
         insert = f"{body(b, piece)} into {shared}{where} : {part} into {x.type}"
     inner = region.braced(f"scf.forall.in_parallel {{\n  tensor.parallel_insert_slice {insert}\n}}")
     head = f"({row}) = (0) to ({upper}) step ({step}) shared_outs({bindings(outputs, first)})"

@@ -23,16 +23,19 @@ def _has_dims(type: Type) -> bool:
 def _new_tensor(b: Draft, x: Operand) -> tuple[Type, str]:
     """Its type, and its dynamic sizes."""
     type = b.shape(lambda shape: shape.kind == "tensor" and bool(shape.dims), x.type.element)
-    return type, listed(b.operand(INDEX, ("4", "5")) for size in type.dims if size == DYNAMIC)
+    return type, listed(
+        b.operand(INDEX, (str(bound(size)),)) for size in type.dims if size == DYNAMIC
+    )
 
 
 @op("empty", scalars(), since=16)
 def empty(b: Draft, x: Operand) -> Operand:
     type, sizes = _new_tensor(b, x)
-    blank = b.emit(f"({sizes}) : {type}", type)
+    blank = b.sized(b.emit(f"({sizes}) : {type}", type), map(bound, type.dims))
     if b.pick("left blank", (False, True), rare=3, swept=False):
         return blank
-    return b.emit(f"{x} into {blank}[{indices_into(b, blank)}] : {type}", type, op="tensor.insert")
+    text = f"{x} into {blank}[{indices_into(b, blank)}] : {type}"
+    return b.sized(b.emit(text, type, op="tensor.insert"), b.known(blank).dims)
 
 
 def collapsed(b: Draft, dims: Dims) -> tuple[list[list[int]], Dims]:
@@ -97,7 +100,7 @@ def reshape(b: Draft, x: Operand) -> Operand:
     else:
         shape = b.emit(f"dense<{list(dims)}> : {sizes}", sizes, op="arith.constant")
     type = x.type.sized(*(b.pick("static", (size, DYNAMIC), rare=4) for size in dims))
-    return b.emit(f"{x}({shape}) : ({x.type}, {sizes}) -> {type}", type)
+    return b.sized(b.emit(f"{x}({shape}) : ({x.type}, {sizes}) -> {type}", type), dims)
 
 
 @op("concat", _has_dims, since=18)
@@ -114,7 +117,10 @@ def concat(b: Draft, x: Operand) -> Operand:
     total = plus(*(part.type.dims[axis] for part in parts))
     type = x.type.sized(*before, b.pick("static", (total, DYNAMIC), rare=4), *after)
     types = listed(part.type for part in parts)
-    return b.emit(f"dim({axis}) {listed(parts)} : ({types}) -> {type}", type)
+    result = b.emit(f"dim({axis}) {listed(parts)} : ({types}) -> {type}", type)
+    sizes = list(b.known(x).dims)
+    sizes[axis] = plus(*(b.known(part).dims[axis] for part in parts))
+    return b.sized(result, sizes)
 
 
 def _elements(b: Draft, x: Operand, dims: Dims, *, varying: bool) -> str:
@@ -140,6 +146,7 @@ def pad(b: Draft, x: Operand) -> Operand:
     amounts = {"low": lows, "high": (0, 0, 1, 2)}
     sides = [[b.pick(side, amounts[side]) for _ in x.type.dims] for side in amounts]
     written: list[list[object]] = [[*side] for side in sides]
+    sizes = list(map(plus, b.known(x).dims, *sides))
     if b.chance("dynamic", 4):
         side, axis = b.pick("side", (0, 1)), b.pick("axis", range(x.type.rank))
         written[side][axis] = b.operand(INDEX, (str(sides[side][axis]),))
@@ -147,13 +154,15 @@ def pad(b: Draft, x: Operand) -> Operand:
     type = x.type.sized(*map(plus, x.type.dims, *sides))
     where = f"low[{listed(written[0])}] high[{listed(written[1])}]"
     region = _elements(b, filler(b, x.type.member), type.dims, varying=b.chance("varying", 4))
-    return b.emit(f"{x}{b.flag('nofold', ['nofold'])} {where} {region} : {x.type} to {type}", type)
+    text = f"{x}{b.flag('nofold', ['nofold'])} {where} {region} : {x.type} to {type}"
+    return b.sized(b.emit(text, type), sizes)
 
 
 @op("generate", scalars())
 def generate(b: Draft, x: Operand) -> Operand:
     type, sizes = _new_tensor(b, x)
-    return b.emit(f"{sizes} {_elements(b, x, type.dims, varying=True)} : {type}".lstrip(), type)
+    text = f"{sizes} {_elements(b, x, type.dims, varying=True)} : {type}".lstrip()
+    return b.sized(b.emit(text, type), map(bound, type.dims))
 
 
 def _has_the_same_bits(source: str, result: str) -> bool:

@@ -35,8 +35,10 @@ def splat(b: Draft, x: Operand) -> Operand:
     type = b.shape(
         lambda shape: shape.kind == "tensor" and not (static and DYNAMIC in shape.dims), str(x.type)
     )
-    sizes = [b.operand(INDEX, ("1", "2", "3", "4")) for size in type.dims if size == DYNAMIC]
-    return b.emit(f"{x}{f'[{listed(sizes)}]' if sizes else ''} : {type}", type)
+    length = b.pick("size", (4, 1, 2, 3), swept=False) if DYNAMIC in type.dims else 0
+    sizes = [b.operand(INDEX, (str(length),)) for size in type.dims if size == DYNAMIC]
+    result = b.emit(f"{x}{f'[{listed(sizes)}]' if sizes else ''} : {type}", type)
+    return b.sized(result, (length if size == DYNAMIC else size for size in type.dims))
 
 
 @op("from_elements", lambda type: type.kind == "scalar")
@@ -54,12 +56,13 @@ def _indices(b: Draft, type: Type) -> str:
 
 @op("extract", _is_tensor)
 def extract(b: Draft, x: Operand) -> Operand:
-    return b.emit(f"{x}{_indices(b, x.type)} : {x.type}", x.type.member)
+    return b.emit(f"{x}{_indices(b, b.known(x))} : {x.type}", x.type.member)
 
 
 @op("insert", _is_tensor)
 def insert(b: Draft, x: Operand) -> Operand:
-    return b.emit(f"{b.operand(x.type.member)} into {x}{_indices(b, x.type)} : {x.type}", x.type)
+    element = b.operand(x.type.member)
+    return b.emit(f"{element} into {x}{_indices(b, b.known(x))} : {x.type}", x.type)
 
 
 @op("dim", _has_dims)
@@ -76,9 +79,7 @@ def cast(b: Draft, x: Operand) -> Operand:
 
     sizes = b.known(x).dims
     type = x.type.sized(*map(other, x.type.dims, sizes))
-    result = b.emit(f"{x} : {x.type} to {type}", type)
-    b.sizes[result.name] = tuple(map(max, sizes, type.dims))
-    return result
+    return b.sized(b.emit(f"{x} : {x.type} to {type}", type), map(max, sizes, type.dims))
 
 
 def _window(
@@ -104,25 +105,28 @@ def _window(
     return " ".join(f"[{listed(numbers)}]" for numbers in lists.values()), dims
 
 
-def _slice(b: Draft, whole: Type) -> tuple[str, Type]:
+def _slice(b: Draft, whole: Type) -> tuple[str, Type, list[int]]:
+    """Where it sits, its type, and the sizes that this may hide."""
     return b.again(("slice", whole), lambda: _new_slice(b, whole))
 
 
-def _new_slice(b: Draft, whole: Type) -> tuple[str, Type]:
-    where, dims = _window(b, whole, [b.pick("size", range(1, bound(n) + 1)) for n in whole.dims])
-    return where, whole.sized(*(size for size in dims if size != 1 or not b.chance("drop", 3)))
+def _new_slice(b: Draft, whole: Type) -> tuple[str, Type, list[int]]:
+    sizes = [b.pick("size", range(1, bound(n) + 1)) for n in whole.dims]
+    where, dims = _window(b, whole, sizes)
+    kept = [axis for axis, size in enumerate(dims) if size != 1 or not b.chance("drop", 3)]
+    return where, whole.sized(*(dims[axis] for axis in kept)), [sizes[axis] for axis in kept]
 
 
 @op("extract_slice", _has_dims)
 def extract_slice(b: Draft, x: Operand) -> Operand:
-    where, type = _slice(b, x.type)
+    where, type, sizes = _slice(b, b.known(x))
     b.note(("slice of", type), (x, where))
-    return b.emit(f"{x}{where} : {x.type} to {type}", type)
+    return b.sized(b.emit(f"{x}{where} : {x.type} to {type}", type), sizes)
 
 
 @op("insert_slice", _has_dims)
 def insert_slice_into(b: Draft, x: Operand) -> Operand:
-    where, type = _slice(b, x.type)
+    where, type, _ = _slice(b, b.known(x))
     return b.emit(f"{b.operand(type)} into {x}{where} : {type} into {x.type}", x.type)
 
 

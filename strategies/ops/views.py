@@ -27,8 +27,7 @@ def _is_dense(type: Type) -> bool:
 def view_of(
     b: Draft, x: Operand, text: str, type: Type, sizes: Dims = (), *, op: str = ""
 ) -> Operand:
-    view = b.emit(text, type, op=op)
-    b.sizes[view.name] = sizes or type.dims
+    view = b.sized(b.emit(text, type, op=op), sizes or type.dims)
     if x.name in b.local:
         b.local.add(view.name)
     return view

@@ -46,6 +46,14 @@ def test_a_try_fired_if_the_next_pattern_was_not_tried():
     assert not firing.fired_by_order(texts[0], logs[0], elsewhere)
 
 
+def test_a_pattern_that_follows_in_another_order_proves_nothing():
+    source = chain("addi")
+    [log] = logged([source], CANONICALIZE)
+    first, last = log.tries[0], log.tries[-1]
+    followers = {f"{last.op} {last.pattern}": firing.Follower(first.pattern, "arith")}
+    assert not firing.fired_by_order(source, log, followers)
+
+
 @pytest.mark.parametrize("passes", [CANONICALIZE, f"{CANONICALIZE} --cse"])
 def test_the_last_pattern_of_an_op_fired_only_if_the_output_shows_it(passes):
     """The first has a run that stops at a rewrite, and the second two that stop around a try."""
@@ -167,7 +175,7 @@ def test_less_is_spent_on_what_is_exhausted_or_fails():
     steering.learn((), 0, [tried])
     aims = [len(steering.plan(640, (), {}, Random(seed), studies=True).aims) for seed in range(60)]
     assert aims[0] == 1
-    assert sum(aims) < 20
+    assert sum(aims) < 25
 
 
 def test_a_campaign_says_which_patterns_fired_and_keeps_its_corpus(tmp_path):

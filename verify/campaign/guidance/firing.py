@@ -1,6 +1,6 @@
 """Which of the patterns in a log of tries fired. The log does not say, so each needs a proof.
 
-- In `--canonicalize`, the tries on an op stop at it, though another pattern is known to follow.
+- In `--canonicalize`, the tries on an op stop at it, though the op has one more pattern.
 - In a conversion to SPIR-V, it is the last try on any op of that name, and no such op is left.
 
 For other tries, see `hearings`.
@@ -50,13 +50,19 @@ def followers_in(text: str, log: Actions, known: Followers) -> Followers:
 
 def fired_by_order(text: str, log: Actions, followers: Followers) -> set[str]:
     fired, dialects, tries = set[str](), _dialects(text), log.tries
+    visit = set[str]()
     for number, each in enumerate(tries):
+        visit.add(each.pattern)
         follower = followers.get(f"{each.op} {each.pattern}") if each.is_last else None
         if follower and _in_order(log, each) and dialects.issuperset(follower.dialects.split()):
             after = tries[number + 1 : number + 2]
             # A pattern may stand twice in an op's list, or touch the op and then fail.
             goes_on = any((x.op, x.pattern) == (each.op, follower.pattern) for x in after)
-            fired.update(() if each.is_repeat or goes_on else (each.pattern,))
+            # The order is not the same in every program, so it may have had its try.
+            is_doubtful = each.is_repeat or goes_on or follower.pattern in visit
+            fired.update(() if is_doubtful else (each.pattern,))
+        if each.is_last:
+            visit.clear()
     return fired
 
 

@@ -1,9 +1,8 @@
 """Proving by more runs, which are cut short, that a try fired."""
 
 import shlex
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from math import sqrt
 from typing import NamedTuple
 
 from verify.tools.mlir_opt.actions import Actions, Try, logged, only_the_first
@@ -14,7 +13,7 @@ from verify.tools.mlir_opt.replies import LATE
 
 _LEAST_HOPE = 0.05  # The chance of a proof that is worth a start of the tool.
 _SUSPECTS_PER_PATTERN = 3
-_LOGS_PER_PATTERN, _MOST_REWRITES = 12, 4
+_LOGS_PER_PATTERN, _MOST_REWRITES, _PATIENCE = 32, 4, 10
 _END = """
 func.func @end_of_the_text(%a: i1, %b: i1) {
   cf.assert %a, "a"
@@ -74,13 +73,14 @@ def _hope(suspect: Suspect, misses: float) -> float:
 
 
 def _likeliest(suspects: Sequence[Suspect], misses: Mapping[str, float]) -> list[Suspect]:
-    """Fewer of a pattern whose proofs have often failed."""
-    chosen, counts = [], Counter[str]()
+    """Those in a few texts for each pattern, and fewer if its proofs have often failed."""
+    texts = defaultdict[str, set[str]](set)
     for each in sorted(suspects, key=lambda each: -each.chance):
-        counts[each.pattern] += 1
-        if counts[each.pattern] <= _LOGS_PER_PATTERN / sqrt(1 + misses.get(each.pattern, 0)):
-            chosen.append(each)
-    return chosen
+        most = _LOGS_PER_PATTERN / (1 + misses.get(each.pattern, 0) / _PATIENCE)
+        if len(texts[each.pattern]) < most:
+            texts[each.pattern].add(each.text)
+    chosen = set[str]().union(*texts.values())
+    return [each for each in suspects if each.text in chosen]
 
 
 def _by_limit(

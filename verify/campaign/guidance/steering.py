@@ -23,7 +23,7 @@ VARIANTS, PROGRAMS_PER_AIM = 4, 12
 _AIMED, _VARIED, _SEEDED = 0.6, 0.25, 0.5  # At most, of what is left of a round.
 _PROGRAMS_PER_PASS = 200  # Each further pass in a round costs starts of the tool.
 _PATIENCE = 3
-_PATIENCE_BY_KIND = {CANONICALIZE: 8, CONVERSION: 1}
+_PATIENCE_BY_KIND = {CANONICALIZE: 12, CONVERSION: 1}
 """A conversion tries its patterns by type, so most fire at once or never."""
 _SURVEYED, PROGRAMS_PER_SURVEY, _SURVEYS_OF_AN_OP = 0.15, 2, 2
 _DRAWS_PER_ENERGY = 0.25
