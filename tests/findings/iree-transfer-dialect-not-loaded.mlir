@@ -1,0 +1,8 @@
+// RUN: iree-opt %s '--pass-pipeline=builtin.module(func.func(iree-codegen-vector-transfer-lowering))'
+// The pass builds `memref` ops without loading their dialect.
+// crash in 24
+
+func.func @f(%m: memref<8xi32>, %i: index, %v: vector<4xi32>) {
+  vector.transfer_write %v, %m[%i] : vector<4xi32>, memref<8xi32>
+  return
+}
