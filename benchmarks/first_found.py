@@ -1,4 +1,4 @@
-"""How long campaigns on mlir-opt-22 take to find each of its bugs in docs/findings.md.
+"""Which of mlir-opt-22's known bugs campaigns find without a hint, and how soon.
 
 A bug counts as found when a campaign has the group that it would put the bug's reproducer in.
 Campaigns that the folder holds already are not run again.
@@ -7,70 +7,70 @@ Campaigns that the folder holds already are not run again.
 import json
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterator
 from math import inf
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
+from typing import Any
+
+from known_bugs import TOOL, Bug, known_bugs
 
 import verify
-from verify.campaign.triage.causes import Cause
-from verify.campaign.triage.triaging import Triage
-from verify.commands.loading import load
-from verify.decide.explain import explain
-from verify.decide.judge import decide_all
-from verify.decide.settings import Settings
-from verify.dialects.table import standard_table
-from verify.refinement.verdict import FINDINGS
-from verify.rewriters.program import Program
-
-TOOL = verify.Tool("mlir-opt-22")
-REPRODUCERS = Path(__file__).parents[1] / "tests" / "findings"
 
 
-def bugs() -> Iterator[tuple[str, Cause]]:
-    triage = Triage(TOOL, Settings(), [], inf)
-    for path in sorted(REPRODUCERS.glob("*.mlir")):
-        source = load(path)
-        if any(line.startswith(FINDINGS, 3) and " 22" in line for line in source.text.split("\n")):
-            [tool] = TOOL.for_file(source)
-            [result] = decide_all([Program.read(source.text, standard_table())], tool, Settings())
-            if result.is_finding:  # One that needs `--strict` is not.
-                result = triage.with_plainer_passes({0: result}).get(0, result)
-                yield path.stem, Cause.of(explain([result], tool, Settings())[0], standard_table())
-
-
-def first_seen(folder: Path, seed: int, seconds: float) -> dict[Cause, float]:
+def campaign(folder: Path, seed: int, seconds: float, jobs: int) -> list[dict[str, Any]]:
     if not folder.exists():
-        verify.fuzz(TOOL, seconds=seconds, seed=seed, out=folder)
-    findings = json.loads((folder / "results.json").read_text())["findings"]
-    return {Cause.from_key(each["cause"]): each["first_seen"]["seconds"] for each in findings}
+        verify.fuzz(TOOL, seconds=seconds, seed=seed, jobs=jobs, out=folder)
+    return json.loads((folder / "results.json").read_text())["findings"]
+
+
+def first_seen(bug: Bug, findings: list[dict[str, Any]]) -> float:
+    return min((x["first_seen"]["seconds"] for x in findings if bug.is_in(x)), default=inf)
+
+
+def seconds(at: float) -> str:
+    return f"{at:.0f}" if at < inf else "-"
+
+
+def print_each(times: dict[Bug, list[float]]) -> None:
+    sharing = Counter(bug.group for bug in times)
+    print("| bug | miscompile | median | seconds, by seed |\n|---|---|---|---|")
+    for bug in sorted(times, key=lambda bug: (median(times[bug]), bug.name)):
+        name = bug.name + " (shares a group)" * (sharing[bug.group] > 1)
+        middle, each = seconds(median(times[bug])), ", ".join(map(seconds, times[bug]))
+        print(f"| {name} | {'yes' * bug.is_miscompile} | {middle} | {each} |")
+
+
+def print_totals(times: dict[Bug, list[float]]) -> None:
+    miscompiles = [bug for bug in times if bug.is_miscompile]
+    sets = {
+        "all bugs": list(times),
+        "miscompiles": miscompiles,
+        "of those, held out": [bug for bug in miscompiles if bug.is_held_out],
+        "of those, the others": [bug for bug in miscompiles if not bug.is_held_out],
+    }
+    print("\n| set | bugs | found by a campaign | share | median seconds |\n|---|---|---|---|---|")
+    for name, bugs in sets.items():
+        found = sum(mean(at < inf for at in times[bug]) for bug in bugs)
+        middle = seconds(median(median(times[bug]) for bug in bugs))
+        print(f"| {name} | {len(bugs)} | {found:.0f} | {found / len(bugs):.0%} | {middle} |")
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="where the campaigns are kept")
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--time", type=float, default=480, help="seconds for each campaign")
-    arguments = parser.parse_args()
+    add = parser.add_argument
+    add("folder", type=Path, help="where the campaigns are kept")
+    add("--seeds", type=int, default=5)
+    add("--time", type=float, default=480, help="seconds for each campaign")
+    add("--jobs", type=int, default=1)
+    add("--tuning", action="store_true", help="leave out the rows of the bugs that are held out")
+    given = parser.parse_args()
     campaigns = [
-        first_seen(arguments.folder / f"seed-{seed}", seed, arguments.time)
-        for seed in range(arguments.seeds)
+        campaign(given.folder / f"seed-{seed}", seed, given.time, given.jobs)
+        for seed in range(given.seeds)
     ]
-    causes = dict(bugs())
-    sharing = Counter(cause.essence() for cause in causes.values())
-    rows = []
-    for name, bug in causes.items():
-        times = [
-            min((at for group, at in seen.items() if group.explains(bug, bug.blame)), default=inf)
-            for seen in campaigns
-        ]
-        rows.append(
-            (median(times), times, name + " (shares a group)" * (sharing[bug.essence()] > 1))
-        )
-    print("| bug | median | seconds, by seed |\n|---|---|---|")
-    for middle, times, name in sorted(rows):
-        first, *each = (f"{at:.0f}" if at < inf else "-" for at in (middle, *times))
-        print(f"| {name} | {first} | {', '.join(each)} |")
+    times = {x: [first_seen(x, each) for each in campaigns] for x in known_bugs(given.folder)}
+    print_each({bug: times[bug] for bug in times if not (given.tuning and bug.is_held_out)})
+    print_totals(times)
 
 
 if __name__ == "__main__":
