@@ -91,15 +91,6 @@ def test_each_rewrite_in_turn_is_proved_and_no_fold_is(version):
     }
 
 
-@pytest.mark.parametrize("version", [19, 22, 24])
-def test_several_patterns_are_turned_off_in_one_run(version):
-    source, compiler = chain("muli", "muli", "addi", "addi"), Compiler(mlir_opt(version), 30)
-    [log] = actions.logged(compiler, [source], CANONICALIZE)
-    names = ["a<b, (anonymous namespace)::c>", *{each.full_name for each in log.tries}]
-    [bare] = actions.logged(compiler, [source], actions.without(names))
-    assert (log.output.count("muli"), bare.output.count("muli"), bare.tries) == (1, 2, ())
-
-
 def test_a_conversion_fired_the_last_pattern_on_an_op_that_is_gone():
     source = chain("remsi")
     [log] = logged([source], "--convert-arith-to-spirv")

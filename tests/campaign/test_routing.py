@@ -88,3 +88,10 @@ def test_loops_buffers_and_kernels_get_their_own_conversions_and_passes():
     assert "--convert-scf-to-spirv" in routed("scf.for")
     assert "--convert-vector-to-scf" in routed("vector.transfer_read")
     assert "--convert-gpu-to-spirv" in routed("gpu")
+
+
+def test_a_variant_with_only_constants_or_no_value_at_all_has_a_route():
+    bare = [Specimen("", (), ("i32",)), Specimen("", ("scf.execute_region",), ())]
+    cases = [*bare, *specimens(0, 5, ops=["scf.for"])]
+    cases[-1] = cases[-1]._replace(wish="--convert-scf-to-cf")
+    assert all(route(cases, verify.Tool(mlir_opt()), 0, Effects({}), Random(0)))

@@ -1,8 +1,10 @@
 """Which passes a program is given to: mostly those that have rewritten ops like its own."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from math import prod
 from random import Random
 
 from strategies.generation import OPS
@@ -19,7 +21,7 @@ from verify.tools.mlir_opt.rewrites import VECTOR_MEMORY
 _CONVERTED = 0.45  # Of the programs whose ops are all lowered, those that go there first.
 _CANONICALIZED = 0.6  # At least, of the rest.
 _LEAST = 0.08  # A pass that has never rewritten an op may yet do so.
-_SUREST = 4  # The passes that have rewritten most stand by for what nothing else changes.
+_STANDING_BY = 5
 _LAST_TRIES = 2
 _GRID = re.compile(r"vector<\d+x\d")
 
@@ -76,11 +78,10 @@ def route(
     specimens: Sequence[Specimen], tool: Rewriter, number: int, effects: Effects, draw: Random
 ) -> list[Route]:
     """One for each program of the round. A lesser pass comes first only if some wish for it."""
-    ops = {op for specimen in specimens for op in specimen.ops}
-    flags, hoped, shown = rewrites_of(ops, tool), cache(effects.hoped), effects.shown
+    flags = rewrites_of((op for specimen in specimens for op in specimen.ops), tool)
+    hoped = cache(effects.hoped)
     wished = {specimen.wish for specimen in specimens}.intersection(flags)
-    surest = sorted(flags, key=lambda flag: -shown(flag).get(ANY, 0))[:_SUREST]
-    spare = wished.union(surest)
+    spare = wished.union(_standing_by(specimens, tool, effects))
 
     def first(specimen: Specimen, conversion: str, lesser: list[str]) -> str:
         if specimen.wish == CONVERSION or pipelines.converted_dialects(specimen.wish):
@@ -105,6 +106,29 @@ def route(
     return list(map(whole, specimens))
 
 
+def _standing_by(specimens: Sequence[Specimen], tool: Rewriter, effects: Effects) -> list[str]:
+    """The passes likeliest to change what `--canonicalize` and the conversion leave alone."""
+    folded, lowered = effects.hoped(CANONICALIZE), effects.hoped(CONVERSION)
+    idle = defaultdict[str, float](float)  # By op, how many programs with it will be left alone.
+    for specimen in specimens:
+        is_left = 1 - min((lowered.get(op, 1) for op in specimen.ops), default=1)
+        chance = is_left * prod(1 - folded.get(op, 0) for op in dict.fromkeys(specimen.ops))
+        for op in set(specimen.ops):
+            idle[op] += chance
+    shown, chosen = cache(effects.shown), list[str]()
+    for _ in range(_STANDING_BY):
+        gains = defaultdict[str, float](float)
+        for op in sorted(idle):
+            for flag in rewrites_of([op], tool):
+                gains[flag] += idle[op] * shown(flag).get(op, 0)
+        if not any(gains.values()):
+            break
+        chosen.append(max(gains, key=gains.__getitem__))
+        for op in idle:
+            idle[op] *= 1 - shown(chosen[-1]).get(op, 0)
+    return chosen
+
+
 def _chance_of_conversion(
     specimen: Specimen, conversion: str, lowered: Mapping[str, float]
 ) -> float:
@@ -120,6 +144,7 @@ def _chance_of_conversion(
 
 def _promise(specimen: Specimen, rewritten: Mapping[str, float]) -> float:
     """Some passes go by the type, such as those that emulate one."""
-    best = max(rewritten.get(op, 1) for op in specimen.ops)
-    lift = max(rewritten.get(name, 1) for name in specimen.elements) / rewritten.get(ANY, 1)
+    best = max((rewritten.get(op, 1) for op in specimen.ops), default=0)
+    by_type = max((rewritten.get(name, 1) for name in specimen.elements), default=0)
+    lift = by_type / rewritten.get(ANY, 1)
     return min(max(best * lift, _LEAST), 1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from verify.decide.result import Result
 from verify.ir.program import Operation
 from verify.ir.traits import Trait
+from verify.refinement.witness import LOOPS
 
 NO_TRIP = "a loop with no trip"
 
@@ -25,7 +26,7 @@ def _flags(op: Operation) -> Iterator[str]:
 
 def _swaps(op: Operation) -> bool:
     """Whether a loop's body yields one of its arguments in the place of another."""
-    for block in op.regions[0].blocks if len(op.regions) == 1 else ():
+    for block in op.regions[0].blocks if len(op.regions) == 1 and op.name.endswith(LOOPS) else ():
         if block.ops and Trait.YIELDS in block.ops[-1].traits:
             pairs = zip(reversed(block.ops[-1].operands), reversed(block.arguments), strict=False)
             if any(given is not own and given in block.arguments for given, own in pairs):

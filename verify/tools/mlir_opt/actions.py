@@ -5,9 +5,8 @@ last can have fired, but the log does not say whether it did. Folds are not logg
 """
 
 import re
-import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -34,7 +33,6 @@ class Try(NamedTuple):
     step: int  # How many runs of a pass began before its own.
     function: str  # Where the pass runs on one.
     is_repeat: bool = False  # The same pattern was just tried on an op of the same text.
-    full_name: str = ""  # As the compiler knows the pattern, if it has a name.
 
 
 class Actions(NamedTuple):
@@ -55,13 +53,6 @@ def has_log(compiler: Compiler) -> bool:
 def only_the_first(count: int) -> str:
     """The flags under which all later tries are skipped. Each chunk has a counter of its own."""
     return f"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count} {_ONE_THREAD}"
-
-
-def without(full_names: Iterable[str]) -> str:
-    """`--canonicalize` without these patterns. Version 19 cannot be given a name with a comma."""
-    quoted = (f"{{'{name}'}}" if "," in name else f"'{name}'" for name in full_names)
-    options = " ".join(f"disable-patterns={name}" for name in quoted)
-    return shlex.quote(f"{pipelines.CANONICALIZE}={options}")
 
 
 def logged(compiler: Compiler, texts: Sequence[str], passes: str) -> list[Actions]:
@@ -129,7 +120,7 @@ def _read(chunk: str) -> Actions:
             op = next(_OP.finditer(text))[1]
             unfinished.append(len(tries))
             place = len(passes) - 1, function
-            tries.append(Try(_name(name, op), op, True, depth > 0, *place, is_repeat, full_name))
+            tries.append(Try(_name(name, op), op, True, depth > 0, *place, is_repeat))
     output = _LINE.sub("", chunk)
     pending = tries[unfinished[-1]] if unfinished else None
     return Actions(
