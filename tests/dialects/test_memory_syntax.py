@@ -69,6 +69,7 @@ STATEMENTS = [
     'spirv.Store "CrossWorkgroup" %p, %x ["Nontemporal"] : i32',
     'spirv.CopyMemory "CrossWorkgroup" %p, "Generic" %any ["Aligned", 4], ["Volatile"] : i32',
     'spirv.CopyMemory "CrossWorkgroup" %p, "Generic" %any ["Volatile"], ["Aligned", 8] : i32',
+    'spirv.CopyMemory "CrossWorkgroup" %p, "Generic" %any : i32',
     f"%0 = spirv.Constant 1 : i32\nspirv.AccessChain %block[%0, %x] : {BLOCK}, i32, i32"
     " -> !spirv.ptr<i32, StorageBuffer>",
     f"spirv.InBoundsAccessChain %array[%x] : {ARRAY}, i32 -> {WORD}",

@@ -111,7 +111,8 @@ class _AccessAlignment(Attr):
 
     def read(self, reader: AttributeReader, take_operand: Callable[[], None]) -> int | None:
         before = reader.end
-        if not reader.accept(",") or reader.sees("["):
+        # `CopyMemory` is printed with a comma before its second operands, even if it has none.
+        if not reader.accept(",") or reader.sees("[") or reader.sees(":"):
             reader.move(before)
             return None
         value = reader.integer()
