@@ -1,6 +1,6 @@
 // RUN: mlir-opt %s --canonicalize
-// A `maskedload` of higher rank than its buffer passes the verifier, and folds to a `load` that
-// does not.
+// A `maskedload` or `affine.vector_store` of higher rank than its buffer passes the verifier, and
+// becomes an op that does not.
 // invalid in 22, 24
 
 func.func @f(%m: memref<8xi32>, %i: index, %v: vector<2x3xi32>) -> vector<2x3xi32> {
