@@ -131,7 +131,11 @@ MAGNIFYING = [
     "%i = arith.fptosi %y : T to i64; %t = arith.trunci %i : i64 to i1;"
     "%r = arith.uitofp %t : i1 to T",
 ]
+LEAST = "%x = arith.minnumf %a, %b;"
 FUNCTIONS = [
+    ("tested", FF, LEAST + "%r = math.rsqrt %x",
+     LEAST + "%o = arith.constant 1.0; %s = math.sqrt %x; %r = arith.divf %o, %s"),
+    ("refuted", FF, LEAST + "%r = math.rsqrt %x", LEAST + "%r = math.sqrt %x"),
     ("proved", F, EXP, "%r = spirv.GL.Exp %a"),
     ("refuted", F, EXP, "%r = math.exp2 %a"),
     ("refuted", F, "%r = math.sin %a", "%r = math.tanh %a"),

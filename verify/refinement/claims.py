@@ -79,12 +79,12 @@ class Claim:
 
     @cached_property
     def rough(self) -> set[Term]:
-        """The terms of `failure` that need not be rounded as numpy does."""
+        """The terms of `failure` and `wrong` that need not be rounded as numpy does."""
         ours, theirs = (run.machine.licences for run in (self.runs.source, self.runs.target))
         found = {x for x in self._terms if x in ours.approximate or x in theirs.approximate}
         if self.choices:  # Making a choice makes new terms.
             found |= {substitute(term, way) for term in found for way in self.tried}
-        return found | {term for term in walk([self.failure]) if is_inexact(term)}
+        return found | {term for term in walk([self.failure, self.wrong]) if is_inexact(term)}
 
     @cached_property
     def doubt(self) -> Term:
