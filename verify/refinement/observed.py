@@ -29,11 +29,13 @@ from verify.terms.term import FALSE, TRUE, Term, any_of, ite
 def watched(source: Run, target: Run, arguments: Sequence[Argument]) -> list[Watched]:
     left, right = source.machine, target.machine
     found = []
+    can_free = any(isinstance(x.type, MemRefType) for x in target.function.arguments)
     for number, (value, argument) in enumerate(
         zip(source.function.arguments, arguments, strict=True)
     ):
         if argument.own:
             [(_, allocation)] = argument.own.buffer.options
+            allocation.may_stay |= not can_free  # SPIR-V has no op that frees a pointer.
             name = f"%{value.name or number}"
             found.append(Watched(name, value.type, allocation, cell_type(left, value.type)))
     for name, type in (right.record.globals | left.record.globals).items():

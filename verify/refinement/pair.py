@@ -9,7 +9,7 @@ from typing import Any
 from verify.ir.liveness import live_ops
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
-from verify.ir.types import Type, nested_types
+from verify.ir.types import IntType, Type, nested_types
 from verify.records import cached_property, dataclass
 from verify.refinement import index_fits, observed, signature
 from verify.refinement.dead_code import only_observed, without_dead_code
@@ -27,6 +27,7 @@ from verify.semantics.kernels import launches_of, require_one_spread, run_each, 
 from verify.semantics.launch import Invocation, Launch
 from verify.semantics.licences import Licences
 from verify.semantics.machine import Machine, Record, Setup
+from verify.semantics.memory import WORD
 from verify.semantics.recasts import is_reference
 from verify.terms.numpy_backend import Columns
 from verify.terms.term import FALSE, TRUE, Term, all_of
@@ -111,6 +112,15 @@ class Pair:
         types = {type for function in self.source.with_callees() for type in function.types}
         return {part for type in types for part in nested_types(type)}
 
+    @cached_property
+    def _packs(self) -> bool:
+        """Whether the target allocates words for the source's narrower integers."""
+        if "memref" not in self.target.dialects() or not (theirs := _allocated(self.target)):
+            return False
+        ours = _allocated(self.source)
+        words = [x.width for x in theirs - ours] + [WORD] * self.lowers_to_spirv
+        return any(x.width < word for x in ours for word in words)
+
     def reads(self, side: int, *names: str) -> bool:
         """Whether the source (0) or the target (1) has asked for any of these ids so far."""
         return not self.asked[side].isdisjoint(names)
@@ -154,7 +164,7 @@ class Pair:
         as_source: bool = False,
     ) -> Runs:
         machine = partial(self._machine, reading, budget, self._declared(reading, budget))
-        right = machine(None, as_source=as_source)
+        right = machine(None, as_source=as_source, packs=self._packs)
         left = machine(right, open_choices=open_choices)
         left.op = self.source.function.body.entry.ops[-1]
         arguments = signature.arguments_of([x.type for x in self.source.function.arguments], left)
@@ -262,6 +272,12 @@ class Pair:
             run = run_each(m, once, blocks=self.coverage == Coverage.GRID, repeats=self.repeats)
         require_one_spread(m.invocation)
         return run
+
+
+def _allocated(side: Placed) -> set[IntType]:
+    """The integers of which it allocates memrefs."""
+    made = (op.type for op in side.walk() if op.name in ("memref.alloc", "memref.alloca"))
+    return {x for type in made for x in nested_types(type) if isinstance(x, IntType)}
 
 
 def _is_plainly_right(runs: Runs) -> bool:

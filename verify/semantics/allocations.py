@@ -104,7 +104,9 @@ def allocate(m: Machine, type: MemRefType, sizes: Index, lifetime: Lifetime) -> 
     most = min(extent.range()[1], 1 << m.setup.index_width - 1)
     if m.is_source and extent.range()[1] > most:
         m.undefined_if(~extent.below(Exact(most + 1)), "more elements than an index can count")
-    buffer = local(m, Allocation(extent * width, lifetime, most=most * width))
+    # Poison in the unwritten part of a word would spoil the elements beside it.
+    unwritten = undefined(m, cell_type(m, type)) if m.setup.packs else None
+    buffer = local(m, Allocation(extent * width, lifetime, unwritten, most=most * width))
     view = View(buffer, type.element, width, sizes, strides, Exact(type.offset))
     return view.with_layout_checked()
 

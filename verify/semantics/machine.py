@@ -67,6 +67,7 @@ class Setup:
     narrow_index: int | None = None  # What an index of this width computes otherwise is poison.
     open_choices: bool = False
     as_source: bool = False  # Whether a target's affine maps are as strict as a source's.
+    packs: bool = False  # Whether a target keeps narrow elements in words that it allocates.
     first_call: bool = False  # Whether globals still hold their initial values.
     bound: Bound = DEFAULT_BOUND
     long_loops: LongLoops = LongLoops.UNROLL

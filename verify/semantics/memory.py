@@ -71,7 +71,7 @@ class Allocation:
     read_only: bool = False
     most: int | None = None  # A bound on the size, where one is known beyond its terms.
     scalar: Type | None = None  # What its cells are compared as, if it is a global and observed.
-    may_stay: bool = False  # Whether the source frees it by a `realloc`, which need not.
+    may_stay: bool = False  # Whether a target need not free it, as after a `realloc`.
     invariant: bool = False  # Whether a load on either side has said that it never changes.
 
     @property
