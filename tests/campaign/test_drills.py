@@ -21,8 +21,8 @@ def drills(ops, effects, rounds, weights=None):
 
 def test_every_pass_has_a_turn_before_any_has_two():
     passes = rewrites_of(OPS, verify.Tool(mlir_opt()))
-    first = drills(OPS, Effects({}), len(passes) // 10 + 1)[: 4 * len(passes)]
-    assert Counter(each.passes for each in first) == dict.fromkeys(passes, 4)
+    first = drills(OPS, Effects({}), len(passes) // 10 + 1)[: 8 * len(passes)]
+    assert Counter(each.passes for each in first) == dict.fromkeys(passes, 8)
     assert {each.ops[0] for each in first if each.passes == PEELING} == {"scf.for"}
 
 

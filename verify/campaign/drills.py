@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from math import sqrt
 from random import Random
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from verify.campaign.effects import ANY, Effects
 from verify.campaign.routing import rewrites_of
 from verify.rewriters.protocol import Rewriter
 
-PROGRAMS_PER_DRILL = 8
-_DRILLS_PER_TURN = 4  # Each pass in a round costs a start of the tool.
+PROGRAMS_PER_DRILL = 4
+_DRILLS_PER_TURN = 8  # Each pass in a round costs a start of the tool.
 _OPS_PER_TURN = 3  # With few ops, few passes would find work.
 _LEAST_SHARE, _ENOUGH_SHARE = 0.1, 0.4  # Of a pass's programs that it rewrites.
+_MOST_BREADTH = 4
 
 
 class Drill(NamedTuple):
@@ -23,7 +25,7 @@ class Drill(NamedTuple):
 
 
 class Turns:
-    """A pass that seldom rewrites anything waits up to four times as long as the others."""
+    """A pass waits the longer, the fewer ops it rewrites and the more seldom it does."""
 
     def __init__(self, tool: Rewriter, ops: Iterable[str], effects: Effects) -> None:
         self._subjects = defaultdict[str, list[str]](list)
@@ -36,8 +38,10 @@ class Turns:
         self._due = {x: effects.tries(x) // programs * self._wait(x) for x in self._subjects}
 
     def _wait(self, passes: str) -> float:
-        share = self._effects.hoped(passes).get(ANY, 1)
-        return 1 / min(max(share, _LEAST_SHARE), _ENOUGH_SHARE)
+        hoped = self._effects.hoped(passes)
+        share = min(max(hoped.get(ANY, 1), _LEAST_SHARE), _ENOUGH_SHARE)
+        ops = sum(hoped.get(op, share) for op in self._subjects[passes])
+        return 1 / (share * min(sqrt(1 + ops), _MOST_BREADTH))
 
     def take(self, programs: int, weights: Mapping[str, float], draw: Random) -> tuple[Drill, ...]:
         """At most so many programs' worth. `weights` are those of the ops to be drawn less."""
