@@ -20,6 +20,7 @@ from verify.terms.term import FALSE, Term, all_of, const, is_inexact, substitute
 
 _MAX_ROUNDS = 12  # Of finding an input that fails, and then a choice that matches it.
 _MAX_REVERTED = 64  # Choices that are put back to their guess.
+_SECONDS_FOR_A_PARTIAL_PROOF = 0.2  # It takes up to that long itself.
 
 
 class Counterexample(NamedTuple):
@@ -128,8 +129,9 @@ class Search:
         return None
 
     def _ran_out(self, failure: Term) -> str:
-        partly = "; proved for inputs of 8 bits" if never_for_small_integers(failure, 8) else ""
-        return self.prover.excuse + partly
+        is_patient = self.prover.seconds >= _SECONDS_FOR_A_PARTIAL_PROOF
+        is_partly_proved = is_patient and never_for_small_integers(failure, 8)
+        return self.prover.excuse + "; proved for inputs of 8 bits" * is_partly_proved
 
     def _give_up(self, reason: str) -> None:
         self._unproved = self._unproved or reason
