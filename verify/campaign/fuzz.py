@@ -43,7 +43,7 @@ _COPIES = 4  # The rounds under way share so many copies of what is learned, eac
 _MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 960, 2400
 _DRILLED, _DRILLED_BESIDE_SEEDS = 0.33, 0.1  # Of a round.
 _LOOKED_AT_CLOSELY = 500  # The first programs, so that a short campaign proves what it can.
-_STUDIED_PER_OP, _LEAST_STUDIED, _LEAST_CURIOSITY = 30, 500, 0.15
+_STUDIED_PER_OP, _LEAST_STUDIED, _LEAST_CURIOSITY = 30, 500, 0.1
 
 
 @dataclass
@@ -210,7 +210,8 @@ class Campaign:
     def _curiosity(self) -> float:
         """The share of the rounds that aim at patterns and read logs, which tell less and less."""
         worth = _STUDIED_PER_OP * (len(self._names) + len(self._seeds.entries))
-        return max(max(worth, _LEAST_STUDIED) / (self.tally.counts.total() + 1), _LEAST_CURIOSITY)
+        share = max(worth, _LEAST_STUDIED) / (self.tally.counts.total() + 1)
+        return max(share**2, _LEAST_CURIOSITY)
 
     def _informed(self, template: Round) -> Round:
         """With copies of what the campaign has learned, as a round may run much later."""

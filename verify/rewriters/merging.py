@@ -17,12 +17,12 @@ from verify.ir.text.syntax import OpTable
 from verify.records import frozen
 from verify.rewriters.program import Program
 from verify.semantics.definition import OpDef
+from verify.tools.mlir_opt import actions
 from verify.tools.mlir_opt.compiler import Compiler
 from verify.tools.mlir_opt.compiling import try_all
 
-_MIN_PROGRAMS = 40  # With fewer, one more start of the tool costs more than it saves.
-_PER_MODULE = 64  # One failure costs a module, and each module costs as much as ten functions.
-_ATTEMPTS = 2
+_MIN_PROGRAMS = 20  # With fewer, one more start of the tool costs more than it saves.
+_PER_MODULE = (64, 5, 5)  # At each try. One failure costs a module, and a module ten functions.
 
 
 @frozen
@@ -49,20 +49,22 @@ class Merged:
 
 
 def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -> dict[int, Merged]:
-    """By number. After a failure, the functions that the errors name are left out."""
-    groups = _groups(programs, compiler) if len(programs) >= _MIN_PROGRAMS else []
+    """By number. A module that fails is split, without the functions that the errors name."""
+    is_apt = len(programs) >= _MIN_PROGRAMS and not actions.counts_tries(passes)
+    groups = _groups(programs, compiler) if is_apt else []
     done: dict[int, Merged] = {}
-    for _ in range(_ATTEMPTS):
-        replies = try_all(compiler, [group.text() for group in groups], passes)
-        again = []
-        for group, reply in zip(groups, replies, strict=True):
+    for size in _PER_MODULE:
+        if sum(len(group.functions) for group in groups) < _MIN_PROGRAMS:
+            break
+        parts = [part for group in groups for part in group.parts(size)]
+        replies, groups = try_all(compiler, [part.text() for part in parts], passes), []
+        for part, reply in zip(parts, replies, strict=True):
             if reply.text:
-                done.update(group.lowered(reply.text))
-            elif (rest := group.without(reply.lines)).functions not in ({}, group.functions):
-                again.append(rest)
-        # A conversion stops at its first error. If it failed on every module, more are to come.
-        is_hopeless = "to-spirv" in passes and len(groups) > 1 and not done
-        groups = [] if is_hopeless else again
+                done.update(part.lowered(reply.text))
+                continue
+            rest = part.without(reply.lines)
+            if rest.functions != part.functions or (reply.death and size > _PER_MODULE[-1]):
+                groups.append(rest)
     return done
 
 
@@ -76,6 +78,11 @@ class _Group:
     def text(self) -> str:
         module = replace(self.module, items=tuple(self.functions.values()))
         return print_module(module, self.table, self.version)
+
+    def parts(self, size: int) -> Iterator["_Group"]:
+        functions = iter(self.functions.items())
+        while some := dict(islice(functions, size)):
+            yield replace(self, functions=some)
 
     def without(self, lines: Sequence[int]) -> "_Group":
         first = 1 + bool(self.module.attributes)
@@ -114,9 +121,4 @@ def _groups(programs: Sequence[Program], compiler: Compiler) -> list[_Group]:
             except Unspellable:
                 continue
             modules.setdefault(key, Module((), top.attributes))
-    groups = []
-    for key, module in modules.items():
-        printed = iter(functions[key].items())
-        while some := dict(islice(printed, _PER_MODULE)):
-            groups.append(_Group(module, some, table, compiler.version))
-    return groups
+    return [_Group(modules[key], functions[key], table, compiler.version) for key in modules]

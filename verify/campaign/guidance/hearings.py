@@ -9,7 +9,6 @@ from verify.tools.mlir_opt.actions import Actions, Try, logged, only_the_first
 from verify.tools.mlir_opt.compiler import Compiler
 from verify.tools.mlir_opt.compiling import try_all
 from verify.tools.mlir_opt.pipelines import CANONICALIZE
-from verify.tools.mlir_opt.replies import LATE
 
 _LEAST_HOPE = 0.05  # The chance of a proof that is worth a start of the tool.
 _SUSPECTS_PER_PATTERN = 3
@@ -149,7 +148,7 @@ def _proved(compiler: Compiler, some: list[Suspect], passes: str, number: int) -
 
     def after(count: int) -> list[object]:
         replies = try_all(compiler, [x.text for x in some], f"{passes} {only_the_first(count)}")
-        return [None if x.obstacle == LATE.obstacle else (x.text, x.lines[-1:]) for x in replies]
+        return [None if x.obstacle or x.death else (x.text, x.lines[-1:]) for x in replies]
 
     pairs = zip(some, after(number), after(number + 1), strict=True)
     return [each for each, a, b in pairs if a and b and a != b]

@@ -25,7 +25,6 @@ FOLD = "fold of "
 _ONLY_FOLDS = "--canonicalize=region-simplify=disabled"
 _CUTS = Effort(4, 36, thorough=False)
 _CUTS_OF_A_CRASH = Effort(3, 8, thorough=False, joins=False)
-_UNMERGED = 32  # More programs would share a module, and with it the counter.
 _SECONDS_OF_A_HANG = 2.0
 _ACCESSES = ("load", "store")
 
@@ -115,9 +114,8 @@ class _Blame:
         shown: Findings = {}
         asked = {number: replace(findings[number], passes=passes[number]) for number in passes}
         for flags, group in by_passes(asked, lambda finding: finding.passes).items():
-            tool, waiting = self._rewriter.with_passes(flags), iter(group.items())
-            while some := dict(islice(waiting, _UNMERGED)):
-                shown |= recurring(some, tool, self._settings, any_rule=True)
+            tool = self._rewriter.with_passes(flags)
+            shown |= recurring(group, tool, self._settings, any_rule=True)
         return shown
 
     def _bisected(self, findings: Findings, tries: dict[int, dict[int, Try]]) -> dict[int, str]:

@@ -55,6 +55,11 @@ def only_the_first(count: int) -> str:
     return f"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count} {_ONE_THREAD}"
 
 
+def counts_tries(passes: str) -> bool:
+    """Then programs must not share a module, or they would share the counter."""
+    return "--mlir-debug-counter" in passes
+
+
 def logged(compiler: Compiler, texts: Sequence[str], passes: str) -> list[Actions]:
     """One for each text. It is empty for one that the tool dies on, and for all after a hang."""
     found: list[Actions] = []

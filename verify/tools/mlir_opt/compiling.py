@@ -82,7 +82,7 @@ class _Runs:
             finished, death = self._together(rest)
             started = min(finished.stderr.count(PROGRESS_MARK), len(rest))
             if death and started:
-                replies[pending[started - 1]] = self._alone(rest[started - 1])
+                replies[pending[started - 1]] = self._fatal(rest[started - 1], finished, death)
                 found = before_death(rest[:started], finished)
             elif not (found := (before_death if death else attribute)(rest, finished)):
                 halves = rest[: len(rest) // 2], rest[len(rest) // 2 :]
@@ -111,6 +111,13 @@ class _Runs:
         finished = self.compiler.run(text, [*self.flags, "--split-input-file"], seconds, stall)
         self.has_given_up |= finished.status is None and not self.thorough
         return finished, diagnostics.death(finished, seconds)
+
+    def _fatal(self, text: str, finished: Finished, death: str) -> Reply:
+        """A campaign repeats a crash before it stores it, so it need not do so here."""
+        is_trusted = self.compiler.deadline is not None or not self.thorough
+        if is_trusted and finished.status is not None:
+            return Reply(death=death, parsed=True)
+        return self._alone(text)
 
     def _alone(self, text: str) -> Reply:
         if self._is_over or not self.thorough:
