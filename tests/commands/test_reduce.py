@@ -171,3 +171,19 @@ def test_a_fault_of_the_reducer_costs_only_the_reduction(monkeypatch):
 def test_only_a_real_run_line_gets_the_note_that_it_was_not_followed(command, comment, is_noted):
     report = command(f"// {comment}\nfunc.func @f(%a: i32) -> i32 {{ return %a : i32 }}")
     assert any("RUN lines" in each for each in report.document["notices"]) == is_noted
+
+
+def test_a_crash_is_not_reduced_to_a_program_that_cannot_run():
+    source = """func.func @f(%a: i32, %b: i32) -> i32 {
+      %c = arith.constant 7 : i32
+      %0 = arith.divui %a, %c : i32
+      %1 = arith.xori %0, %b : i32
+      return %1 : i32
+    }"""
+
+    def dies_on_constant_divisors(text):
+        assert not ("divui" in text and "constant" in text)
+        return text
+
+    [finding] = verify.reduce(source, dies_on_constant_divisors).findings
+    assert "arith.constant 1 " in finding["source"]

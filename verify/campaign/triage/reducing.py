@@ -16,6 +16,8 @@ from verify.decide.result import Result
 from verify.decide.settings import Settings
 from verify.ir.errors import ReadError
 from verify.ir.program import Function
+from verify.records import cached_property
+from verify.refinement.refines import refines
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
@@ -89,7 +91,22 @@ class Reduction:
         if self._first.verdict == Verdict.CRASH and lowered.lowering.placed:
             return None
         result = lowered.result_if_changed()
-        return result if self._is_same(result) else None
+        if not self._is_same(result):
+            return None
+        # A maintainer would take a crash on a program that cannot run for a fault of the program.
+        is_spoiled = self._can_run and not self._runs(lowered.program)
+        return None if is_spoiled else result
+
+    @cached_property
+    def _can_run(self) -> bool:
+        """Whether that is to be kept. A wrong value keeps it by itself."""
+        first = Program.read(self._first.source, self._settings.table)
+        return self._first.verdict != Verdict.REFUTED and self._runs(first)
+
+    def _runs(self, program: Program) -> bool:
+        options = self._settings.at_a_glance.hurried(0).options
+        outcome = refines(program.placed, program.placed, program.table, options)
+        return not (outcome.verdict == Verdict.VACUOUS and "undefined" in outcome.reason)
 
     def _is_same(self, result: Result) -> bool:
         """Reducing must not slip into a commoner cause."""

@@ -31,6 +31,7 @@ _SCALARS = (
     *(types.I16, types.I64, types.F64, types.F16),
 )
 _FIRST_WORDS = 2
+_NEVER_ZERO = ("stride", "step")  # A verifier may take 0 there, but a maintainer would not.
 _LONG_LIST = 8
 
 Size = tuple[int, ...]
@@ -180,9 +181,10 @@ def _plainer_values(value: Any, attr: Attr) -> Iterator[Any]:
         if not isinstance(types.element_of(value.type), types.ComplexType) or width > 1:
             yield from (Constant(value.type, (bits,) * width) for bits in splats)
     elif type(value) is tuple and all(isinstance(item, int) for item in value):
-        yield tuple(min(item, 0) for item in value)
+        least = int(any(word in attr.name.lower() for word in _NEVER_ZERO))
+        yield tuple(min(item, least) for item in value)
         for at, item in enumerate(value[:_LONG_LIST]):
-            lesser = (less for less in dict.fromkeys((0, 1, item // 2)) if 0 <= less < item)
+            lesser = (less for less in dict.fromkeys((0, 1, item // 2)) if least <= less < item)
             yield from ((*value[:at], less, *value[at + 1 :]) for less in lesser)
 
 
