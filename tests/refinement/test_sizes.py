@@ -49,3 +49,24 @@ def test_a_limit_on_lanes_is_named(lanes, op, limit):
     text = "vector." + op.format(V=value, K=mask)
     found = outcome(f"%m: memref<?xi32>, %i: index, %on: {mask}, %v: {value}", text, text)
     assert found.verdict == "unsupported" and limit in found.reason
+
+
+BOX = "memref<?x?x?xi32>"
+BOXES = [(f"%m: {BOX}", ""), ("%a: index, %b: index", f"%m = memref.alloc(%c0, %a, %b) : {BOX}")]
+SIDES = f"%y = memref.dim %m, %c1 : {BOX}; %z = memref.dim %m, %c2 : {BOX}"
+
+
+@pytest.mark.parametrize(("arguments", "made"), BOXES)
+def test_the_other_sizes_of_an_empty_buffer_have_a_product_that_fits(arguments, made):
+    area = f"{made}; {SIDES}; %r = arith.muli %y, %z FLAGS : index; return %r : index"
+    sides = (area.replace("FLAGS", flags) for flags in ("", "overflow<nsw>"))
+    found = outcome(arguments, *sides, timeout=1)
+    assert found.verdict in ("proved", "tested")
+
+
+@pytest.mark.parametrize(("arguments", "made"), BOXES)
+def test_an_empty_buffer_may_still_have_other_sizes(arguments, made):
+    first = f"{made}; {SIDES}; %x = memref.dim %m, %c0 : {BOX}; %e = arith.cmpi eq, %x, %c0 : index"
+    source = f"{first}; %s = arith.minui %y, %z : index; %r = arith.select %e, %s, %c0 : index"
+    found = outcome(arguments, f"{source}; return %r : index", f"{made}; return %c0 : index")
+    assert found.verdict == "refuted"

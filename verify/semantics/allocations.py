@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import count, permutations
-from math import gcd
+from math import gcd, prod
 from operator import add
 from typing import Any, NamedTuple
 
@@ -104,6 +104,8 @@ def allocate(m: Machine, type: MemRefType, sizes: Index, lifetime: Lifetime) -> 
     most = min(extent.range()[1], 1 << m.setup.index_width - 1)
     if m.is_source and extent.range()[1] > most:
         m.undefined_if(~extent.below(Exact(most + 1)), "more elements than an index can count")
+    if m.is_source:
+        _limit_empty(m, sizes, (1 << m.setup.index_width - 1) - 1)
     # Poison in the unwritten part of a word would spoil the elements beside it.
     unwritten = undefined(m, cell_type(m, type)) if m.setup.packs else None
     buffer = local(m, Allocation(extent * width, lifetime, unwritten, most=most * width))
@@ -152,6 +154,21 @@ def _extent(type: MemRefType, sizes: Index, strides: Sequence[Exact], offset: Ex
         return Exact() if empty.value else extent
     width = max(extent.range()[1], 1).bit_length()
     return Exact.unsigned(ite(empty, const(0, width), extent.bits(width)))
+
+
+def _limit_empty(m: Machine, sizes: Index, most: int) -> None:
+    """A size of 0 makes any buffer short, yet a compiler may multiply the other sizes."""
+    highs = [max(Exact.of(size).range()[1], 1) for size in sizes]
+    zeros = [size.eq(0) for size in sizes]
+    spared = [high for high, zero in zip(highs, zeros, strict=True) if zero.value != 0]
+    if not spared or prod(highs) // min(spared) <= most:
+        return
+    others = product(
+        Exact.unsigned(Exact.of(ite(zero, size.like(1), size)).bits(high.bit_length()))
+        for size, zero, high in zip(sizes, zeros, highs, strict=True)
+    )
+    too_large = ~others.below(Exact(most + 1))
+    m.undefined_if(any_of(zeros) & too_large, "an empty buffer whose other sizes are too large")
 
 
 class Layout(NamedTuple):
@@ -203,6 +220,11 @@ class Layout(NamedTuple):
         return empty | any_of(all_of(nest(order)) for order in permutations(axes))
 
 
+def _most_elements(m: Machine) -> int:
+    fits = m.setup.index_width == 32 and m.assumes("index-fits")
+    return 2**31 - 1 if fits else MAX_ELEMENTS
+
+
 def given(m: Machine, name: str, type: MemRefType, layout: Layout | None = None) -> View:
     """A memref of the caller's. The run is undefined where no caller could have made it."""
     sizes, strides, offset = layout = layout or Layout.arbitrary(m, name, type)
@@ -212,9 +234,10 @@ def given(m: Machine, name: str, type: MemRefType, layout: Layout | None = None)
         m.undefined_if(~layout.keeps_elements_apart(), "strides that make elements overlap")
     most = extent.range()[1]
     if extent.parts and most >= 2**31:
-        fits = m.setup.index_width == 32 and m.assumes("index-fits")
-        most = min(most, 2**31 - 1 if fits else MAX_ELEMENTS)
+        most = min(most, _most_elements(m))
         m.undefined_if(~extent.below(Exact(most + 1)), "a buffer that is too large")
+    if len(sizes) > 2 and not type.is_static:
+        _limit_empty(m, sizes, _most_elements(m))
     size = extent * width
     initial = arbitrary(m, name, cell_type(m, type.element), size)
     allocation = Allocation(size, Lifetime.ARGUMENT, initial, most=most * width)
