@@ -6,12 +6,18 @@ from support.buffer_pairs import outcome
 ARGUMENTS = "%t: tensor<4xi32>, %i: index, %p: i1"
 EXTRACT = "%x = tensor.extract %t[%i] : M"
 FIRST_OF_TWO = "%x = tensor.extract %s[%c0] : tensor<2xi32>"
+READ = "%v = vector.transfer_read %t[%i], %k0 {} : M, vector<2xi32>;"
+READ += "%x = vector.extract %v[0] : i32 from vector<2xi32>"
 HOISTED = [
     EXTRACT,
     f"%s = tensor.extract_slice %t[%i] [2] [1] : M to tensor<2xi32>; {FIRST_OF_TWO}",
     "%s = tensor.insert %k1 into %t[%i] : M; %x = tensor.extract %s[%c0] : M",
     "%d = tensor.splat %k1[%i] : tensor<?xi32>;"
     f"%s = tensor.cast %d : tensor<?xi32> to tensor<2xi32>; {FIRST_OF_TWO}",
+    READ,
+    READ.replace("{}", "{in_bounds = [true]}"),
+    "%v = vector.broadcast %k1 : i32 to vector<2xi32>;"
+    "%s = vector.transfer_write %v, %t[%i] : vector<2xi32>, M; %x = tensor.extract %s[%c0] : M",
 ]
 
 
@@ -50,6 +56,13 @@ def test_it_hides_no_other_fault():
 def test_an_op_that_the_specification_makes_undefined_stays_so():
     dim = "%n = tensor.dim %t, %i : M; %x = arith.index_cast %n : index to i32"
     assert outcome(ARGUMENTS, guarded(dim), guarded(before=dim)).verdict == "refuted"
+
+
+def test_a_transfer_on_a_buffer_stays_undefined_beside_one_on_a_tensor():
+    arguments = f"{ARGUMENTS}, %m: memref<4xi32>"
+    load = "%w = vector.transfer_read %m[%i], %k0 : memref<4xi32>, vector<2xi32>"
+    found = outcome(arguments, guarded(f"{READ}; {load}"), guarded(before=f"{READ}; {load}"))
+    assert (found.verdict, found.witness["kind"]) == ("refuted", "undefined behaviour")
 
 
 def test_straight_line_code_has_nothing_to_hoist_from():

@@ -15,7 +15,7 @@ class Trait(StrEnum):
     PURE = auto()
     """It writes no memory, so it may go if it is unused and all in its regions is pure too."""
     SPECULATABLE = auto()
-    """MLIR lets a pass run it on any operands, though ones that do not fit are undefined here."""
+    """Unless it takes a memref, MLIR lets a pass run it even on operands that do not fit."""
     KEEPS_ELEMENTS_APART = auto()
     """No element of a tensor operand reaches more than one element of a result."""
     KERNEL = auto()

@@ -12,14 +12,14 @@ from typing import Any
 
 from verify.ir.program import Operation, Placed
 from verify.ir.traits import Trait
+from verify.ir.types import MemRefType
 from verify.refinement.outcome import Outcome
 from verify.refinement.pair import Pair
 from verify.refinement.verdict import Verdict
 from verify.semantics.definition import Meaning
-from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Event, Machine
 from verify.semantics.tensors import Tensor
-from verify.terms.term import any_of
+from verify.terms.term import Term, any_of
 
 
 def allowing_speculation(pair: Pair, decide: Callable[[Pair], Outcome]) -> Outcome:
@@ -27,7 +27,7 @@ def allowing_speculation(pair: Pair, decide: Callable[[Pair], Outcome]) -> Outco
     strict = decide(pair)
     if strict.witness.get("kind") != "undefined behaviour":
         return strict
-    names = {op.name for op in _ops(pair.target) if Trait.SPECULATABLE in op.traits}
+    names = {op.name for op in _ops(pair.target) if _is_speculatable(op)}
     blamed = names.intersection(strict.witness["origin"].split())
     if not blamed or not any(op.regions or op.successors for op in _ops(pair.source)):
         return strict
@@ -46,20 +46,28 @@ def _ops(placed: Placed) -> list[Operation]:
     return [op for function in placed.with_callees() for op in function.walk()]
 
 
+def _is_speculatable(op: Operation) -> bool:
+    on_buffer = any(isinstance(type, MemRefType) for type in op.operand_types)
+    return Trait.SPECULATABLE in op.traits and not on_buffer
+
+
 def _speculated(meaning: Meaning, m: Machine, *operands: Any) -> Any:
     op, events = m.op, m.record.undefined_behaviour
     before = len(events)
     result = meaning(m, *operands)
     own = [event.condition for event in events[before:] if event.op is op]
-    if m.is_source or not own:
+    if m.is_source or not own or not _is_speculatable(op):
         return result
     events[before:] = [event for event in events[before:] if event.op is not op]
     unfit = any_of(own)
     m.record.origins.append(Event(unfit, op, "poison"))
+    return _spoiled(result, unfit)
 
-    def spoiled(lanes: Lanes) -> Lanes:
-        return tuple(lane._replace(poison=lane.poison | unfit) for lane in lanes)
 
-    if isinstance(result, Tensor):
-        return Tensor.of(result.sizes, lambda index: spoiled(result.at(index)))
-    return spoiled(result)
+def _spoiled(value: Any, unfit: Term) -> Any:
+    """Lanes, a tensor, or a list of results."""
+    if isinstance(value, list):
+        return [_spoiled(each, unfit) for each in value]
+    if isinstance(value, Tensor):
+        return Tensor.of(value.sizes, lambda index: _spoiled(value.at(index), unfit))
+    return tuple(lane._replace(poison=lane.poison | unfit) for lane in value)

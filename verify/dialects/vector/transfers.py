@@ -11,13 +11,14 @@ from verify.dialects.vector.forms import ChangingDialect
 from verify.dialects.vector.masked import blended
 from verify.dialects.vector.places import Base, Place, guards, read, start_of, write
 from verify.dialects.vector.transfer_forms import LATER, READ, WRITE, Transfer, mask_sizes
+from verify.ir.traits import Trait
 from verify.ir.types import lane_count
 from verify.semantics.lanes import Lanes, gather, grid
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Tensor
 from verify.terms.term import TRUE, Term, all_of, any_of
 
-dialect = ChangingDialect()
+dialect = ChangingDialect(traits=frozenset({Trait.SPECULATABLE}))
 op = dialect.op
 
 
