@@ -41,6 +41,41 @@ def test_nor_is_hoisting_out_of_a_loop_that_makes_no_trip():
     assert found.verdict == "tested"
 
 
+SUBSETS = [
+    (
+        "vector<2xi32>",
+        "vector.transfer_read {}[%i], %k0 : M, vector<2xi32>",
+        "vector.transfer_write {}, {}[%i] : vector<2xi32>, M",
+    ),
+    (
+        "tensor<2xi32>",
+        "tensor.extract_slice {}[%i] [2] [1] : M to tensor<2xi32>",
+        "tensor.insert_slice {} into {}[%i] [2] [1] : tensor<2xi32> into M",
+    ),
+]
+
+
+@pytest.mark.parametrize(("part", "read", "write"), SUBSETS)
+@pytest.mark.parametrize(("op", "verdict"), [("addi", "tested"), ("subi", "refuted")])
+def test_a_part_may_be_read_before_a_loop_and_written_back_after(part, read, write, op, verdict):
+    loop = "%n = arith.index_castui %p : i1 to index; %r = scf.for %j = %c0 to %n step %c1"
+    source = f"{loop} iter_args(%a = %t) -> M {{; %v = {read.format('%a')};"
+    source += f"%w = arith.addi %v, %v : {part}; %b = {write.format('%w', '%a')};"
+    source += "scf.yield %b : M; }; return %r : M"
+    target = f"%v = {read.format('%t')}; {loop} iter_args(%a = %v) -> {part} {{;"
+    target += f"%w = arith.{op} %a, %a : {part}; scf.yield %w : {part}; }};"
+    target += f"%b = {write.format('%r', '%t')}; return %b : M"
+    assert outcome(ARGUMENTS, source, target).verdict == verdict
+
+
+def test_a_write_alone_needs_its_guard():
+    write = "%v = vector.broadcast %k1 : i32 to vector<2xi32>;"
+    write += "%s = vector.transfer_write %v, %t[%i] {in_bounds = [true]} : vector<2xi32>, M"
+    source = "%fits = arith.cmpi ult, %i, %c3 : index; %r = scf.if %fits -> M {;"
+    source += f"{write}; scf.yield %s : M; }} else {{; scf.yield %t : M; }}; return %r : M"
+    assert outcome(ARGUMENTS, source, f"{write}; return %s : M").verdict == "refuted"
+
+
 def test_what_it_gives_there_is_poison():
     unless = "%z = arith.andi %x, %k0 : i32"
     target = guarded(before=f"{EXTRACT}; {unless}", otherwise="%z")

@@ -16,6 +16,8 @@ class Trait(StrEnum):
     """It writes no memory, so it may go if it is unused and all in its regions is pure too."""
     SPECULATABLE = auto()
     """Unless it takes a memref, MLIR lets a pass run it even on operands that do not fit."""
+    UPDATES = auto()
+    """On tensors, it gives its second operand with a part replaced by the first."""
     KEEPS_ELEMENTS_APART = auto()
     """No element of a tensor operand reaches more than one element of a result."""
     KERNEL = auto()
@@ -36,3 +38,4 @@ SPECULATABLE = PURE | {Trait.SPECULATABLE}
 KERNEL = PURE | {Trait.KERNEL}
 BINDS = KERNEL | {Trait.BINDS}
 KEEPS_ELEMENTS_APART = frozenset({Trait.KEEPS_ELEMENTS_APART})
+UPDATES = frozenset({Trait.UPDATES})

@@ -60,14 +60,17 @@ def _speculated(meaning: Meaning, m: Machine, *operands: Any) -> Any:
         return result
     events[before:] = [event for event in events[before:] if event.op is not op]
     unfit = any_of(own)
+    earlier = any_of(x.condition for x in m.record.origins if _is_speculatable(x.op))
     m.record.origins.append(Event(unfit, op, "poison"))
-    return _spoiled(result, unfit)
+    if Trait.UPDATES not in op.traits:
+        return _spoiled(result, unfit)
+    # Subset hoisting reads a part before a loop and writes it back after, trips or none.
+    [updated] = result if isinstance(result, list) else [result]
+    spoiled, dest = _spoiled(updated, unfit), operands[1]
+    return Tensor.of(dest.sizes, lambda at: m.select(unfit & earlier, dest.at(at), spoiled.at(at)))
 
 
 def _spoiled(value: Any, unfit: Term) -> Any:
-    """Lanes, a tensor, or a list of results."""
-    if isinstance(value, list):
-        return [_spoiled(each, unfit) for each in value]
     if isinstance(value, Tensor):
         return Tensor.of(value.sizes, lambda index: _spoiled(value.at(index), unfit))
     return tuple(lane._replace(poison=lane.poison | unfit) for lane in value)

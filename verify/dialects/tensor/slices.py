@@ -23,7 +23,7 @@ from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Count
 from verify.ir.text.syntax import ANY_COUNT, Form
-from verify.ir.traits import SPECULATABLE
+from verify.ir.traits import SPECULATABLE, UPDATES
 from verify.ir.types import (
     DYNAMIC,
     Type,
@@ -131,7 +131,7 @@ _INSERT = Form(
 
 @op(
     "tensor.insert_slice",
-    _INSERT,
+    replace(_INSERT, traits=UPDATES),
 )
 def insert_slice(m: Machine, part: Tensor, dest: Tensor, *operands: Lanes) -> Tensor:
     spans, kept = _spans(m, dest, operands), _kept_axes(m["sizes"], m.op.operands[0].type)

@@ -25,7 +25,7 @@ from verify.ir.program import Operation, Value
 from verify.ir.text.attr_kinds import Map, Segments
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Attr, Form
-from verify.ir.traits import KEEPS_ELEMENTS_APART
+from verify.ir.traits import KEEPS_ELEMENTS_APART, UPDATES
 from verify.ir.types import (
     I1,
     MemRefType,
@@ -206,5 +206,5 @@ WRITE = Form(
     ANY_COUNT[2:],
     range(2),
     _ATTRIBUTES,
-    traits=KEEPS_ELEMENTS_APART,
+    traits=KEEPS_ELEMENTS_APART | UPDATES,
 )
