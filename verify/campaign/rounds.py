@@ -22,7 +22,7 @@ from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 
-_COLLECT_EVERY = 7
+_PROGRAMS_PER_COLLECTION = 1000  # They leave about 30 MB in cycles.
 
 
 class Decided(NamedTuple):
@@ -67,7 +67,7 @@ class Round:
         """Raises `Outage`."""
         if self.number and time.time() > self.deadline:
             return []
-        if self.number % _COLLECT_EVERY == 0:
+        if self.number % max(_PROGRAMS_PER_COLLECTION // max(self.size, 1), 1) == 0:
             gc.collect()  # The command collects seldom, and old garbage would pile up.
         draw, table = random.Random(f"{self.seed}:{self.number}"), self.settings.table
         drawn = self.supply.specimens(self.rewriter, table, self.number, self.size, draw)
