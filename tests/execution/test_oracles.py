@@ -55,7 +55,7 @@ def test_meanings_agree_with_the_oracles():
 )
 def test_a_wrong_meaning_disagrees(name, wrong):
     table = planted(name, TABLE.ops[wrong].meaning if wrong else lambda *_: [])
-    assert survey(trials(table, [name], 0, 3), table, rows=128)[name].disagreements
+    assert survey(trials(table, [name], 0, 8), table, rows=128)[name].disagreements
 
 
 def planted(name, meaning):
@@ -64,7 +64,7 @@ def planted(name, meaning):
 
 def test_a_loop_that_runs_once_disagrees():
     table = planted("scf.for", lambda m, low, high, step, *x: m.run(m.op.regions[0], low, *x))
-    assert survey(trials(table, ["scf.for"], 0, 3), table, rows=32)["scf.for"].disagreements
+    assert survey(trials(table, ["scf.for"], 0, 8), table, rows=32)["scf.for"].disagreements
 
 
 def test_a_wrong_id_disagrees():
