@@ -36,6 +36,15 @@ def test_a_campaign_gives_up_a_batch_at_its_first_hang(tmp_path):
     assert [each.obstacle for each in outputs] == ["hung"] + ["late"] * 29
 
 
+@pytest.mark.parametrize("trusts", [False, True])
+def test_a_crash_among_others_is_repeated_unless_it_is_trusted(tmp_path, trusts):
+    once = tmp_path / "once"
+    dies = f"[ -e {once} ] || {{ touch {once}; echo 'Pass Manager with' >&2; kill -SEGV $$; }}"
+    tool = verify.Tool(failing_on(tmp_path / "opt", "muli", dies), "--cse")
+    outputs = tool.until(math.inf, trusts_crashes=trusts).rewrite([function("f", "muli")] * 3)
+    assert [each.failure for each in outputs] == ["crash" if trusts else None, None, None]
+
+
 def test_nothing_starts_long_after_the_deadline(tmp_path):
     tool = verify.Tool(failing_on(tmp_path / "opt", "muli", "sleep 600"), "--cse", timeout=600)
     outputs = tool.until(1).rewrite([function("f", "muli")] * 3)

@@ -11,7 +11,7 @@ from strategies.generation import OPS, generate
 from verify.dialects.table import standard_table
 from verify.lowering.patterns import standard_patterns
 from verify.refinement import refines, trial
-from verify.tools.spirv_val.validation import validate_all
+from verify.tools.spirv_val.validation import examine
 
 
 @pytest.fixture(scope="module")
@@ -50,4 +50,4 @@ def test_spirv_val_accepts_the_output(lowered):
     installed("spirv-val", "apt-get install spirv-tools")
     installed("mlir-translate-22")
     functions = [(placed, placed.target_env) for placed in map(first_function, lowered.values())]
-    assert set(validate_all(functions, standard_table())) == {None}
+    assert [x for x in examine(functions, standard_table(), 22) if isinstance(x, str)] == []

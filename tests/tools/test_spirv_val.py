@@ -6,7 +6,7 @@ from support.helpers import VERSIONS, first_function, installed, mlir_opt
 from strategies.environments import TARGETS, target_env
 from verify.dialects.table import standard_table
 from verify.tools.process import ToolError
-from verify.tools.spirv_val.validation import require_validator, validate, validate_all
+from verify.tools.spirv_val.validation import examine, require_validator
 
 SHADER = TARGETS["shader"]
 BARE = "#spirv.target_env<#spirv.vce<v1.0, [{}], []>, #spirv.resource_limits<>>"
@@ -19,7 +19,8 @@ def programs():
 
 
 def complaint(text, env=SHADER, version=22):
-    return validate(first_function(text), standard_table(), env, version)
+    [answer] = examine([(first_function(text), env)], standard_table(), version)
+    return answer if isinstance(answer, str) else None
 
 
 def doubling(type):
@@ -49,7 +50,7 @@ def test_a_type_needs_its_capability(version):
 def test_a_batch_keeps_its_order():
     cases = [(type, name) for type in ("i8", "vector<8xi32>") for name in TARGETS]
     batch = [(first_function(doubling(type)), target_env(name)) for type, name in cases]
-    valid = [each is None for each in validate_all(batch, standard_table())]
+    valid = [each is None for each in examine(batch, standard_table(), 22)]
     assert valid == [False, True, True, False, False, True]
 
 

@@ -99,7 +99,8 @@ class Campaign:
         before = tally.counts.total()
         limit = before + (math.inf if examples is None else examples)
         deadline = self.started + (math.inf if seconds is None else seconds)
-        rewriter, targets = self.rewriter.until(deadline), tuple(self.targets or ()) or None
+        rewriter = self.rewriter.until(deadline, trusts_crashes=True)
+        targets = tuple(self.targets or ()) or None
         supply = Supply(self._drawn, self._names, targets)
         template = Round(rewriter, self.settings, supply, self.seed, deadline)
         pending: deque[tuple[Round, Callable[[], Any]]] = deque()

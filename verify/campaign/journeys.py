@@ -4,7 +4,6 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from verify.campaign.seen import digest
 from verify.campaign.specimens import Specimen
 from verify.campaign.triage.causes import discounted
 from verify.decide.judge import Lowered, lower_all
@@ -67,7 +66,7 @@ class Journeys:
         return time.time() > self.deadline + _GRACE_SECONDS
 
     def _glances_at(self, specimen: Specimen) -> bool:
-        return self.glances and digest(specimen.text) % _ONE_CLOSE_LOOK_IN != 0
+        return self.glances and specimen.hash % _ONE_CLOSE_LOOK_IN != 0
 
     def _settle(self, tries: dict[int, list[Result]], idle: Mapping[int, Lowered]) -> None:
         """A program that nothing changed counts too, so it needs a verdict that was earned."""

@@ -11,7 +11,6 @@ from verify.campaign.effects import effect
 from verify.campaign.guidance.lessons import Knowledge, Lesson, Outing, Study
 from verify.campaign.health import require_working
 from verify.campaign.journeys import Journeys, counted
-from verify.campaign.seen import digest
 from verify.campaign.specimens import Specimen
 from verify.campaign.supply import Supply
 from verify.campaign.triage.causes import Cause
@@ -21,8 +20,6 @@ from verify.decide.settings import Settings
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
-
-_PROGRAMS_PER_COLLECTION = 1000  # They leave about 30 MB in cycles.
 
 
 class Decided(NamedTuple):
@@ -67,8 +64,7 @@ class Round:
         """Raises `Outage`."""
         if self.number and time.time() > self.deadline:
             return []
-        if self.number % max(_PROGRAMS_PER_COLLECTION // max(self.size, 1), 1) == 0:
-            gc.collect()  # The command collects seldom, and old garbage would pile up.
+        gc.collect(1)  # The cycles that the last round left: the command collects seldom.
         draw, table = random.Random(f"{self.seed}:{self.number}"), self.settings.table
         drawn = self.supply.specimens(self.rewriter, table, self.number, self.size, draw)
         specimens = {n: x for n, x in enumerate(drawn) if self.part is None or n in self.part}
@@ -102,7 +98,7 @@ class Round:
     ) -> Decided:
         result, table, version = counted(tries), self.settings.table, self.rewriter.version
         return Decided(
-            digest(specimen.text),
+            specimen.hash,
             result.verdict,
             result.passes,
             specimen.ops,

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from strategies.draft import is_constant
 from strategies.generation import Case
+from verify.campaign.seen import digest
 from verify.ir.types import element_of
 from verify.rewriters.program import Program
 
@@ -16,6 +17,8 @@ class Specimen(NamedTuple):
     ops: tuple[str, ...]
     """In order, without constants and the ops that only end a region."""
     elements: tuple[str, ...]
+    hash: int = 0
+    """Of the text."""
     program: Program | None = None
     """If the text has been read already."""
     route: Route = ()
@@ -28,14 +31,14 @@ class Specimen(NamedTuple):
 
     @staticmethod
     def generated(case: Case) -> "Specimen":
-        return Specimen(case.text, case.ops, case.elements)
+        return Specimen(case.text, case.ops, case.elements, digest(case.text))
 
     @staticmethod
     def varied(variant: tuple[str, Program]) -> "Specimen":
         text, program = variant
         values = program.placed.function.values()
-        elements = dict.fromkeys(str(element_of(value.type)) for value in values)
-        return Specimen(text, ops_of(program), tuple(elements), program, is_varied=True)
+        elements = tuple(dict.fromkeys(str(element_of(value.type)) for value in values))
+        return Specimen(text, ops_of(program), elements, digest(text), program, is_varied=True)
 
 
 def ops_of(program: Program) -> tuple[str, ...]:

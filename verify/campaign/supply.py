@@ -18,7 +18,7 @@ from verify.campaign.guidance.steering import (
     Aim,
 )
 from verify.campaign.routing import route
-from verify.campaign.seen import digest, probably_in
+from verify.campaign.seen import probably_in
 from verify.campaign.specimens import Specimen
 from verify.campaign.variation.subject import Stock
 from verify.campaign.variation.varying import Parent, vary
@@ -89,7 +89,7 @@ class _Drawer:
         return list(map(Specimen.generated, cases))
 
     def _is_new(self, specimen: Specimen) -> bool:
-        return not probably_in(self.supply.seen, digest(specimen.text))
+        return not probably_in(self.supply.seen, specimen.hash)
 
     def fresh(self, size: int) -> list[Specimen]:
         """And a few that were seen before, which mostly meet other passes now."""

@@ -1,7 +1,6 @@
 """Deciding two given files, function by function."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from verify.commands.callers import is_in_doubt, through_callers
@@ -27,7 +26,7 @@ def check_pair(
 ) -> Iterator[Ranked]:
     chunks = share.reading((source, target), lambda: _chunk_pairs(source, target, settings))
     if isinstance(chunks, Result):
-        yield (), replace(chunks, file=source.name)
+        yield (), chunks.but(file=source.name)
         return
     places = [(chunk, number) for chunk in chunks for number in range(len(chunk.sources))]
     names = [chunk.sources[number].name for chunk, number in places]
@@ -84,7 +83,7 @@ class _Chunks:
 
     def result(self, found: Found) -> Result:
         result = guarded(self._judged, found)
-        return replace(result, file=self.source.name, line=found.line, function=found.name)
+        return result.but(file=self.source.name, line=found.line, function=found.name)
 
     def _judged(self, found: Found) -> Result:
         result = self._alone(found)
@@ -96,7 +95,7 @@ class _Chunks:
         return self._placed(result, found.line, found.name, found.text + "\n" if partner else "")
 
     def _placed(self, result: Result, line: int, function: str, former_source: str = "") -> Result:
-        result = replace(result, file=self.source.name, line=line, function=function)
+        result = result.but(file=self.source.name, line=line, function=function)
         if not result.is_finding:
             return result
         from verify.commands.finding_ids import identified  # Late, for a quick start.
@@ -129,7 +128,7 @@ class _Chunks:
         return Result(Verdict.ERROR, _lacks(self.target, found))
 
     def _with_texts(self, result: Result, source: Found, target: Found) -> Result:
-        return replace(result, source=self._whole(source), target=self._whole(target))
+        return result.but(source=self._whole(source), target=self._whole(target))
 
     def _whole(self, found: Found) -> str:
         """The function as it was written, or else printed with all that it needs."""

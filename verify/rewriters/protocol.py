@@ -111,8 +111,11 @@ class Rewriter(ABC):
         """As it would run passes that come from a file."""
         return self
 
-    def until(self, deadline: float) -> Self:
-        """For a campaign: it leaves programs untried after a hang, and soon after the deadline."""
+    def until(self, deadline: float, *, trusts_crashes: bool = False) -> Self:
+        """It leaves programs untried after a hang, and soon after the deadline.
+
+        One that `trusts_crashes` does not repeat them, and so suits a caller who does.
+        """
         return self
 
     def trouble(self) -> str:

@@ -41,6 +41,7 @@ class Tool(TextualRewriter):
     run_line: int = field(default=0, kw_only=True, repr=False)
     confined: bool = field(default=False, kw_only=True, repr=False)
     deadline: float | None = field(default=None, kw_only=True, repr=False)
+    trusts_crashes: bool = field(default=False, kw_only=True, repr=False)
 
     def __call__(self, text: str) -> str:
         """The output for a text in this tool's own spelling. Raises `ToolError` if it fails."""
@@ -51,7 +52,8 @@ class Tool(TextualRewriter):
 
     @cached_property
     def compiler(self) -> Compiler:
-        return Compiler(self.name, self.timeout, self.memory, self.confined, self.deadline)
+        limits = self.timeout, self.memory, self.confined, self.deadline
+        return Compiler(self.name, *limits, self.trusts_crashes)
 
     @property
     def name(self) -> str:
@@ -92,8 +94,8 @@ class Tool(TextualRewriter):
     def confining(self) -> Self:
         return replace(self, confined=True)
 
-    def until(self, deadline: float) -> Self:
-        return replace(self, deadline=deadline)
+    def until(self, deadline: float, *, trusts_crashes: bool = False) -> Self:
+        return replace(self, deadline=deadline, trusts_crashes=trusts_crashes)
 
     def for_file(self, source: Source) -> list[Self | ReadError]:
         lines = lit.run_lines(source, self.compiler) if self.awaits_passes else ()

@@ -69,6 +69,7 @@ class Compiler:
     """`name` is a path, a name or a command line. A run that takes over `timeout` seconds hangs.
 
     `confined` says that its passes come from a file. A campaign gives a `deadline`, a time of day.
+    With `trusts_crashes`, a program that ends a run among others is not tried again on its own.
     """
 
     name: str
@@ -76,6 +77,7 @@ class Compiler:
     gigabytes: float = GIGABYTES
     confined: bool = False
     deadline: float | None = None
+    trusts_crashes: bool = False
 
     @cached_property
     def argv(self) -> tuple[str, ...]:

@@ -113,8 +113,7 @@ class _Runs:
         return finished, diagnostics.death(finished, seconds)
 
     def _fatal(self, text: str, finished: Finished, death: str) -> Reply:
-        """A campaign repeats a crash before it stores it, so it need not do so here."""
-        is_trusted = self.compiler.deadline is not None or not self.thorough
+        is_trusted = self.compiler.trusts_crashes or not self.thorough
         if is_trusted and finished.status is not None:
             return Reply(death=death, parsed=True)
         return self._alone(text)

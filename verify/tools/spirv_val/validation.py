@@ -33,22 +33,6 @@ def require_validator() -> None:
         raise ToolError(f"cannot validate even an empty module: {objection}")
 
 
-def validate(
-    placed: Placed, table: OpTable[OpSyntax], target_env: str, version: int = DEFAULT_VERSION
-) -> str | None:
-    """The complaint; None for a valid function, and for one that is not wholly SPIR-V."""
-    return validate_all([(placed, target_env)], table, version)[0]
-
-
-def validate_all(
-    functions: Sequence[tuple[Placed, str]],
-    table: OpTable[OpSyntax],
-    version: int = DEFAULT_VERSION,
-) -> list[str | None]:
-    """`validate` for functions with their target environments."""
-    return [each if isinstance(each, str) else None for each in examine(functions, table, version)]
-
-
 def examine(
     functions: Sequence[tuple[Placed, str]], table: OpTable[OpSyntax], version: int
 ) -> list[str | Skipped | None]:
