@@ -22,6 +22,7 @@ MAX_OUTPUT = 128 << 20
 _TICK = 0.1  # Seconds between two looks at a program's memory.
 _FIRST_LOOK = 0.25  # Most runs are over by then.
 _KEPT_OF_A_FLOOD = 1 << 20
+_TRICKLE, _PAUSE = 2048, 0.001  # After so few bytes, more may gather for so many seconds.
 
 
 class ToolError(Exception):
@@ -185,15 +186,21 @@ class _Watch:
                 return self._finished(self.process.returncode)
 
     def _exchange(self) -> bool:
-        """Whether any pipe was ready within a tick."""
-        ready = self.pipes.select(_TICK)
+        """Whether any pipe was ready within a tick.
+
+        LLVM writes to standard error word by word, and waking for each would slow both sides.
+        """
+        ready, received = self.pipes.select(_TICK), 0
         for pipe, _ in ready:
             if pipe.data is None:
                 self._send(pipe.fd)
             elif data := _receive(pipe.fd):
                 pipe.data.extend(data)
+                received += len(data)
             else:
                 self.pipes.unregister(pipe.fd)
+        if 0 < received < _TRICKLE and not self.unsent and self.process.poll() is None:
+            time.sleep(_PAUSE)
         return bool(ready)
 
     def _send(self, descriptor: int) -> None:
