@@ -56,6 +56,23 @@ def test_respelling_for_an_old_compiler_is_no_change():
         assert checked(splat, verify.Tool(mlir_opt(version), "")).document["changed"] == 0
 
 
+@pytest.mark.parametrize(
+    "first",
+    [
+        "%s = vector.splat %a : vector<2xi32>",
+        "%s = vector.insertelement %a, %v[%i : index] : vector<2xi32>",
+    ],
+)
+@pytest.mark.parametrize(("passes", "changed"), [("", 0), ("--cse", 0), ("--canonicalize", 1)])
+def test_an_op_that_is_sent_as_another_changes_only_by_a_pass(first, passes, changed):
+    text = f"""func.func @f(%a: i32, %v: vector<2xi32>, %i: index) -> vector<2xi32> {{
+      {first}
+      %r = vector.shuffle %s, %s [0, 1] : vector<2xi32>, vector<2xi32>
+      return %r : vector<2xi32>
+    }}"""
+    assert checked(text, verify.Tool(mlir_opt(), passes)).document["changed"] == changed
+
+
 def test_passes_that_change_nothing_are_warned_of():
     with pytest.warns(UserWarning, match="changed nothing"):
         report = verify.check(TWO, verify.Tool(mlir_opt(), "--arith-expand"))

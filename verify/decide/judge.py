@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from verify.decide.changed import changed
+from verify.decide.changed import changed_from_sent
 from verify.decide.guard import guarded
 from verify.decide.result import Result
 from verify.decide.settings import Settings
@@ -105,8 +105,8 @@ class Lowered:
     def _with_what_is_left(self, result: Result, target: Placed) -> Result:
         ops, converted = list(target.walk()), pipelines.converted_dialects(self._passes)
         written = partial(self.program.table.written, version=self.maker.version)
-        left = _left_over(ops, converted, written)
-        result = result.but(target_ops=tuple(op.name for op in ops), left=tuple(left))
+        left = _left_over(ops, converted, written) if converted else []
+        result = result.but(target_ops=tuple([op.name for op in ops]), left=tuple(left))
         if left and result.verdict in PASSING:
             reason = f"left {', '.join(left)}"
             return result.but(verdict=Verdict.DECLINED, reason=reason, assumptions=())
@@ -126,16 +126,7 @@ def _lowerings(programs: Sequence[Program], rewriter: Rewriter) -> list[Lowering
 def _is_changed(program: Program, lowering: Lowering, version: int) -> bool:
     if not lowering.placed:
         return lowering.outcome == Verdict.INVALID
-    if not changed(program.placed, lowering.placed):
-        return False
-    if lowering.placed.function.kind != program.placed.function.kind:
-        return True
-    # A version that lacks an op was sent another, which is no work of its passes.
-    definitions = (program.table.ops.get(op.name) for op in program.placed.walk())
-    spellings = (spelling for op in definitions if op for spelling in op.spellings)
-    if any(each.borrowed and each.since <= version <= each.until for each in spellings):
-        return changed(Program.read(program.shown(version), program.table).placed, lowering.placed)
-    return True
+    return changed_from_sent(program, lowering.placed, version)
 
 
 def _without_target(program: Program, lowering: Lowering) -> Result:
