@@ -2,12 +2,13 @@
 
 import inspect
 import pickle
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 import pytest
 
 from verify import records
-from verify.records import frozen
+from verify.records import frozen, interned
 
 
 @frozen(slots=True)
@@ -32,6 +33,23 @@ class Unique:
 
     def __repr__(self):
         return "its own"
+
+
+@interned
+class Shared:
+    sizes: tuple
+    name: str = ""
+
+    def __str__(self):
+        return f"{self.name}{self.sizes}"
+
+
+def test_equal_interned_records_are_one_object_however_they_are_made():
+    one = Shared((1, 2))
+    ways = Shared((1, 2), ""), Shared(name="", sizes=(1, 2)), replace(Shared((3,)), sizes=(1, 2))
+    assert all(each is one for each in (*ways, pickle.loads(pickle.dumps(one)), deepcopy(one)))
+    assert one != Shared((1, 2), "a")
+    assert [str(one), str(Shared((1, 2), "a"))] == ["(1, 2)", "a(1, 2)"]
 
 
 def test_fields_make_the_constructor():

@@ -8,11 +8,13 @@ is first used, and it is the type checker that keeps the fields of a `frozen` fr
 import dataclasses
 from collections.abc import Callable
 from dataclasses import MISSING, Field, field, fields
-from functools import partial
+from functools import cache, partial
 from reprlib import recursive_repr
-from typing import Any, Generic, TypeVar, dataclass_transform, overload
+from typing import Any, Generic, TypeVar, cast, dataclass_transform, overload
 
 T = TypeVar("T")
+
+_assign = object.__setattr__  # To ask for `__dict__` would slow every attribute of the instance.
 
 
 def _is_guarded(cls: Any) -> bool:
@@ -120,6 +122,29 @@ def frozen(cls: Any = None, /, **options: Any) -> Any:
     return define if cls is None else define(cls)
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def interned(cls: type[T], /) -> type[T]:
+    """A `frozen` whose equal instances are one object, so comparing and hashing cost no call.
+
+    They are never freed, and `str` is worked out once for each.
+    """
+    record: Any = frozen(eq=False, slots=True)(cls)
+    names, known = [each.name for each in fields(record)], dict[tuple[Any, ...], Any]()
+    fill = record.__init__
+
+    def values(self: Any) -> tuple[Any, ...]:
+        return tuple([getattr(self, name) for name in names])
+
+    def new(_: type, *arguments: Any, **named: Any) -> Any:
+        fill(made := object.__new__(record), *arguments, **named)
+        return known.setdefault(values(made), made)
+
+    record.__new__, record.__init__ = staticmethod(new), object.__init__
+    record.__reduce__ = lambda self: (record, values(self))
+    record.__str__ = cache(record.__str__)
+    return cast(type[T], record)
+
+
 @overload
 def dataclass(cls: type[T], /) -> type[T]: ...
 
@@ -144,5 +169,5 @@ class cached_property(Generic[T]):
     def __get__(self, instance: object, owner: type) -> T:
         if instance is None:
             return self  # type: ignore[return-value]
-        value = instance.__dict__[self.name] = self.compute(instance)
+        _assign(instance, self.name, value := self.compute(instance))
         return value

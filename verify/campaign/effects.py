@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from verify.campaign.guidance.shapes import kind_of
 from verify.campaign.specimens import Specimen
@@ -18,20 +18,26 @@ ANY = "any"
 _INERT_AFTER = 100  # Tries for each rewrite.
 
 
+@lru_cache(maxsize=4096)
+def _written(table: OpTable[OpDef], version: int, op: str) -> str:
+    return table.written(op, version)
+
+
 def effect(
     specimen: Specimen, result: Result, table: OpTable[OpDef], version: int
 ) -> dict[str, bool]:
     """For each op and element type of the program, whether the passes rewrote it."""
-    written = partial(table.written, version=version)
-    source = Counter(map(written, specimen.ops))
+    written = partial(_written, table, version)
+    source = list(map(written, specimen.ops))
     if pipelines.converted_dialects(result.passes):
         is_output = result.target_ops or result.is_finding
         rewritten = set(source).difference(map(written, result.left)) if is_output else set()
     else:
-        target = Counter(written(op) for op in result.target_ops if not is_filler(op))
-        changed = {op for op in source if source[op] != target[op]}
+        target = [written(op) for op in result.target_ops if not is_filler(op)]
+        changed = {op for op in set(source) if source.count(op) != target.count(op)}
+        has_more = any(target.count(op) > source.count(op) for op in set(target))
         # Nearly every pass folds, so only other ops show that its own patterns ran.
-        rewritten = (changed or set(source)) if target - source else set()
+        rewritten = (changed or set(source)) if has_more else set()
         rewritten |= set(source) if result.changed and not changed else set()  # They moved.
         rewritten |= changed if result.passes == pipelines.CANONICALIZE else set()
     whole = dict.fromkeys((ANY, *specimen.elements), bool(rewritten))

@@ -49,7 +49,7 @@ class Result:
     def but(self, **changes: Any) -> "Result":
         """As `dataclasses.replace`, which is slow with so many fields."""
         other = object.__new__(Result)
-        vars(other).update(vars(self), **changes)
+        other.__dict__ = vars(self) | changes
         return other
 
     @property

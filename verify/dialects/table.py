@@ -87,6 +87,9 @@ class _OnDemand(Mapping[str, Any]):
     def __contains__(self, name: object) -> bool:
         return name in self._index(_table_for(name))
 
+    def get(self, name: str, default: Any = None) -> Any:
+        return self._index(_table_for(name)).get(name, default)
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._index(_whole()))
 

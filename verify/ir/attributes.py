@@ -105,7 +105,7 @@ Attribute = (
 def symbols_of(value: object) -> list[str]:
     """The names in a `Symbol`, or in tuples of them."""
     if isinstance(value, tuple):
-        return [name for item in value for name in symbols_of(item)]
+        return [name for item in value if type(item) is not int for name in symbols_of(item)]
     return [value.name] if isinstance(value, Symbol) else []
 
 
@@ -154,6 +154,7 @@ def spell_string(text: str) -> str:
     return '"' + _ESCAPED.sub(lambda found: b"\\%02X" % found[0][0], data).decode() + '"'
 
 
+@lru_cache(maxsize=1024)
 def spell_name(name: str) -> str:
     bare = name.isascii() and name.replace(".", "_").replace("$", "_").isidentifier()
     return name if bare and name[0] not in ".$" else spell_string(name)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from verify.ir.program import Function, Module, Operation, Placed, Value
-from verify.ir.traits import Trait
+from verify.ir.traits import PURE, TERMINATOR, Trait
 
 _pure_in: WeakKeyDictionary[Module, set[str]] = WeakKeyDictionary()
 _live: WeakKeyDictionary[Function, dict[tuple[bool, ...], tuple[list[Operation], list[str]]]]
@@ -16,7 +16,7 @@ def has_effect(op: Operation, placed: Placed) -> bool:
     """Whether it does more than give its results, undefined behaviour aside."""
     if op.callee:
         return op.callee not in _pure_functions(placed.modules[-1])
-    return Trait.PURE not in op.traits or _has_effect_inside(op, placed)
+    return not op.traits >= PURE or bool(op.regions and _has_effect_inside(op, placed))
 
 
 def _has_effect_inside(op: Operation, placed: Placed) -> bool:
@@ -71,7 +71,7 @@ def _needed_in_order(function: Function, is_root: Callable[[Operation], bool]) -
     """In straight-line code every use follows its definition, so one pass backwards will do."""
     needed, used = set(), set[Value]()
     for op in reversed(list(function.walk())):
-        if not used.isdisjoint(op.results) or Trait.TERMINATOR in op.traits or is_root(op):
+        if not used.isdisjoint(op.results) or op.traits >= TERMINATOR or is_root(op):
             needed.add(op)
             used.update(op.operands)
     return needed

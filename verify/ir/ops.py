@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from verify.ir.attributes import Attribute, Symbol, symbols_of
 from verify.ir.errors import IllTyped
-from verify.ir.traits import NO_TRAITS, Trait, Traits
+from verify.ir.traits import CALL, HALTS, NO_TRAITS, TERMINATOR, YIELDS, Traits
 from verify.ir.types import Type
 from verify.records import frozen
 
@@ -57,20 +57,22 @@ class Operation:
 
     @property
     def callee(self) -> str | None:
-        return self.attributes["callee"] if Trait.CALL in self.traits else None
+        return self.attributes["callee"] if self.traits >= CALL else None
 
     @property
     def is_terminator(self) -> bool:
-        return Trait.TERMINATOR in self.traits
+        return self.traits >= TERMINATOR
 
     @property
     def is_return(self) -> bool:
-        stays = self.successors or Trait.YIELDS in self.traits or Trait.HALTS in self.traits
-        return self.is_terminator and not stays
+        traits = self.traits
+        return traits >= TERMINATOR and not (self.successors or traits >= YIELDS or traits >= HALTS)
 
     @property
     def uses(self) -> tuple[Value, ...]:
         """Its operands, and then what it passes to its successors."""
+        if not self.successors:
+            return self.operands
         return self.operands + tuple(x for each in self.successors for x in each.operands)
 
     @property

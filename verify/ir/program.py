@@ -43,11 +43,11 @@ class Function:
     workgroup: tuple[Value, ...] = ()  # The memrefs that a gpu.func's workgroup is given,
     private: tuple[Value, ...] = ()  # and each of its invocations.
 
-    @property
+    @cached_property
     def arguments(self) -> tuple[Value, ...]:
         return self.body.entry.arguments
 
-    @property
+    @cached_property
     def has_body(self) -> bool:
         return bool(self.body.entry.ops)
 
@@ -139,6 +139,11 @@ class Module:
                 yield from item.functions((*outer, self))
 
     @cached_property
+    def target_env(self) -> str | None:
+        env = self.attributes.get(TARGET_ENV)
+        return str(env) if isinstance(env, Opaque) else None
+
+    @cached_property
     def function_named(self) -> Mapping[str, Function]:
         return {item.name: item for item in self.items if isinstance(item, Function)}
 
@@ -183,10 +188,12 @@ class Placed:
     @property
     def target_env(self) -> str | None:
         """The nearest `#spirv.target_env<…>`, as text."""
-        owners: tuple[Function | Module, ...] = (self.function, *reversed(self.modules))
-        for owner in owners:
-            if isinstance(env := owner.attributes.get(TARGET_ENV), Opaque):
-                return str(env)
+        env = self.function.attributes.get(TARGET_ENV)
+        if isinstance(env, Opaque):
+            return str(env)
+        for module in reversed(self.modules):
+            if module.target_env:
+                return module.target_env
         return None
 
     def sibling(self, name: str) -> Placed | None:
@@ -201,6 +208,8 @@ class Placed:
 
     def declarations(self) -> list[Operation]:
         """The ops around the function that name it, such as its entry point, innermost first."""
+        if self.modules[0].items == (self.function,):
+            return []
         name = self.function.name
         found = [op for module in reversed(self.modules) for op in module.naming.get(name, ())]
         return [op for op in found if isinstance(op, Operation)]
@@ -220,7 +229,11 @@ class Placed:
 
     def walk(self) -> Iterator[Operation]:
         """The ops of the function and of those that it calls."""
+        if not self.function.callees:
+            return self.function.walk()
         return chain.from_iterable(map(Function.walk, self.with_callees()))
 
-    def dialects(self) -> set[str]:
-        return {name for function in self.with_callees() for name in function.dialects}
+    def dialects(self) -> frozenset[str]:
+        if not self.function.callees:
+            return self.function.dialects
+        return frozenset([name for function in self.with_callees() for name in function.dialects])

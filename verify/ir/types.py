@@ -1,19 +1,23 @@
-"""Types. `str(type)` is the newest spelling."""
+"""Types. `str(type)` is the newest spelling.
+
+The common ones are interned. A memref cannot be, since equal layouts may be spelled differently.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from math import prod
 
 from verify.ir.layouts import DYNAMIC as DYNAMIC
 from verify.ir.layouts import Strided, row_major, spell_size
-from verify.records import frozen
+from verify.records import frozen, interned
 
 _WORKGROUP_SPACES = ("3", "#gpu.address_space<workgroup>", "#spirv.storage_class<Workgroup>")
 
 
-@frozen(slots=True)
+@interned
 class IntType:
     width: int
     signedness: str = ""  # "", "s" or "u"
@@ -22,13 +26,13 @@ class IntType:
         return f"{self.signedness}i{self.width}"
 
 
-@frozen(slots=True)
+@interned
 class IndexType:
     def __str__(self) -> str:
         return "index"
 
 
-@frozen(slots=True)
+@interned
 class FloatType:
     name: str
     width: int
@@ -38,7 +42,7 @@ class FloatType:
         return self.name
 
 
-@frozen(slots=True)
+@interned
 class ComplexType:
     element: Type
 
@@ -46,7 +50,7 @@ class ComplexType:
         return f"complex<{self.element}>"
 
 
-@frozen(slots=True)
+@interned
 class VectorType:
     shape: tuple[int, ...]
     element: Type
@@ -59,7 +63,7 @@ class VectorType:
         return f"vector<{''.join(sizes)}{self.element}>"
 
 
-@frozen(slots=True)
+@interned
 class TensorType:
     shape: tuple[int, ...]
     element: Type
@@ -106,7 +110,7 @@ def _spell_shape(shape: tuple[int, ...]) -> str:
     return "".join(f"{spell_size(size)}x" for size in shape)
 
 
-@frozen(slots=True)
+@interned
 class ArrayType:
     length: int
     element: Type
@@ -245,11 +249,13 @@ def nested_types(type: Type) -> Iterator[Type]:
         yield from nested_types(type.element)
 
 
+@lru_cache(maxsize=4096)
 def is_scalable(type: Type) -> bool:
     held = type.element if isinstance(type, TensorType | MemRefType) else type
     return isinstance(held, VectorType) and bool(held.scalable)
 
 
+@lru_cache(maxsize=4096)
 def opaque_part(type: Type) -> OpaqueType | None:
     while isinstance(type, _WITH_ELEMENT):
         type = type.element
@@ -258,9 +264,10 @@ def opaque_part(type: Type) -> OpaqueType | None:
     return type if isinstance(type, OpaqueType) else None
 
 
+@lru_cache(maxsize=4096)
 def lane_count(type: Type) -> int:
     """How many scalars a value of a static type holds."""
-    if isinstance(type, _SCALARS):  # Class patterns are slow, and this is asked all the time.
+    if isinstance(type, _SCALARS):
         return 1
     if isinstance(type, VectorType):
         return prod(type.shape)

@@ -12,7 +12,7 @@ from verify.refinement.runs import Runs
 from verify.semantics.guides import Guide
 from verify.terms.kernels import column
 from verify.terms.numpy_backend import Assignment
-from verify.terms.term import Term, variables
+from verify.terms.term import TRUE, Term, variables
 
 MAX_CASES = 200
 _ROWS, _REACH = 512, 70
@@ -23,7 +23,10 @@ def steering(runs: Runs) -> list[Term]:
 
     Any other, such as an element that was read, may stand for something else in another run.
     """
-    found = variables(*(run.machine.record.followed for run in (runs.source, runs.target)))
+    followed = runs.source.machine.record.followed, runs.target.machine.record.followed
+    if followed == (TRUE, TRUE):
+        return []
+    found = variables(*followed)
     given: list[Term] = []
     for argument in runs.source.function.arguments if found else ():
         value = runs.source.values[argument]

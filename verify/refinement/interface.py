@@ -108,8 +108,8 @@ def _carrier(type: Type, variable: PointerType | None) -> Type:
 
 def index_width_in_chains(ops: Iterable[Operation]) -> int | None:
     """64 if an index into memory is that wide."""
-    types = (type for op in ops if op.name.endswith("AccessChain") for type in op.operand_types)
-    return 64 if any(isinstance(type, IntType) and type.width == 64 for type in types) else None
+    types = [type for op in ops if op.name.endswith("AccessChain") for type in op.operand_types]
+    return 64 if any([isinstance(type, IntType) and type.width == 64 for type in types]) else None
 
 
 def declared_bindings(source: Placed, m: Machine, table: OpTable[OpDef]) -> Record:

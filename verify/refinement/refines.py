@@ -1,8 +1,7 @@
 """Does the target refine the source, and under which assumptions?"""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -24,7 +23,7 @@ from verify.refinement.kernels import decide_kernels
 from verify.refinement.outcome import Outcome as Outcome
 from verify.refinement.pair import Coverage, Pair
 from verify.refinement.speculation import allowing_speculation
-from verify.refinement.trial import GRACE_SECONDS, Trial
+from verify.refinement.trial import GRACE_SECONDS, Attempt, Trial
 from verify.refinement.verdict import Verdict
 from verify.semantics.bound import DEFAULT_TRIPS, MAX_TRIPS
 from verify.semantics.budget import Budget, Exhausted
@@ -61,21 +60,18 @@ class Options:
     glance: bool = False
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Terms form no cycles, and the collector would walk all of them again and again."""
+def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Options) -> Outcome:
+    """Decide two well-typed functions."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    gc.disable()  # Terms form no cycles, and the collector would walk all of them again and again.
     try:
-        yield
+        return _refines(source, target, table, options)
     finally:
         if was_enabled:
             gc.enable()
 
 
-@_without_cycle_collection()
-def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Options) -> Outcome:
-    """Decide two well-typed functions."""
+def _refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Options) -> Outcome:
     try:
         if missing := unmodelled(source) or unmodelled(target):
             # An op without a model may itself ask for another signature, as one for sharding does.
@@ -113,10 +109,11 @@ def _is_comparable(placed: Placed) -> bool:
 
 
 def _depends_on_vscale(placed: Placed) -> bool:
-    functions = placed.with_callees()
-    ops = (op for each in functions if "vector" in each.dialects for op in each.walk())
-    types = (value.type for function in functions for value in function.values())
-    return any(map(is_scalable, types)) or any(op.name == "vector.vscale" for op in ops)
+    for function in placed.with_callees():
+        names = [op.name for op in function.walk()]
+        if "vector.vscale" in names or any(map(is_scalable, function.types)):
+            return True
+    return False
 
 
 def _is_proved_by_parts(pair: Pair, options: Options) -> bool:
@@ -185,6 +182,20 @@ def _kernels(pair: Pair, options: Options) -> Outcome:
     return _decide(pair, options)
 
 
+def _with_fewest_assumptions(pair: Pair, best: Attempt, prover: Prover) -> Attempt:
+    budget = Budget.of(max(prover.time_left, 0) + GRACE_SECONDS)
+    seconds = max(_SHARE_TO_DROP_ASSUMPTION * prover.seconds, _LEAST_SECONDS_TO_DROP_ASSUMPTION)
+    for name in best.runs.assumptions:
+        briefly = Prover(min(prover.time_left, seconds), prover.names)
+        needs_a_lane = best.verdict != Verdict.PROVED
+        trial = Trial(pair, briefly, Budget(budget.ends), needs_a_lane)
+        with suppress(Exhausted, Unsupported):
+            without = trial.under(frozenset(best.runs.assumptions) - {name})
+            covers = without.uncovered is None or best.uncovered is not None
+            best = without if without.verdict == Verdict.PROVED and covers else best
+    return best
+
+
 def _decide(pair: Pair, options: Options) -> Outcome:
     if not pair.shows_anything:
         return Outcome(Verdict.VACUOUS, "the function returns nothing, so nothing is compared")
@@ -196,17 +207,7 @@ def _decide(pair: Pair, options: Options) -> Outcome:
     if best.uncovered is not None and (best.verdict == Verdict.VACUOUS or not options.glance):
         pair, best = past_the_bound(pair, best, prover, options.assumptions, far=options.minimal)
     if best.verdict == Verdict.VACUOUS or (best.verdict == Verdict.PROVED and options.minimal):
-        budget = Budget.of(max(prover.time_left, 0) + GRACE_SECONDS)
-        seconds = max(_SHARE_TO_DROP_ASSUMPTION * prover.seconds, _LEAST_SECONDS_TO_DROP_ASSUMPTION)
-        for name in best.runs.assumptions:
-            briefly = Prover(min(prover.time_left, seconds), prover.names)
-            trial = Trial(
-                pair, briefly, Budget(budget.ends), needs_a_lane=best.verdict != Verdict.PROVED
-            )
-            with suppress(Exhausted, Unsupported):
-                without = trial.under(frozenset(best.runs.assumptions) - {name})
-                covers = without.uncovered is None or best.uncovered is not None
-                best = without if without.verdict == Verdict.PROVED and covers else best
+        best = _with_fewest_assumptions(pair, best, prover) if best.runs.assumptions else best
     witness = best.witness()
     reason = witness.get("summary", best.reason)
     if best.verdict == Verdict.PROVED and "clean-arguments" in best.runs.assumptions:

@@ -43,6 +43,8 @@ class Runs(NamedTuple):
     @property
     def assumptions(self) -> tuple[str, ...]:
         used = self.source.machine.record.consulted | self.target.machine.record.consulted
-        used |= {"excess-precision"} if self.reading.widened else set()
-        used |= {"index-fits"} if self.reading.index_fits else set()
-        return tuple(name for name in ASSUMPTIONS if name in used)
+        if self.reading.widened:
+            used.add("excess-precision")
+        if self.reading.index_fits:
+            used.add("index-fits")
+        return tuple(filter(used.__contains__, ASSUMPTIONS))

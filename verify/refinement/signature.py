@@ -24,10 +24,12 @@ from verify.semantics import carriers
 from verify.semantics.allocations import MAX_ELEMENTS
 from verify.semantics.interpreter import check_size
 from verify.semantics.lanes import Lane, Lanes
-from verify.semantics.machine import Machine
+from verify.semantics.machine import Machine, Setup
 from verify.semantics.recasts import Reference, is_reference
 from verify.semantics.tensors import Elements, Index, Tensor, is_listed
 from verify.terms.term import TRUE, Term, ite, variable
+
+_FEW_LANES = 64  # The variables of such an argument are kept for the next function.
 
 
 @frozen
@@ -42,6 +44,18 @@ class Link:
     def by_index(self) -> bool:
         """Whether both sides are tensors that are related element by element, without listing."""
         return _by_index(self.type, self.carriers[0])
+
+    @cached_property
+    def index_width(self) -> int | None:
+        """Of the integers that carry an index in it."""
+        if INDEX not in nested_types(self.type):
+            return None
+        if carriers.are_halves(*self.scalar_types()):
+            return 64
+        for scalar, carrier in zip(*self.scalar_types(), strict=True):
+            if scalar == INDEX and isinstance(carrier, IntType) and carrier.width in (32, 64):
+                return carrier.width
+        return None
 
     def scalar_types(self) -> tuple[tuple[Type, ...], tuple[Type, ...]]:
         return self._scalar_types
@@ -78,7 +92,7 @@ def link(sources: Sequence[Type], targets: Sequence[Type], what: str) -> list[Li
     return list(_links(tuple(sources), tuple(targets), what))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _links(sources: tuple[Type, ...], targets: tuple[Type, ...], what: str) -> list[Link]:
     for type in (*sources, *targets):
         if any(map(is_reference, list(nested_types(type))[1:])):
@@ -124,14 +138,7 @@ def _carrier_count(source: Type, targets: Sequence[Type]) -> int:
 
 def index_width_in(links: Sequence[Link]) -> int | None:
     """The width of the integers that carry an index."""
-    for each in links:
-        if INDEX in nested_types(each.type):
-            if carriers.are_halves(*each.scalar_types()):
-                return 64
-            for scalar, carrier in zip(*each.scalar_types(), strict=True):
-                if scalar == INDEX and isinstance(carrier, IntType) and carrier.width in (32, 64):
-                    return carrier.width
-    return None
+    return next((each.index_width for each in links if each.index_width), None)
 
 
 def index_width_in_casts(ops: Iterable[Operation]) -> int | None:
@@ -199,12 +206,9 @@ class Argument:
         return fits & total.ule(most)
 
     def _variables(self, name: str, type: Type) -> Lanes:
-        def lane(number: int, scalar: Type) -> Lane:
-            format = scalar if isinstance(scalar, FloatType) else None
-            return Lane(variable(f"{name}.{number}", carriers.stored_width(self.m, scalar), format))
-
-        self.m.budget.spend(lane_count(type))
-        return tuple(lane(*each) for each in enumerate(lane_types(type)))
+        self.m.budget.spend(count := lane_count(type))
+        make = _few_lanes if count <= _FEW_LANES else _lanes
+        return make(name, type, self.m.setup.index_width)
 
     def element(self, index: Index) -> Lanes:
         assert self.elements
@@ -221,7 +225,7 @@ class Argument:
             if m.setup.widened or m.setup.index_width != self.m.setup.index_width:
                 pairs = zip(lanes, scalars, strict=True)
                 held = tuple(Lane(_held(m, lane.bits, type)) for lane, type in pairs)
-            m.record.arguments.update(lane.bits for lane in held)
+            m.record.arguments.update([lane.bits for lane in held])
             return carriers.carry(m, held, scalars, carrying)
 
         if not relation.by_index:
@@ -238,6 +242,19 @@ class Argument:
         )
         at = listed.at if listed else self.element
         return [Tensor.of(sizes, lambda index: carried(at(index)))]
+
+
+def _lanes(name: str, type: Type, index_width: int) -> Lanes:
+    m = Machine(Setup(index_width))
+
+    def lane(number: int, scalar: Type) -> Lane:
+        format = scalar if isinstance(scalar, FloatType) else None
+        return Lane(variable(f"{name}.{number}", carriers.stored_width(m, scalar), format))
+
+    return tuple(lane(*each) for each in enumerate(lane_types(type)))
+
+
+_few_lanes = lru_cache(maxsize=1024)(_lanes)
 
 
 def arguments_of(types: Sequence[Type], m: Machine) -> list[Argument]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import accumulate, islice
 
 from verify.dialects.memref.atomics import renumbered
+from verify.ir.attributes import spell
 from verify.ir.errors import ReadError, Unspellable
 from verify.ir.program import Function, Module, Placed
 from verify.ir.text.printer import Printer, print_module
@@ -21,7 +22,8 @@ from verify.tools.mlir_opt import actions
 from verify.tools.mlir_opt.compiler import Compiler
 from verify.tools.mlir_opt.compiling import try_all
 
-_MIN_PROGRAMS = 20  # With fewer, one more start of the tool costs more than it saves.
+_MIN_PROGRAMS = 10  # With fewer, the risk of one more start of the tool outweighs the saving.
+_MIN_AFTER_A_FAILURE = 20  # Then that start is nearly certain.
 _PER_MODULE = (64, 5, 5)  # At each try. One failure costs a module, and a module ten functions.
 
 
@@ -54,7 +56,8 @@ def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -
     groups = _groups(programs, compiler) if is_apt else []
     done: dict[int, Merged] = {}
     for size in _PER_MODULE:
-        if sum(len(group.functions) for group in groups) < _MIN_PROGRAMS:
+        least = _MIN_PROGRAMS if size == _PER_MODULE[0] else _MIN_AFTER_A_FAILURE
+        if sum(len(group.functions) for group in groups) < least:
             break
         parts = [part for group in groups for part in group.parts(size)]
         replies, groups = try_all(compiler, [part.text() for part in parts], passes), []
@@ -112,13 +115,15 @@ def _groups(programs: Sequence[Program], compiler: Compiler) -> list[_Group]:
     functions: dict[str, dict[int, str]] = defaultdict(dict)
     for number, program in enumerate(programs):
         top, function = program.placed.modules[0], program.placed.function
-        calls = any(op.callee for op in function.walk())
-        if top.items == (function,) and not (function.verbatim or calls or top.aliases):
-            key = str(top.attributes)
+        if top.items == (function,) and not (function.verbatim or function.callees or top.aliases):
             try:
-                lines = printer.function(replace(function, name=f"f{number}"))
-                functions[key][number] = "\n".join(list(lines))
+                lines = printer.function(function, name=f"f{number}")
             except Unspellable:
                 continue
-            modules.setdefault(key, Module((), top.attributes))
-    return [_Group(modules[key], functions[key], table, compiler.version) for key in modules]
+            key = spell(top.attributes)
+            functions[key][number] = "\n".join(lines)
+            modules.setdefault(key, top)
+    return [
+        _Group(Module((), modules[key].attributes), functions[key], table, compiler.version)
+        for key in modules
+    ]

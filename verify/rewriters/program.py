@@ -33,7 +33,7 @@ class Program:
     @staticmethod
     def of(placed: Placed, table: OpTable[OpDef], file: str = "", line: int = 0) -> "Program":
         function = placed.function
-        if not any(function.name in each.callees for each in placed.with_callees()):
+        if not (function.callees and _is_recursive(placed)):
             function = exposed(placed, table)
         program = Program(cut_out(placed, _public(function)), table, file, line)
         own = placed.target_env
@@ -54,17 +54,21 @@ class Program:
         return self.moved_to(self.placed.target_env or environment)
 
     def moved_to(self, environment: str | None) -> "Program":
-        top, *inner = self.placed.modules
-        name, _, body = target_env(environment).partition("<")
-        env = Opaque(name, body[:-1])
-        if top.attributes.get(TARGET_ENV) == env:
+        text = target_env(environment)
+        if self.placed.modules[0].target_env == text:
             return self
+        top, *inner = self.placed.modules
+        name, _, body = text.partition("<")
+        env = Opaque(name, body[:-1])
         top = replace(top, attributes={**top.attributes, TARGET_ENV: env})
         return replace(self, placed=Placed(self.placed.function, (top, *inner)))
 
     @property
     def error(self) -> ReadError | None:
-        return next((f.error for f in self.placed.with_callees() if f.error), None)
+        for function in self.placed.with_callees():
+            if function.error:
+                return function.error
+        return None
 
     def text(self, version: int = DEFAULT_VERSION) -> str:
         """Raises `Unspellable`."""
@@ -83,6 +87,10 @@ class Program:
             return self.text(version)
         except Unspellable:
             return print_module(self.placed.modules[0], self.table, NEWEST)
+
+
+def _is_recursive(placed: Placed) -> bool:
+    return any(placed.function.name in each.callees for each in placed.with_callees())
 
 
 def _is_foreign(text: str, table: OpTable[OpDef], version: int) -> bool:

@@ -169,25 +169,22 @@ class Tool(TextualRewriter):
             )
         done: dict[int, Lowering] = {}
         groups: dict[Tool, dict[int, Program]] = defaultdict(dict)
+        lacks = self.lacks
         for number, program in enumerate(programs):
-            if lacking := self._lacking(program):
+            if lacks and (lacking := _ops_in(lacks, program)):
                 reason = f"{', '.join(lacking)} in {self.name}"
                 done[number] = Lowering(Verdict.UNSUPPORTED, reason, obstacle="unspellable")
             else:
                 groups[self._for_program(program)][number] = program
         for tool, group in groups.items():
             for number, lowering in zip(group, tool._lower_alike([*group.values()]), strict=True):
-                done[number] = lowering if tool == self else replace(lowering, passes=tool.pipeline)
+                done[number] = lowering if tool is self else replace(lowering, passes=tool.pipeline)
         return [done[number] for number in range(len(programs))]
 
-    def _lacking(self, program: Program) -> list[str]:
-        lacks = self.lacks
-        ops = program.placed.walk() if lacks else ()
-        return list(dict.fromkeys(op.name for op in ops if op.dialect in lacks))
-
     def _lower_alike(self, programs: Sequence[Program]) -> list[Lowering]:
+        version = self.version
         done = {
-            n: Lowering(x.placed(programs[n]), text=partial(x.own_text, programs[n], self.version))
+            n: Lowering(x.placed(programs[n]), text=partial(x.own_text, programs[n], version))
             for n, x in lower_merged(programs, self.compiler, self.pipeline).items()
         }
         rest = {number: each for number, each in enumerate(programs) if number not in done}
@@ -214,6 +211,10 @@ class Tool(TextualRewriter):
         if isinstance(error, TypingError) and (self.converts or "spirv" in error.cause):
             return False
         return not replace(self.compiler, deadline=None).objection(text)
+
+
+def _ops_in(dialects: frozenset[str], program: Program) -> list[str]:
+    return list(dict.fromkeys(op.name for op in program.placed.walk() if op.dialect in dialects))
 
 
 def _is_on_values(placed: Placed) -> bool:

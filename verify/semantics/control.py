@@ -100,6 +100,9 @@ def arms(m: Machine, cases: Sequence[tuple[Term, Any]], default: Any) -> list[tu
 
 def join(m: Machine, flows: Sequence[Flow]) -> Values:
     """Go on from all of the flows at once. Raises `PathEnded` if there is none."""
+    if len(flows) == 1 and flows[0].values is not None:
+        m.state = flows[0].state
+        return flows[0].values
 
     def choose(condition: Term, a: Flow, b: Flow) -> Flow:
         if a.values is None or b.values is None:
@@ -107,9 +110,6 @@ def join(m: Machine, flows: Sequence[Flow]) -> Values:
         values = [merge(m, condition, *pair) for pair in zip(a.values, b.values, strict=True)]
         return Flow(a.state.joined(condition, b.state), values)
 
-    if len(flows) == 1 and flows[0].values is not None:
-        m.state = flows[0].state
-        return flows[0].values
     if all(flow.values is None for flow in flows):
         raise PathEnded
     route, (m.state, values) = meet(((flow.state.route, flow) for flow in flows), choose)

@@ -37,7 +37,7 @@ _BOUNDS = ("staticLowerBound", "staticUpperBound", "staticStep")
 def launch_of(placed: Placed, table: OpTable[OpDef]) -> Launch | None:
     """None unless the function is a kernel."""
     found = [launch for describe in table.launches if (launch := describe(placed))]
-    if found or any(Trait.KERNEL in function.traits for function in placed.with_callees()):
+    if found or any([Trait.KERNEL in function.traits for function in placed.with_callees()]):
         return Launch.merged(found)
     return None
 

@@ -31,7 +31,7 @@ def grid(shape: Sequence[int]) -> NDArray[Any]:
 
 def gather(lanes: Sequence[Lane], numbers: Any) -> Lanes:
     """The lanes that an array of lane numbers names, in row-major order."""
-    return tuple(lanes[number] for number in np.ravel(numbers).tolist())
+    return tuple([lanes[number] for number in np.asarray(numbers).ravel().tolist()])
 
 
 def parts(lanes: Lanes, size: int) -> list[Lanes]:

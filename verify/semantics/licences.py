@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import field
 from typing import NamedTuple
@@ -41,7 +40,7 @@ class Licences:
     approximate: set[Term] = field(default_factory=set)  # More than their order is free.
     stands_for: dict[Term, Licensed] = field(default_factory=dict)
     _stand_ins: dict[Term, list[Term]] = field(default_factory=dict)
-    _taken: Counter[Term] = field(default_factory=Counter)
+    _taken: dict[Term, int] = field(default_factory=dict)
     _pending: Freedoms = frozenset()
     _reordered: int = 0
     _doubts: dict[Term | None, list[Doubt]] = field(default_factory=dict)
@@ -77,7 +76,7 @@ class Licences:
         earned = [each for each in offered if licensed.allows(rival.stands_for[each])]
         if not earned:
             return value
-        self._taken[exact] += 1
+        self._taken[exact] = self._taken.get(exact, 0) + 1
         taken = Float(earned[min(self._taken[exact], len(earned)) - 1], value.type, computed=True)
         return taken.where(all_of(x.eq(guess) for x, guess in guessed.items()), value)
 

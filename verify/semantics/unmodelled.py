@@ -30,29 +30,29 @@ HARMLESS_ATTRIBUTES = frozenset(
 _MARKER = "test."  # The attributes of MLIR's test dialect only steer its test passes.
 
 _found: WeakKeyDictionary[Function, list[str]] = WeakKeyDictionary()
+"""For callees, which each caller in a long chain asks about."""
 
 
 def unmodelled(placed: Placed) -> list[str]:
     """The names of the ops, types and attributes that keep a function from running."""
-    names = [name for function in placed.with_callees() for name in _in_function(function)]
-    return [name for name in dict.fromkeys(names) if name != UNKNOWN.kind]
-
-
-def _in_function(function: Function) -> list[str]:
-    if function not in _found:
-        _found[function] = list(_unmodelled(function))
-    return _found[function]
+    names = list(_unmodelled(placed.function))
+    for callee in placed.with_callees()[1:]:
+        if callee not in _found:
+            _found[callee] = list(_unmodelled(callee))
+        names += _found[callee]
+    return names and [name for name in dict.fromkeys(names) if name != UNKNOWN.kind]
 
 
 def _unmodelled(function: Function) -> Iterator[str]:
     if not function.has_body:
         yield f"a call to @{function.name}, which has no readable body"
-    types = {*(argument.type for argument in function.arguments), *function.result_types}
+    types = {argument.type for argument in function.arguments}.union(function.result_types)
     for op in function.walk():
         if op.unmodelled:
             yield op.unmodelled
         else:
-            types.update([result.type for result in op.results])
+            for result in op.results:
+                types.add(result.type)
             for key in op.unread:
                 if key not in HARMLESS_ATTRIBUTES and not key.startswith(_MARKER):
                     yield f"the attribute '{key}' of {op.name}"

@@ -71,8 +71,10 @@ def _broadcast_typing(op: Operation) -> None:
 
 @op("vector.broadcast", Form(CONVERSION, _broadcast_typing, 1), later={14: has_zero_rank})
 def broadcast(m: Machine, source: Lanes) -> Lanes:
-    numbers = grid(shape_of(m.op.operands[0].type))
     source = m.spread(source, lane_count(m.op.type))
+    if len(source) == 1:
+        return source * lane_count(m.op.type)
+    numbers = grid(shape_of(m.op.operands[0].type))
     return gather(source, np.broadcast_to(numbers, shape_of(m.op.type)))
 
 

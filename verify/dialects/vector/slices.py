@@ -27,7 +27,7 @@ def _require_inside(op: Operation, sizes: Sequence[int], whole: VectorType) -> N
 
 
 def _window(m: Machine, sizes: Sequence[int]) -> tuple[slice, ...]:
-    return tuple(slice(at, at + size) for at, size in zip(m["offsets"], sizes, strict=True))
+    return tuple([slice(at, at + size) for at, size in zip(m["offsets"], sizes, strict=True)])
 
 
 def _extract_typing(op: Operation) -> None:
@@ -54,7 +54,8 @@ def _extract_typing(op: Operation) -> None:
     ),
 )
 def extract_strided_slice(m: Machine, source: Lanes) -> Lanes:
-    return gather(source, grid(shape_of(m.op.operands[0].type))[_window(m, m["sizes"])])
+    shape, window = shape_of(m.op.operands[0].type), _window(m, m["sizes"])
+    return source[window[0]] if window and len(shape) == 1 else gather(source, grid(shape)[window])
 
 
 def _inserted_sizes(op: Operation) -> tuple[int, ...]:

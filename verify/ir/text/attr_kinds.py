@@ -52,7 +52,7 @@ class Integers(Attr):
         return self._listed(value)
 
     def _listed(self, value: tuple[int, ...]) -> str:
-        return f"[{', '.join(f'{item}{self.suffix}' for item in value)}]"
+        return f"[{', '.join([f'{item}{self.suffix}' for item in value])}]"
 
 
 @frozen

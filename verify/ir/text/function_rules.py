@@ -38,7 +38,7 @@ def operand_faults(
     body: Sequence[Operation], operands_from: Mapping[str, tuple[str, ...]]
 ) -> Iterator[Fault]:
     """Of an op that takes its operands only from certain others. One without a model may do."""
-    restricted = [op for op in body if op.name in operands_from]
+    restricted = [op for op in body if op.operands and op.name in operands_from]
     origin = {result: op for op in body for result in op.results} if restricted else {}
     for op in restricted:
         allowed = operands_from[op.name]

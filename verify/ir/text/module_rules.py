@@ -16,18 +16,16 @@ def checked_together(
     items: list[Item], source: Source, table: OpTable[OpSyntax]
 ) -> tuple[Item, ...]:
     """The items of a module, with each function checked against the others."""
+    if len(items) == 1 and _is_self_contained(items[0], source):
+        return tuple(items)
     module = Module(tuple(items))
     modes = [f"the execution mode {mode}" for item in items for mode in _unmodelled_modes(item)]
 
     def checked(function: Function) -> Function:
         if function.error or not function.has_body:
             return function
-        if (
-            not modes
-            and source.text.count("@", *function.span) < 2
-            and source.text[function.span[0]] != '"'
-        ):
-            return function  # Its only symbol is its own name.
+        if not modes and _is_self_contained(function, source):
+            return function
         names = modes[:1]
         try:
             for op in function.walk():
@@ -39,6 +37,13 @@ def checked_together(
         return without_model(function, names, source) if names else function
 
     return tuple([checked(item) if isinstance(item, Function) else item for item in items])
+
+
+def _is_self_contained(item: Item, source: Source) -> bool:
+    """Whether it is a module, or a function whose only symbol is its own name."""
+    if not isinstance(item, Function):
+        return isinstance(item, Module)
+    return source.text.count("@", *item.span) < 2 and source.text[item.span[0]] != '"'
 
 
 def _unmodelled_modes(item: Item) -> list[str]:

@@ -91,7 +91,10 @@ class Printer:
         yield from self.items(module, indent + "  ")
         yield indent + after
 
-    def function(self, function: Function, indent: str = "", parent: str = "module") -> list[str]:
+    def function(
+        self, function: Function, indent: str = "", parent: str = "module", name: str | None = None
+    ) -> list[str]:
+        """Under another `name`, unless it is verbatim."""
         if function.verbatim is not None:
             return [indent + function.verbatim]
         self.name_values(function)
@@ -112,7 +115,7 @@ class Printer:
         head = indent + words(
             self._keyword(function.kind, parent),
             function.visibility,
-            f"@{spell_name(function.name)}({', '.join(arguments)})",
+            f"@{spell_name(name or function.name)}({', '.join(arguments)})",
             f"-> {results}" if function.result_types else "",
             spell(control) if function.kind == "spirv.func" else "",
             self._attributions("workgroup", function.workgroup),
@@ -120,7 +123,8 @@ class Printer:
             "kernel" if attributes.pop("gpu.kernel", None) else "",
             _attributes(attributes),
         )
-        lines = [_indented(line, indent) for line in self._blocks(function.body, False)]
+        lines = list(self._blocks(function.body, False))
+        lines = [_indented(line, indent) for line in lines] if indent else lines
         return [head + " {", *lines, indent + "}"] if lines else [head]
 
     def _attributions(self, word: str, values: tuple[Value, ...]) -> str:

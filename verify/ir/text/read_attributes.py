@@ -91,7 +91,7 @@ class AttributeReader(ConstantReader):
         return properties
 
     def skip_location(self) -> bool:
-        found = self.accept_word("loc")
+        found = self.text.startswith("loc", self.at) and self.accept_word("loc")
         if found:
             if not self.sees("("):
                 raise self.expected("'('")

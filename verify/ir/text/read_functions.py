@@ -1,5 +1,6 @@
 """Reading functions. A fault inside one costs only that function."""
 
+import re
 from dataclasses import field
 from itertools import chain
 from typing import Any
@@ -21,12 +22,22 @@ from verify.ir.text.regex import Regex
 from verify.ir.text.symbols import symbol_defined
 from verify.ir.traits import TERMINATOR
 from verify.ir.types import FunctionType, Type
-from verify.records import dataclass
+from verify.records import dataclass, frozen
 
 _VISIBILITY = Regex(r"(?:private|public|nested)\b")
 _SIGNATURE_LINE = Regex(r'\([^\n"{]{1,400}(?= (?:"None" )?\{\n)')
+_PLAIN_HEAD = Regex(rf"[a-z.]++ @({WORD.pattern})(?=\()", re.ASCII)
+_NO_BODY = Region()
 
-_known_signatures: dict[str, tuple[list[Declared], list[Declared]]] = {}
+
+@frozen(eq=False)
+class _Signature:
+    arguments: list[Declared]
+    results: tuple[Type, ...]
+    attributes: dict[str, Attribute]
+
+
+_known_signatures: dict[str, _Signature] = {}
 
 
 @dataclass
@@ -36,7 +47,7 @@ class _Parts:
     name: str
     visibility: str
     result_types: tuple[Type, ...] = ()
-    body: Region = field(default_factory=Region)
+    body: Region = _NO_BODY
     attributes: dict[str, Attribute] = field(default_factory=dict)
     workgroup: tuple[Value, ...] = ()
     private: tuple[Value, ...] = ()
@@ -88,17 +99,11 @@ class FunctionReader(RegionReader):
         return attributes
 
     def _custom_function(self, kind: str) -> _Parts:
-        self.take(WORD)
-        visibility = self.take(_VISIBILITY) or ""
-        parts = _Parts(self.symbol(), visibility)
+        name, visibility = self._name_and_visibility()
         at = self.at
-        arguments, results = self.recall(_SIGNATURE_LINE, _known_signatures, self._signature)
-        values = self.defined(arguments, at)
-        parts.body = Region.of(values, ())
-        parts.result_types = tuple([type for _, type, _ in results])
-        for key, declared in (("arg_attrs", arguments), ("res_attrs", results)):
-            if any(dictionaries := [dictionary for _, _, dictionary in declared]):
-                parts.attributes[key] = tuple(dictionaries)
+        signature = self.recall(_SIGNATURE_LINE, _known_signatures, self._signature)
+        values = self.defined(signature.arguments, at)
+        parts = _Parts(name, visibility, signature.results, _NO_BODY, dict(signature.attributes))
         if kind == "spirv.func":
             parts.attributes["function_control"] = self.string()
         elif kind == "gpu.func":
@@ -118,6 +123,8 @@ class FunctionReader(RegionReader):
             self.close("}")
         elif kind != "spirv.func" and visibility in ("", "public"):
             raise self.expected("'{', since only a private function may have no body")
+        else:
+            parts.body = Region.of(values, ())
         self.skip_location()
         return parts
 
@@ -126,12 +133,24 @@ class FunctionReader(RegionReader):
         declared = self.enclosed("(", self.argument) if self.accept_word(word) else []
         return tuple(self.defined(declared, at))
 
-    def _signature(self) -> tuple[list[Declared], list[Declared]]:
-        arguments = self.enclosed("(", self.argument)
-        if not self.accept("->"):
-            return arguments, []
-        results = self.enclosed("(", self._result) if self.sees("(") else [("", self.type(), {})]
-        return arguments, results
+    def _name_and_visibility(self) -> tuple[str, str]:
+        if plain := _PLAIN_HEAD.match(self.text, self.at):
+            self.end = self.at = plain.end()
+            return plain[1], ""
+        self.take(WORD)
+        visibility = self.take(_VISIBILITY) or ""
+        return self.symbol(), visibility
+
+    def _signature(self) -> _Signature:
+        arguments, results = self.enclosed("(", self.argument), list[Declared]()
+        if self.accept("->"):
+            is_list = self.sees("(")
+            results = self.enclosed("(", self._result) if is_list else [("", self.type(), {})]
+        attributes: dict[str, Attribute] = {}
+        for key, declared in (("arg_attrs", arguments), ("res_attrs", results)):
+            if any(dictionaries := [dictionary for _, _, dictionary in declared]):
+                attributes[key] = tuple(dictionaries)
+        return _Signature(arguments, tuple([type for _, type, _ in results]), attributes)
 
     def _generic_function(self, kind: str) -> _Parts:
         start = self.at
@@ -189,5 +208,5 @@ class FunctionReader(RegionReader):
         function = Function(
             *head, verbatim, error, (start, self.end), parts.workgroup, parts.private
         )
-        names = [*value_attributes(parts.attributes)]
+        names = [*value_attributes(parts.attributes)] if parts.attributes else ()
         return without_model(function, names, self.source) if ops and names else function

@@ -70,7 +70,7 @@ class RegionReader(RecallingReader):
 
     def _ops(self) -> tuple[Operation, ...]:
         ops: list[Operation] = []
-        while not self.sees(("}", "^")):
+        while not self.text.startswith(("}", "^"), self.at):
             start, op = self.at, self.operation()
             ops.append(op)
             self.starts[op] = start

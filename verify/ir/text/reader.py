@@ -27,12 +27,12 @@ _ALIAS = Regex(r"[#!][\w$.-]++(?=\s*=)", re.ASCII)
 _HEAD = Regex(rf"{STRING.pattern}|{WORD.pattern}", re.ASCII)
 _SIGNATURE = Regex(rf"\s*+(?:\w++\s++)?@(?:[\w$.]++|{STRING.pattern})\s*+\(")
 _BODY = Regex(r"\{\s*+[%^]|[rR]eturn")
-_ATTRIBUTES_LINE = Regex(r"\{.{0,2000}\}(?= \{\n)")
+_MODULE_LINE = Regex(r".{1,2000}(?= \{\n)")
 _CLAUSE = Regex(r"[a-z]\w*+(?=\()", re.ASCII)
 _DICTIONARY = Regex(r"\{\s*+[\w$.]++\s*+[=,}]", re.ASCII)
 _LONE_RETURN = Regex(r"\r(?!\n)")
 
-_known_attributes: dict[str, dict[str, Attribute]] = {}
+_known_heads: dict[str, Module] = {}
 
 
 def read(source: Source | str, table: OpTable[OpSyntax]) -> Module:
@@ -190,6 +190,16 @@ class _FileReader(FunctionReader):
         return Module(items, attributes, kind, name, header)
 
     def _custom_module(self, kind: str) -> Module:
+        head = self.recall(_MODULE_LINE, _known_heads, lambda: self._module_head(kind))
+        self.open("{")
+        items = self._items()
+        if not self._is_cut_short:
+            self.close("}")
+            self.skip_location()
+        return Module(items, dict(head.attributes), kind, head.name, head.header)
+
+    def _module_head(self, kind: str) -> Module:
+        """Up to its brace, and so without items."""
         self.take(WORD)
         name, start = self.symbol() if self.sees("@") else "", self.at
         while kind != "module" and not (self.sees("{") or self.peek(WORD) == "attributes"):
@@ -200,15 +210,8 @@ class _FileReader(FunctionReader):
             else:
                 self.need(WORD, "'{'")
         header = self.text[start : self.end].replace("#spv.", "#spirv.")
-        attributes = {}
-        if self.accept_word("attributes"):
-            attributes = self.recall(_ATTRIBUTES_LINE, _known_attributes, self.dictionary).copy()
-        self.open("{")
-        items = self._items()
-        if not self._is_cut_short:
-            self.close("}")
-            self.skip_location()
-        return Module(items, attributes, kind, name, header)
+        attributes = self.dictionary() if self.accept_word("attributes") else {}
+        return Module((), attributes, kind, name, header)
 
     @property
     def _is_cut_short(self) -> bool:

@@ -5,6 +5,7 @@ rule see only its text and its operands' types, so what they gave once holds aga
 """
 
 import re
+from operator import attrgetter
 from typing import NamedTuple
 
 from verify.ir.program import Operation, Value
@@ -19,6 +20,8 @@ _LINE = Regex(
     r'(?:(%[\w$.-]+) = )?(["a-z].{0,300}+)\n\s*+(?=%[\w$.-]+(?::\d+)? =|\}|return\b|"?[a-z]+\.)',
     re.ASCII,
 )
+_USE = Regex(f"({SSA_USE.pattern})", re.ASCII)
+_TYPE = attrgetter("type")
 
 
 class _Known(NamedTuple):
@@ -34,18 +37,19 @@ class RecallingReader(OpReader):
         if line is None:
             return super().operation()
         name, text = line.groups()
-        uses = [value for use in SSA_USE.findall(text) if (value := self.scope.get(use))]
-        key, types = SSA_USE.sub("%", text), [value.type for value in uses]
+        pieces = _USE.split(text)
+        uses = list(filter(None, map(self.scope.get, pieces[1::2])))
+        key, types = "%".join(pieces[::2]), list(map(_TYPE, uses))
         known: _Known | None = self.table.lines_read.get(key)
         if known and known.types == types and len(types) == key.count("%"):
             like = known.op
             fits = not known.alike or all(uses[a] is uses[b] for a, b in known.alike)
             if fits and len(like.results) == bool(name):
                 results = (self.define(name, Value(like.type, name[1:]), start),) if name else ()
-                operands = tuple([uses[place] for place in known.order])
+                operands = tuple(map(uses.__getitem__, known.order))
                 self.end, self.at = line.end(2), line.end()
                 head = like.name, operands, results, dict(like.attributes), like.unread
-                return Operation(*head, traits=like.traits, hints=like.hints)
+                return Operation(*head, "", (), (), like.traits, like.hints)
         growth = self.growth
         op = super().operation()
         places = {value: place for place, value in enumerate(uses)}

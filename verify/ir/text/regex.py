@@ -36,3 +36,7 @@ class Regex:
     @cached_property
     def sub(self) -> Callable[..., str]:
         return re.compile(self.pattern, self.flags).sub
+
+    @cached_property
+    def split(self) -> Callable[..., list[str]]:
+        return re.compile(self.pattern, self.flags).split

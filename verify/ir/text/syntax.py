@@ -253,8 +253,11 @@ class OpTable(Generic[Entry]):
 
     def written(self, name: str, version: int) -> str:
         """The name that an op has in a version's text. Some are written as another op."""
-        spellings = self.ops[name].spellings if name in self.ops else ()
-        return next((s.name for s in spellings if s.since <= version <= s.until), name)
+        op = self.ops.get(name)
+        for spelling in op.spellings if op else ():
+            if spelling.since <= version <= spelling.until:
+                return spelling.name
+        return name
 
     def create(
         self, name: str, operands: Iterable[Value], results: Iterable[Type], **attributes: Any

@@ -126,11 +126,12 @@ class Writer:
             spell_entry(attr.key(version), attr.encode(op[attr.name], version))
             for attr in self.entry.attributes
             if attr.name not in inline
-            and op[attr.name] != attr.default
+            and op.attributes[attr.name] != attr.default
             and (generic or not isinstance(attr, Segments))
         ]
-        others = (*op.unread.items(), *op.hints)
-        return entries + [spell_entry(key, spell(value)) for key, value in others]
+        for key, value in (*op.unread.items(), *op.hints):
+            entries.append(spell_entry(key, spell(value)))
+        return entries
 
     def _braced(self, entries: list[str]) -> str:
         return "{" + ", ".join(entries) + "}" if entries else ""
