@@ -37,7 +37,7 @@ class Drawing(Chooser):
         super().__init__()
         self._draw, self._shrinks = draw, shrinks
         self._task: Callable[[], Any] = bool
-        self._span = st.builds(lambda: self._task())
+        self._span = st.builds(lambda: self._task()) if shrinks else None
         self._last: dict[str, Any] = {}
         self._echoes = self._bold = False
         self._digits = 0
@@ -80,7 +80,7 @@ class Drawing(Chooser):
 
     def together(self, task: Callable[[], T]) -> T:
         """Run it as one draw, which Hypothesis's shrinker can then delete or move whole."""
-        if not self._shrinks:
+        if self._span is None:
             return task()
         self._task = task
         return self._draw(self._span)

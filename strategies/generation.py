@@ -1,7 +1,8 @@
 """Programs in bulk, for a campaign."""
 
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from random import Random
 
 import hypothesis
@@ -71,22 +72,38 @@ def generate(
 
 def seeded(task: Callable[[Drawing], None], seed: int) -> Callable[[], None]:
     """A function that runs the task on Hypothesis's next draws, which depend on the seed alone."""
+    random = Random(seed)
+    return lambda: _runner.run(task, random.randbytes(_BYTES_PER_TASK))
 
-    @st.composite
-    def drawn(draw: st.DrawFn) -> None:
-        task(Drawing(draw, shrinks=False))
 
-    @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        database=None,
-        deadline=None,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(drawn())
-    def collect(_: None) -> None:
-        """Drawing is all there is to do."""
+class _Runner(threading.local):
+    """One Hypothesis test for all tasks, since making one costs as much as ten programs."""
 
-    # A seeded `@given` also draws constants from whichever modules are imported, so workers
-    # would disagree. This entry point reads nothing but the bytes.
-    run, random = collect.hypothesis.fuzz_one_input, Random(seed)  # type: ignore[attr-defined]
-    return lambda: run(random.randbytes(_BYTES_PER_TASK))
+    _task: Callable[[Drawing], None]
+
+    def run(self, task: Callable[[Drawing], None], data: bytes) -> None:
+        self._task = task
+        self._fuzz_one_input(data)
+
+    @cached_property
+    def _fuzz_one_input(self) -> Callable[[bytes], object]:
+        @st.composite
+        def drawn(draw: st.DrawFn) -> None:
+            self._task(Drawing(draw, shrinks=False))
+
+        @hypothesis.settings(
+            hypothesis.settings.get_profile("default"),
+            database=None,
+            deadline=None,
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        @hypothesis.given(drawn())
+        def collect(_: None) -> None:
+            """Drawing is all there is to do."""
+
+        # A seeded `@given` also draws constants from whichever modules are imported, so workers
+        # would disagree. This entry point reads nothing but the bytes.
+        return collect.hypothesis.fuzz_one_input  # type: ignore[attr-defined]
+
+
+_runner = _Runner()

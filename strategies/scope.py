@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from strategies.environments import TARGETS, capabilities, has_scalar, target_env
 from strategies.types import ELEMENTS, SHAPES, Shape, Type, is_plain, is_storable, vector
 
 DEFAULT_VERSION = 22
 Accepts = Callable[[Type], bool]
+Choice = tuple[list[str], dict[str, list[Shape]]]
 
 
 @cache
@@ -59,6 +60,15 @@ def _exists(type: Type) -> bool:
     )
 
 
+@lru_cache(maxsize=2**15)
+def _admits(type: Type, environment: str, spirv: bool, lowerable: bool, version: int) -> bool:
+    if spirv:
+        return has_type(environment, type)
+    if type.kind in ("array", "struct") or (type.shape == vector() and version < 16):
+        return False
+    return not lowerable or is_lowerable(environment, type)
+
+
 @cache
 def _suits(accepts: Accepts, shape: Shape, element: str) -> bool:
     return accepts(type := shape.of(element)) and _exists(type)
@@ -88,25 +98,19 @@ class Scope:
     identities: bool = False
     """Constants are 0, 1 and -1, which folders look for."""
     poison: bool = True
-    _suitable: dict[object, dict[str, list[Shape]]] = field(default_factory=dict, init=False)
+    _suitable: dict[object, Choice] = field(default_factory=dict, init=False)
     _admitted: dict[object, list[Shape]] = field(default_factory=dict, init=False)
 
     def admits(self, type: Type, environment: str, *, spirv: bool) -> bool:
-        if spirv:
-            return has_type(environment, type)
-        if type.kind in ("array", "struct") or (type.shape == vector() and self.version < 16):
-            return False
-        return not self.lowerable or is_lowerable(environment, type)
+        return _admits(type, environment, spirv, self.lowerable, self.version)
 
     def admitted(self, element: str, environment: str, *, spirv: bool) -> list[Shape]:
         """The shapes that it admits with this element."""
         key = element, environment, spirv
         if key not in self._admitted:
-            self._admitted[key] = [
-                shape
-                for shape in self.shapes
-                if self.admits(shape.of(element), environment, spirv=spirv)
-            ]
+            given = environment, spirv, self.lowerable, self.version
+            fits = {shape: _admits(shape.of(element), *given) for shape in set(self.shapes)}
+            self._admitted[key] = [shape for shape in self.shapes if fits[shape]]
         return self._admitted[key]
 
     def _shapes_for(
@@ -115,18 +119,16 @@ class Scope:
         shapes = self.admitted(element, environment, spirv=spirv)
         return [shape for shape in shapes if _suits(accepts, shape, element)]
 
-    def types(
-        self, accepts: Accepts, environment: str, *, spirv: bool
-    ) -> tuple[list[str], dict[str, list[Shape]]]:
+    def types(self, accepts: Accepts, environment: str, *, spirv: bool) -> Choice:
         """The elements that an op can start from, and the shapes for each."""
         key = accepts, environment, spirv
         if key not in self._suitable:
-            self._suitable[key] = {
+            shapes = {
                 element: self._shapes_for(element, accepts, environment, spirv=spirv)
                 for element in dict.fromkeys(self.elements)
             }
-        shapes = self._suitable[key]
-        elements = [element for element in self.elements if shapes[element]]
+            self._suitable[key] = [element for element in self.elements if shapes[element]], shapes
+        elements, shapes = self._suitable[key]
         if not elements and self.wider:
             return self.wider.types(accepts, environment, spirv=spirv)
         return elements, shapes
