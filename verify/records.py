@@ -136,8 +136,11 @@ def interned(cls: type[T], /) -> type[T]:
         return tuple([getattr(self, name) for name in names])
 
     def new(_: type, *arguments: Any, **named: Any) -> Any:
+        if not named and arguments in known:
+            return known[arguments]
         fill(made := object.__new__(record), *arguments, **named)
-        return known.setdefault(values(made), made)
+        made = known.setdefault(values(made), made)
+        return made if named else known.setdefault(arguments, made)
 
     record.__new__, record.__init__ = staticmethod(new), object.__init__
     record.__reduce__ = lambda self: (record, values(self))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import field
 from enum import StrEnum, auto
-from functools import cached_property, reduce
+from functools import reduce
 from math import gcd
 from typing import NamedTuple
 
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation
 from verify.ir.types import Type
-from verify.records import dataclass
+from verify.records import cached_property, dataclass
 from verify.semantics import writes
 from verify.semantics.budget import Budget
 from verify.semantics.exact import Exact, twos

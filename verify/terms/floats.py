@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from math import inf
+from functools import lru_cache
+from math import copysign, inf
 
 from verify.ir.attributes import float_bits
 from verify.ir.types import FloatType
-from verify.records import frozen
+from verify.records import cached_property, frozen
 from verify.terms.term import Term, const, ite, make, walk
 
 
@@ -40,6 +40,12 @@ def result_format(term: Term) -> FloatType:
     return format
 
 
+@lru_cache(maxsize=1024)
+def _constant(value: float, sign: float, type: FloatType) -> Term:
+    """`sign` is for the cache, to which the two zeros are equal."""
+    return const(float_bits(value, type), type.width)
+
+
 @frozen(eq=False)
 class Float:
     """A `float` operand is a constant of the same type.
@@ -53,7 +59,7 @@ class Float:
 
     @staticmethod
     def of(value: float, type: FloatType) -> Float:
-        return Float(const(float_bits(value, type), type.width), type)
+        return Float(_constant(value, copysign(1, value), type), type)
 
     @staticmethod
     def from_int(value: Term, type: FloatType, *, signed: bool) -> Float:
@@ -73,7 +79,7 @@ class Float:
         return other
 
     def _make(self, op: str, width: int, others: tuple[Float | float, ...], *more: object) -> Term:
-        args = (self.value, *(self.like(other).value for other in others))
+        args = (self.value, *[self.like(other).value for other in others])
         return make(op, width, args, (self.type, *more))
 
     def _compute(self, op: str, *others: Float | float) -> Float:

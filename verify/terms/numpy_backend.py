@@ -1,6 +1,7 @@
 """Evaluating terms on many inputs at once."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +12,13 @@ Assignment = dict[Term, int]
 """Bits for variables. A variable that is left out is zero."""
 
 Columns = Mapping[Term, Column]
+
+
+@lru_cache(maxsize=4096)
+def _constant(bits: int, width: int) -> Column:
+    shared = column(bits, width)
+    shared.flags.writeable = False
+    return shared
 
 
 def evaluate(
@@ -24,7 +32,7 @@ def evaluate(
                 args = [values[arg] for arg in term.args]
                 value = compute(term.op, term.width, term.params, term.args[0].width, args)
             else:
-                value = inputs[term] if term in inputs else column(term.value or 0, term.width)
+                value = inputs[term] if term in inputs else _constant(term.value or 0, term.width)
             values[term] = adjust(term, value) if adjust else value
     rows = max(map(len, inputs.values()), default=1)
     columns = (values[root] for root in roots)

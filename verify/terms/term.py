@@ -48,7 +48,9 @@ class Term:
         return other
 
     def _binary(self, op: str, other: Term | int) -> Term:
-        return make(op, self.width, (self, self.like(other)))
+        if type(other) is not Term or other.width != self.width:
+            other = self.like(other)
+        return make(op, self.width, (self, other))
 
     def __add__(self, other: Term | int) -> Term:
         return self._binary("add", other)
@@ -60,10 +62,10 @@ class Term:
         return self._binary("mul", other)
 
     def __and__(self, other: Term | int) -> Term:
-        return self._binary("and", other)
+        return self if other is TRUE and self.width == 1 else self._binary("and", other)
 
     def __or__(self, other: Term | int) -> Term:
-        return self._binary("or", other)
+        return self if other is FALSE and self.width == 1 else self._binary("or", other)
 
     def __xor__(self, other: Term | int) -> Term:
         return self._binary("xor", other)
@@ -180,7 +182,12 @@ def _describe_variable(term: Term) -> None:
 
 
 def _intern(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...]) -> Term:
-    identity = (op, width, params, *map(id, args))  # A live term keeps its arguments alive.
+    # A live term keeps its arguments alive.
+    identity: tuple[Any, ...]
+    if len(args) == 2:
+        identity = op, width, params, id(args[0]), id(args[1])
+    else:
+        identity = op, width, params, *map(id, args)
     known = _TERMS.get(identity)
     term = None if known is None else known()
     if term is None:
@@ -192,10 +199,11 @@ def _intern(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...]
             _describe_variable(term)
             return term
         shape = exact = _label(op, params)
-        term.inputs = 0
+        inputs = 0
         for arg in args:
             shape, exact = hash((shape, arg.key >> _HALF)), hash((exact, arg.key))
-            term.inputs |= arg.inputs
+            inputs |= arg.inputs
+        term.inputs = inputs
         term.key = shape << _HALF | hash((exact, width)) & _LOW_HALF
     return term
 
@@ -249,13 +257,15 @@ _REWRITES: list[Rewrite] = []
 def simplify_with(rewrite: Rewrite) -> None:
     """The rules build terms themselves, so they are handed to `make` when the package loads."""
     _REWRITES[:] = [rewrite]
+    make.cache_clear()
 
 
+@lru_cache(maxsize=4096)  # Both sides, and one function after another, build much the same.
 def make(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...] = ()) -> Term:
     """A term, simplified. In a commutative one a constant comes last."""
     if op in COMMUTATIVE:
         a, b = args
-        if (a.value is not None, a.key) > (b.value is not None, b.key):
+        if a.key > b.key if (a.value is None) == (b.value is None) else b.value is None:
             args = (b, a)
     for arg in args:
         if arg.value is None:
@@ -266,7 +276,6 @@ def make(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...] = 
     return _fold(op, width, args, params)
 
 
-@lru_cache(maxsize=4096)
 def _fold(op: str, width: int, args: tuple[Term, ...], params: tuple[Any, ...]) -> Term:
     columns = [kernels.column(arg.value, arg.width) for arg in args]
     with np.errstate(all="ignore"):
