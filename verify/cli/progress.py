@@ -15,15 +15,18 @@ def progress(seconds: float | None) -> Iterator[Callable[[int, int | None, int],
     """A bar on a terminal, and a line now and then in a log. A quick run shows neither."""
     started = logged = time.monotonic()
     bar: Any = None
+    is_terminal = sys.stderr.isatty()
 
     def update(done: int, total: int | None, findings: int) -> None:
         nonlocal bar, logged
-        now, text = time.monotonic(), f"{done:,} decided, {findings} findings"
-        if not sys.stderr.isatty():
-            if now > logged + _LOG_SECONDS:
-                logged = now
-                print(f"{now - started:.0f} s: {text}", file=sys.stderr)
-        elif now > started + _QUIET_SECONDS:
+        now = time.monotonic()
+        if now <= (started + _QUIET_SECONDS if is_terminal else logged + _LOG_SECONDS):
+            return
+        text = f"{done:,} decided, {findings} findings"
+        if not is_terminal:
+            logged = now
+            print(f"{now - started:.0f} s: {text}", file=sys.stderr)
+        else:
             if bar is None:
                 from rich.console import Console
                 from rich.progress import Progress

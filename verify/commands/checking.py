@@ -138,11 +138,10 @@ class Check:
             else:
                 yield [partial(check_pair, first, second, self.settings, x) for x in shares]
 
-    def _shares(self, weight: float, most: int) -> list[Share]:
+    def _shares(self, weight: float, most: int) -> Sequence[Share]:
         """Of an input that is this part of the whole, so that no worker is left alone with it."""
         wanted = ceil(_SHARES_PER_JOB * self.jobs * weight) if self.jobs > 1 else 1
-        parts = max(min(wanted, most), 1)
-        return [Share(self.function, part, parts) for part in range(parts)]
+        return Share.each_of(self.function, max(min(wanted, most), 1))
 
     def _of_file(self, source: Source, share: Share) -> Work:
         # Imported here, so that checking a pair does not wait for the rewriters to load.

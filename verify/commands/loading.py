@@ -112,7 +112,7 @@ def name_of(path: str | Path) -> str:
 
 @contextmanager
 def _stream(path: str | Path) -> Iterator[IO[bytes]]:
-    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb", _SMALL) as file:
         yield file
 
 

@@ -1,7 +1,6 @@
 """Deciding two given files, function by function."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from verify.commands.callers import is_in_doubt, through_callers
 from verify.commands.inputs import Found, functions_in_chunk, no_function, unreadable
@@ -13,8 +12,9 @@ from verify.decide.verdicts import confirmed, decide_pair
 from verify.ir.cutting import cut_out
 from verify.ir.errors import Source
 from verify.ir.text.symbols import symbols_in
+from verify.records import cached_property
 from verify.refinement.verdict import Verdict
-from verify.rewriters.pairing import Copy, pair_up, too_many
+from verify.rewriters.pairing import pair_functions, too_many
 from verify.rewriters.program import Program
 from verify.tools.mlir_opt import lit
 
@@ -75,7 +75,7 @@ class _Chunks:
         self.sources, self.targets = _functions(before), _functions(after)
         self.unreadable = [entry for entry in before if isinstance(entry, Result)]
         self.faults = [_blamed_on_target(entry) for entry in after if isinstance(entry, Result)]
-        pairing = pair_up(*([Copy.of(x.placed) for x in xs] for xs in (self.sources, self.targets)))
+        pairing = pair_functions(*([x.placed for x in xs] for xs in (self.sources, self.targets)))
         self.partners = {self.sources[s]: self.targets[t] for s, t in pairing.targets.items()}
         self.doubtful = {self.sources[number] for number in pairing.doubtful}
         self.added = [self.targets[number] for number in sorted(pairing.added)]
@@ -90,7 +90,9 @@ class _Chunks:
         partner = self.partners.get(found)
         if partner and is_in_doubt(found, result) and not partner.placed.function.error:
             result = through_callers(found, result, self.sources, self._alone)
-        if result.is_finding and partner:
+        if not result.is_finding:
+            return result
+        if partner:
             result = self._with_texts(result, found, partner)
         return self._placed(result, found.line, found.name, found.text + "\n" if partner else "")
 

@@ -1,6 +1,7 @@
 """Splitting a check among workers, so that its results come in the same order with any number."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -28,6 +29,12 @@ class Share:
     function: str | None = None
     part: int = 0
     parts: int = 1
+
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def each_of(function: str | None, parts: int) -> "Sequence[Share]":
+        """The same objects for every file, so that a batch sends each once."""
+        return tuple(Share(function, part, parts) for part in range(parts))
 
     def of(self, names: Sequence[str]) -> list[int]:
         wanted = [number for number, name in enumerate(names) if self.function in (None, name)]

@@ -9,6 +9,7 @@ from verify.refinement.verdict import FINDINGS, Verdict
 
 _ODD_WIDTH = re.compile(r"i(?!(?:1|8|16|32|64)$)\d+")
 _PARTICULARS = re.compile(r"^\S+:\d+:\d+: |'[^']*'|\w+<.*>|\b[if]\d+\b|\bindex\b|#?\d+|@\w+")
+_ALWAYS_SHOWN = {"file", "function", "verdict", "reason", "assumptions", "witness", "changed"}
 
 
 @frozen
@@ -52,6 +53,10 @@ class Result:
         other.__dict__ = vars(self) | changes
         return other
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the names of the fields, which one process would read for all the workers."""
+        return Result, tuple(vars(self).values())
+
     @property
     def is_finding(self) -> bool:
         return self.verdict in FINDINGS
@@ -73,11 +78,10 @@ class Result:
         return f"a wrong type: {_ODD_WIDTH.sub('an odd width', ''.join(kinds[:1]))}"
 
     def as_json(self) -> dict[str, Any]:
-        always = ("file", "function", "verdict", "reason", "assumptions", "witness", "changed")
         return {
             "pass" if name == "pass_name" else name: list(value)
             if isinstance(value, tuple)
             else value
             for name, value in vars(self).items()
-            if (value or name in always) and name != "target_ops"
+            if (value or name in _ALWAYS_SHOWN) and name != "target_ops"
         }

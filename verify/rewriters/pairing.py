@@ -61,8 +61,6 @@ class Pairing(NamedTuple):
 
 def pair_up(sources: Sequence[Copy], targets: Sequence[Copy]) -> Pairing:
     """By name within modules of the same names, then by name alone, and else in order."""
-    if len(sources) == len(targets) == 1 and sources[0].name == targets[0].name:
-        return Pairing({0: 0}, set(), set())
     pairing = Pairing({}, set(), set(range(len(targets))))
     named = _grouped(enumerate(copy.name for copy in targets))
     for name, ours in _grouped(enumerate(copy.name for copy in sources)).items():
@@ -75,6 +73,12 @@ def pair_up(sources: Sequence[Copy], targets: Sequence[Copy]) -> Pairing:
             else:
                 pairing.targets.update(zip(some, chosen, strict=False))
     return pairing
+
+
+def pair_functions(sources: Sequence[Placed], targets: Sequence[Placed]) -> Pairing:
+    if len(sources) == len(targets) == 1 and sources[0].function.name == targets[0].function.name:
+        return Pairing({0: 0}, set(), set())
+    return pair_up([*map(Copy.of, sources)], [*map(Copy.of, targets)])
 
 
 def _grouped(keys: Iterable[tuple[int, object]]) -> dict[object, list[int]]:
@@ -131,7 +135,7 @@ def target_in(output: Iterable[Placed], source: Placed) -> Placed | None:
         return targets[0] if targets[0].function.name == name else None
     others = (p for p in source.modules[0].functions() if p.function is not source.function)
     sources = [source, *(placed for placed in others if not placed.function.is_external)]
-    pairing = pair_up([*map(Copy.of, sources)], [*map(Copy.of, targets)])
+    pairing = pair_functions(sources, targets)
     if 0 in pairing.doubtful:
         raise Doubt(too_many(name))
     target = targets[pairing.targets[0]] if 0 in pairing.targets else None
