@@ -1,6 +1,7 @@
 """A function under construction, as an op's description sees it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 from strategies.choices import Chooser, Unfit
@@ -149,7 +150,8 @@ class Draft(Sheet):
 
         The choice is made even in a chain, so that cutting the chain moves no later choice.
         """
-        constants = 0 if chained else min(self._sources(type).count("constant"), 3)
+        constants = 0 if chained else self._sources(type).count("constant")
+        constants = 16 if constants == 16 else min(constants, 3)  # All of them, for a folder.
         sources = ["argument"] * (24 - constants) + ["constant"] * constants
         if self.pick("first operand", sources, swept=False) == "constant":
             return self.constant(type)
@@ -241,8 +243,16 @@ class Draft(Sheet):
         head = f"{listed(values)} = " if values else ""
         self.effects += acts
         self.size += not is_constant(op)
-        self.verbatim(f"{head}{op} {text}", values, acts=acts)
+        if is_constant(op) and self.regions[-1].loops and self._hoists_constants:
+            self.regions[0].lines.append(Line(f"{head}{op} {text}", (values[0].name,)))
+        else:
+            self.verbatim(f"{head}{op} {text}", values, acts=acts)
         return values
+
+    @cached_property
+    def _hoists_constants(self) -> bool:
+        """As most passes leave them. One in a loop spoils a perfect nest, and is no invariant."""
+        return self.pick("hoisted", (False, True, True, True), swept=False)
 
     def verbatim(self, text: str, defines: Iterable[Operand], *, acts: bool = False) -> None:
         """An op with regions or blocks acts if an op in them does."""

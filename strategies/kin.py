@@ -54,6 +54,7 @@ def _kin(
 
 _MOVES = "extract extract_strided_slice shape_cast transpose"
 _PRODUCTS = "muli mulsi_extended mului_extended"
+_RANGED = "addi subi muli divsi divui remsi shli shrsi shrui minsi maxsi maxui cmpi"
 _AROUND_A_FILL = "pad concat extract collapse_shape expand_shape"
 _BOOLS = ("i1", "i1", "i32")
 
@@ -66,6 +67,7 @@ KIN = (
     _kin(4, _BOOLS, arith="select: xori: cmpi"),
     _kin(1, _INTEGERS, arith="muli: addi divsi divui remsi remui ceildivsi floordivsi ceildivui"),
     _kin(1, _INTEGERS, arith="maxsi minsi maxui minui cmpi select"),
+    _kin(2, _INTEGERS, arith=f"andi: extui: extsi: remui: minui: {_RANGED}"),
     _kin(1, _FLOATS, arith="negf: addf subf mulf divf"),
     _kin(1, _FLOATS, arith="extf truncf sitofp uitofp extsi extui cmpf bitcast"),
     _kin(1, ("index",), index="add sub mul cmp maxs maxu mins minu and or xor"),

@@ -90,6 +90,9 @@ class Sheet:
         self._arguments.add(value.name)
         return value
 
+    def is_argument(self, value: Operand) -> bool:
+        return value.name in self._arguments
+
     def is_symbol(self, value: Operand) -> bool:
         """Whether an affine map may take it as one."""
         return value.name in self._arguments or value.name in self._outermost

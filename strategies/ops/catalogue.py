@@ -20,6 +20,7 @@ from strategies.ops import (
     spirv,
     spirv_buffers,
     spirv_composites,
+    stages,
     tensor,
     transfers,
     vector,
@@ -30,7 +31,7 @@ from strategies.ops.description import Description
 _MODULES = (
     *(vector, arith, reductions, tensor, builtin, spirv, spirv_composites),
     *(scf, parallel, cf, memref, views, transfers, masked, scalable, reshaping, affine),
-    *(spirv_buffers, gpu, linalg),
+    *(stages, spirv_buffers, gpu, linalg),
 )
 DESCRIPTIONS = {
     description.key: description

@@ -59,11 +59,16 @@ def some_range(b: Draft, type: Type = INDEX, *, signed: bool = True) -> Range:
     lower, upper, step = constant_range(b)
     lower = lower if signed else abs(lower)
     kinds = ("", "", "", "upper", "small upper", "small upper", "lower", "step", "shifted", "high")
+    kinds += ("high", "wide", "wide") * (type != INDEX)
     kind = b.pick("bounds", kinds[:5] if b.regions[-1].loops else kinds, swept=False)
     kind = kind or b.pick("unknown upper", ("", "upper"), rare=16)
     if kind == "high" and type != INDEX:  # The counter nears the sign bit, or crosses it.
         shift = (1 << width(type.element) - 1) - (upper + step if signed else 2)
         lower, upper = lower + shift, upper + shift
+    if kind == "wide":  # The counter strides over most of its type.
+        scale = (1 << width(type.element)) // (abs(upper - lower) + 2 * step + 1)
+        start = min(lower, upper) * scale + (signed << width(type.element) - 1)
+        lower, upper, step = lower * scale - start, upper * scale - start, step * scale
     half = 1 << width(type.element) - 1
     bounds = [number(b, (n + half) % (2 * half) - half, type) for n in (lower, upper, step)]
     limit = max(upper, 1) if lower >= 0 else None
@@ -85,6 +90,17 @@ def counter_below(b: Draft, type: Type, limit: int | None) -> Operand:
     """One that cannot address a buffer is given a limit that no buffer has."""
     counter = b.parameter(type)
     b.indices.append(Index(counter, 1 << 32 if limit is None else limit, counts=True))
+    return counter
+
+
+def counter_of_for(b: Draft, type: Type, limit: int | None) -> Operand:
+    """The body may see only a sum or a product of it, as a tile's does."""
+    name = b.pick("derived", ("", "arith.addi", "arith.muli"), rare=4, swept=False)
+    counter = counter_below(b, type, limit)
+    if name:
+        b.visible.remove(b.indices.pop().value)
+        derived = b.emit(f"{listed(b.operands(counter, 2))} : {type}", type, op=name)
+        b.indices.append(Index(derived, 0 if type == INDEX else 1 << 32, counts=True))
     return counter
 
 
@@ -117,7 +133,8 @@ def bindings(values: Sequence[Operand], first: Sequence[Operand]) -> str:
 def output_for(b: Draft, x: Operand) -> Operand | None:
     """A buffer, for an op that stores in its regions and has no result."""
     if is_buffer(x.type):
-        return x
+        is_a_stage = x.name in b.written and b.pick("next stage", (False, True), swept=False)
+        return some_buffer(b, x.type.element) if is_a_stage else x
     if is_cell(x.type) and b.pick("stores", (False, True), rare=3, swept=False):
         return some_buffer(b, str(x.type))
     return None
@@ -141,7 +158,9 @@ def stored(
     for statement in statements if b.has_room else statements[:1]:
         if statement == "nest" and b.has_room and b.attempt("nest", partial(_nest, b, output)):
             continue
-        value = read(b, some_buffer(b, x.type.element)) if is_buffer(x.type) else x
+        value = x
+        if is_buffer(x.type):
+            value = read(b, some_buffer(b, x.type.element) if x == output else x)
         value = body(b, value, place)
         write(b, join(b, read(b, output), value) if statement == "update" else value, output)
 

@@ -1,10 +1,12 @@
 """The `scf` loops whose trips have no order. No trip reads or writes what another writes."""
 
+from functools import partial
+
 from strategies.choices import Unfit
 from strategies.draft import Draft
 from strategies.listing import Line, Operand, declared, listed, types_of, with_types
 from strategies.ops.bodies import body, join
-from strategies.ops.buffers import bound, is_cell, load, number, store
+from strategies.ops.buffers import bound, holds_cells, is_buffer, is_cell, load, number, store
 from strategies.ops.description import Family
 from strategies.ops.loops import (
     Range,
@@ -23,13 +25,21 @@ op = family.op
 
 def own_cells(b: Draft, x: Operand, rank: int) -> Operand:
     """A buffer that only this op's stores reach, so that trips in any order leave the same."""
-    output = b.argument(memref(*[b.pick("size", (8, DYNAMIC))] + [8] * (rank - 1)).of(str(x.type)))
+    key = "own cells", x.type, rank
+    has_views = any(is_buffer(each.type) and not b.is_argument(each) for each in b.visible)
+    output = None if has_views or b.regions[-1].loops else b.recalled(key)
+    if output not in b.visible or (b.before and output == b.before[1]):
+        shape = memref(*[b.pick("size", (8, DYNAMIC))] + [8] * (rank - 1))
+        output = b.note(key, b.argument(shape.of(str(x.type))))
     b.visible.remove(output)
     return output
 
 
 def store_own_cell(b: Draft, value: Operand, output: Operand, counters: list[Operand]) -> None:
-    where = f"{output}[{listed(counters)}]"
+    first, *rest = counters
+    if b.pick("next cell", (False, True), rare=4, swept=False):
+        first = b.emit(f"{first}, {number(b, 1)} : index", INDEX, op="arith.addi")
+    where = f"{output}[{listed([first, *rest])}]"
     if b.chance("updates", 3):
         value = join(b, value, load(b, output, where))
     b.regions[-1].pure = b.regions[-2].pure
@@ -41,9 +51,15 @@ def _head(counters: list[Operand], spans: list[Range]) -> str:
     return f"({listed(counters)}) = ({lower}) to ({upper}) step ({step})"
 
 
+@op("scf.parallel", holds_cells, "stage", swept=False)
+def next_stage(b: Draft, x: Operand) -> Operand:
+    """A loop after one that gave this buffer, which it may read, or write again."""
+    return parallel(b, b.argument(x.type.member))
+
+
 @op("scf.parallel", is_cell)
 def parallel(b: Draft, x: Operand) -> Operand:
-    spans = [some_range(b, signed=False) for _ in range(b.pick("rank", (1, 1, 2)))]
+    spans = b.again(("spans", b.regions[-1].loops), partial(_new_spans, b))
     reduces = is_integer(x.type.element) and b.chance("reduces", since=18)
     output = None if reduces else own_cells(b, x, len(spans))
     start = b.operand(x.type) if reduces else None
@@ -62,6 +78,10 @@ def parallel(b: Draft, x: Operand) -> Operand:
     b.results(f"{head} {inner}")
     b.visible.append(output)
     return output
+
+
+def _new_spans(b: Draft) -> list[Range]:
+    return [some_range(b, signed=False) for _ in range(b.pick("rank", (1, 1, 2)))]
 
 
 def _reduce(b: Draft, value: Operand) -> str:

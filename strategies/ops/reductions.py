@@ -4,7 +4,7 @@ from itertools import combinations
 
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
-from strategies.ops.description import Family, fastmath, properties, same_type, vectors
+from strategies.ops.description import Family, fastmath, properties, same_type, scalars, vectors
 from strategies.types import Type, is_float, is_sized
 
 family = Family("reduction", "vector.")
@@ -34,6 +34,16 @@ def reduction(b: Draft, x: Operand) -> Operand:
     operands = [x, b.operand(type)] if b.chance("accumulator") else [x]
     flags = fastmath(b, 18) if is_float(type.element) else ""
     return b.emit(f"<{kind}>, {listed(operands)}{flags} : {x.type} into {type}", type)
+
+
+@op("reduction", scalars(), "accumulator", swept=False)
+def onto(b: Draft, x: Operand) -> Operand:
+    """Of lanes like those that the op before took, as where a long sum has been split."""
+    like = b.before[1].type if b.before else x.type
+    if (like.kind, like.rank, like.element) != ("vector", 1, x.type.element):
+        like = b.shape(lambda shape: (shape.kind, len(shape.dims)) == ("vector", 1), x.type.element)
+    text = f"<{combining_kind(b, like, rare=2)}>, {b.operand(like)}, {x} : {like} into {x.type}"
+    return b.emit(text, x.type)
 
 
 @op("multi_reduction", vectors(least=1))

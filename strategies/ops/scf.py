@@ -10,6 +10,7 @@ from strategies.ops.loops import (
     bindings,
     carried,
     counter_below,
+    counter_of_for,
     empty_arm,
     is_carried,
     next_values,
@@ -98,7 +99,7 @@ def for_(b: Draft, x: Operand) -> Operand:
     span, output = some_range(b, type, signed=not unsigned), output_for(b, x)
     first = [] if output else carried(b, x)
     with b.region(loops=True) as region:
-        counter, values = counter_below(b, type, span.limit), [b.parameter(x.type) for _ in first]
+        counter, values = counter_of_for(b, type, span.limit), [b.parameter(x.type) for _ in first]
         if output:
             stored(b, x, output)
         inner = region.braced(_yield(*next_values(b, values, first)) if first else "")
