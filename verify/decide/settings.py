@@ -8,7 +8,7 @@ from verify.records import cached_property, frozen
 from verify.refinement.refines import Options
 from verify.semantics.definition import OpDef
 
-_TRIPS_AT_A_GLANCE, _SECONDS_AT_A_GLANCE = 4, 0.15
+_TRIPS_AT_A_GLANCE, _SECONDS_AT_A_GLANCE = 4, 0.03
 
 
 @frozen
