@@ -40,11 +40,13 @@ def generate(
     version: int = DEFAULT_VERSION,
     weights: Mapping[str, float] | None = None,
     around: Sequence[str] = (),
+    element: str = "",
 ) -> list[Case]:
     """Up to `count` distinct programs, which depend on the arguments alone.
 
     `weights` scales how often an op is picked; 0 leaves out every program that has it.
-    Programs drawn `around` some of the ops have the first of those, fed by the others.
+    Programs drawn `around` some of the ops have the first of those, fed by the others, and
+    mostly of the `element` if one is given.
     """
     names = (ops,) if isinstance(ops, str) else None if ops is None else tuple(ops)
     pool = _pool(names, version, tuple(sorted((weights or {}).items())))
@@ -54,6 +56,7 @@ def generate(
 
     def swarms(drawing: Drawing) -> None:
         swarm = pool.swarm_around(drawing, around) if around else pool.swarm(drawing)
+        swarm = swarm.mostly_of(element) if element else swarm
         max_ops = _MAX_OPS_ON_REQUEST if any(op.on_request for op in swarm.ops) else _MAX_OPS
         for _ in range(
             min(_PROGRAMS_AROUND if around else _PROGRAMS_PER_SWARM, count - len(cases))

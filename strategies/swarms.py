@@ -107,6 +107,14 @@ class Swarm(NamedTuple):
     goal: Sequence[Description] = ()
     """A program ends with one of these, if one fits."""
 
+    def mostly_of(self, element: str) -> "Swarm":
+        """Whether SPIR-V has that element or not."""
+        scopes = [
+            replace(x, elements=(*[element] * 4, *x.elements[:2]), lowerable=False)
+            for x in self.scopes
+        ]
+        return self._replace(scopes=scopes)
+
 
 def _some(drawing: Drawing, options: Sequence[T], count: int) -> list[T]:
     return [drawing.among(options) for _ in range(count)]
@@ -244,7 +252,12 @@ class Pool:
         ops += goal if not ops or drawing.one_in(3) else ()
         scope = self._kin_types(drawing, kin) if kin else self._types(drawing, goal[0])
         if (constants or drawing.one_in(3)) and self.awkward.constants:
-            scope = replace(scope, constants=12, producers=2, identities=drawing.one_in(2))
+            scope = replace(
+                scope,
+                constants=drawing.among((12, 12, 16)),
+                producers=2,
+                identities=drawing.one_in(2),
+            )
         is_kernel = goal[0].family == "kernel"
         # Some patterns look at the users of their op.
         if is_kernel or goal[0].starts or drawing.one_in(4):

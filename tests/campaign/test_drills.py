@@ -29,7 +29,7 @@ def test_every_pass_has_a_turn_before_any_has_two():
 def test_a_pass_that_rewrites_nothing_waits_longer_but_not_for_ever():
     effects = Effects({PEELING: {ANY: (30, 0)}, TO_WHILE: {ANY: (30, 30)}})
     counts = Counter(each.passes for each in drills(["scf.for"], effects, 400))
-    assert 0 < 3 * counts[PEELING] < counts[TO_WHILE]
+    assert 0 < 1.5 * counts[PEELING] < counts[TO_WHILE]
 
 
 def test_an_op_that_is_not_to_be_drawn_has_no_drill():

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 
+from strategies.ops.catalogue import VALUE_OPS
 from verify.campaign.guidance.shapes import kind_of
 from verify.campaign.specimens import Specimen
 from verify.campaign.triage.traits import is_filler
@@ -36,10 +37,10 @@ def effect(
         target = [written(op) for op in result.target_ops if not is_filler(op)]
         changed = {op for op in set(source) if source.count(op) != target.count(op)}
         has_more = any(target.count(op) > source.count(op) for op in set(target))
-        # Nearly every pass folds, so only other ops show that its own patterns ran.
+        # Nearly every pass folds, so only other ops, or a lost loop or access, show its own work.
         rewritten = (changed or set(source)) if has_more else set()
         rewritten |= set(source) if result.changed and not changed else set()  # They moved.
-        rewritten |= changed if result.passes == pipelines.CANONICALIZE else set()
+        rewritten |= changed if result.passes == pipelines.CANONICALIZE else changed - VALUE_OPS
     whole = dict.fromkeys((ANY, *specimen.elements), bool(rewritten))
     return whole | {op: written(op) in rewritten for op in specimen.ops}
 

@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from random import Random
 from typing import Any
 
@@ -16,10 +17,10 @@ from reports.store import FORMAT, Folder
 from strategies.generation import OPS
 from strategies.ops.catalogue import select
 from verify.campaign import findings, op_names
-from verify.campaign.drills import PROGRAMS_PER_DRILL, Turns
+from verify.campaign.drills import PROGRAMS_PER_DRILL, Drill, Turns
 from verify.campaign.effects import Effects
 from verify.campaign.guidance.seeds import Seeds
-from verify.campaign.guidance.steering import Steering
+from verify.campaign.guidance.steering import Agenda, Steering
 from verify.campaign.health import Outage, Rejections, await_working
 from verify.campaign.identity import identity, require_same
 from verify.campaign.progress import Progress
@@ -41,7 +42,7 @@ _OUTAGE_SECONDS, _FIRST_OUTAGE_SECONDS = 120, 15  # The second is for the start 
 _OUTAGES_IN_A_ROUND = 5
 _COPIES = 4  # The rounds under way share so many copies of what is learned, each over 1 MB.
 _MAX_SIZE, _MAX_SIZE_OF_FEW_OPS = 960, 2400
-_DRILLED, _DRILLED_BESIDE_SEEDS = 0.33, 0.1  # Of a round.
+_DRILLED, _DRILLED_BESIDE_AIMS, _DRILLED_BESIDE_SEEDS = 0.75, 0.33, 0.1  # Of a round.
 _LOOKED_AT_CLOSELY = 500  # The first programs, so that a short campaign proves what it can.
 _STUDIED_PER_OP, _LEAST_STUDIED, _LEAST_CURIOSITY = 30, 500, 0.1
 
@@ -196,16 +197,30 @@ class Campaign:
             largest // 8 + number * largest // 16, largest, max((examples or 10**9) // 4, 25)
         )
         weights, draw = template.supply.weights, Random(f"plan {self.seed}:{number}")
-        share = _DRILLED_BESIDE_SEEDS if self._seeds.entries else _DRILLED
+        studies = draw.random() < self._curiosity
+        share = _DRILLED_BESIDE_AIMS if studies else _DRILLED
+        share = _DRILLED_BESIDE_SEEDS if self._seeds.entries else share
         drills = self._turns.take(int(share * size), weights, draw)
         passes = {drill.passes for drill in drills} | {*own_pipelines(self.rewriter)}
-        studies = draw.random() < self._curiosity
         rest = size - PROGRAMS_PER_DRILL * len(drills)
         plan = self.steering.plan(rest, passes, weights, draw, studies=studies)
+        plan, drills = self._with_variants(plan, drills, draw)
         supply = replace(template.supply, plan=plan, drills=drills)
         round = replace(template, supply=supply, number=number, size=size, studies=studies)
         glances = self.glances and self.tally.counts.total() >= _LOOKED_AT_CLOSELY
         return replace(round, known=self.tally.causes, glances=glances)
+
+    def _with_variants(
+        self, plan: Agenda, drills: Sequence[Drill], draw: Random
+    ) -> tuple[Agenda, tuple[Drill, ...]]:
+        """Up to half of a turn goes to variants of programs that its passes have rewritten."""
+        parents, drawn = list(plan.parents), list[Drill]()
+        for passes, each in groupby(drills, lambda drill: drill.passes):
+            turn = list(each)
+            varied = self.steering.rewritten_by(passes, len(turn) // 2, draw)
+            parents += varied
+            drawn += turn[len(varied) :]
+        return replace(plan, parents=tuple(parents)), tuple(drawn)
 
     @property
     def _curiosity(self) -> float:

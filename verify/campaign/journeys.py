@@ -1,20 +1,25 @@
 """Each program follows its route until some passes change it, with few starts of the tool."""
 
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
+from verify.campaign.scripted import with_script
 from verify.campaign.specimens import Specimen
 from verify.campaign.triage.causes import discounted
 from verify.decide.judge import Lowered, lower_all
 from verify.decide.result import Result
 from verify.decide.settings import Settings
+from verify.ir.program import Placed
 from verify.records import frozen
 from verify.refinement.verdict import Verdict
 from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pipelines
 
+_AFFINE = re.compile(r"\baffine\.")
 _GRACE_SECONDS = 0.5  # For deciding programs that are lowered already.
 _ONE_CLOSE_LOOK_IN = 16
 _WORTH_A_START = 0.008  # Of a round: the fewest programs that get a further try.
@@ -38,6 +43,7 @@ class Journeys:
             waiting[specimen.route[0]].append(number)
         tries: dict[int, list[Result]] = defaultdict(list)
         idle: dict[int, Lowered] = {}
+        as_read = self._as_read(specimens, programs)
         starts, fewest = Counter[str](), _WORTH_A_START * len(specimens)
         while waiting and not (tries and time.time() > self.deadline):
             passes = min(waiting, key=lambda passes: (starts[passes], _lateness(passes)))
@@ -45,10 +51,11 @@ class Journeys:
             numbers = waiting.pop(passes)
             if len(numbers) < fewest and all(number in tries for number in numbers):
                 continue
-            batch = [programs[number] for number in numbers]
+            batch = [with_script(programs[number], passes) for number in numbers]
             lowered = lower_all(batch, self.rewriter.with_passes(passes), self.settings)
             for number, each in zip(numbers, lowered, strict=True):
                 specimen = specimens[number]
+                each = replace(each, as_read=as_read[number]) if number in as_read else each
                 idle[number] = each.at_a_glance() if self._glances_at(specimen) else each
                 result = discounted(idle[number].result_if_changed(), self.settings.table)
                 tries[number].append(result)
@@ -60,6 +67,16 @@ class Journeys:
                     break
         self._settle(tries, idle)
         return tries
+
+    def _as_read(
+        self, specimens: Mapping[int, Specimen], programs: Mapping[int, Program]
+    ) -> dict[int, Placed | None]:
+        """MLIR simplifies an affine expression as it reads it, which is no work of the passes."""
+        some = {n: programs[n] for n, each in specimens.items() if _AFFINE.search(each.text)}
+        if not (some and self.rewriter.compiler):
+            return {}
+        echoes = lower_all([*some.values()], self.rewriter.with_passes(""), self.settings)
+        return {n: each.lowering.placed for n, each in zip(some, echoes, strict=True)}
 
     @property
     def _is_over(self) -> bool:

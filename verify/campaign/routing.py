@@ -13,7 +13,7 @@ from verify.campaign.effects import ANY, Effects
 from verify.campaign.guidance.shapes import CONVERSION
 from verify.campaign.specimens import Route, Specimen
 from verify.rewriters.protocol import Rewriter
-from verify.tools.mlir_opt import pipelines
+from verify.tools.mlir_opt import pipelines, scripts
 from verify.tools.mlir_opt.families import family_of
 from verify.tools.mlir_opt.pipelines import CANONICALIZE
 from verify.tools.mlir_opt.rewrites import VECTOR_MEMORY
@@ -32,8 +32,10 @@ def _dialect(op: str) -> str:
 
 
 @cache
-def _rewrites(op: str, available: frozenset[str]) -> list[str]:
-    return pipelines.rewrites([op, _dialect(op)], available)
+def _rewrites(op: str, version: int, available: frozenset[str]) -> list[str]:
+    has_scripts = version >= scripts.SINCE and "transform-interpreter" in available
+    scripted = [x.passes for x in scripts.SCRIPTS if has_scripts and op in x.ops.split()]
+    return pipelines.rewrites([op, _dialect(op)], available) + scripted
 
 
 @cache
@@ -43,8 +45,8 @@ def _conversions(version: int, available: frozenset[str], needs: pipelines.Needs
 
 def rewrites_of(ops: Iterable[str], tool: Rewriter) -> list[str]:
     """The tool's lesser passes: those besides the conversions and `--canonicalize`."""
-    available = tool.pass_names
-    flags = (flag for op in sorted(set(ops)) for flag in _rewrites(op, available))
+    version, available = tool.version, tool.pass_names
+    flags = (flag for op in sorted(set(ops)) for flag in _rewrites(op, version, available))
     return list(dict.fromkeys(flags))
 
 
@@ -78,9 +80,8 @@ def route(
     specimens: Sequence[Specimen], tool: Rewriter, number: int, effects: Effects, draw: Random
 ) -> list[Route]:
     """One for each program of the round. A lesser pass comes first only if some wish for it."""
-    flags = rewrites_of((op for specimen in specimens for op in specimen.ops), tool)
     hoped = cache(effects.hoped)
-    wished = {specimen.wish for specimen in specimens}.intersection(flags)
+    wished = {specimen.wish for specimen in specimens}
     spare = wished.union(_standing_by(specimens, tool, effects))
 
     def first(specimen: Specimen, conversion: str, lesser: list[str]) -> str:

@@ -74,7 +74,9 @@ class _Drawer:
     table: OpTable[OpDef]
     draw: Random
 
-    def _generated(self, size: int, around: Sequence[str] = ()) -> list[Specimen]:
+    def _generated(
+        self, size: int, around: Sequence[str] = (), element: str = ""
+    ) -> list[Specimen]:
         targets, weights = self.supply.targets, self.supply.weights
         seed, version = self.draw.getrandbits(64), self.tool.version
         cases = generate(
@@ -82,6 +84,7 @@ class _Drawer:
             size,
             ops=self.supply.ops,
             around=around,
+            element=element,
             targets=targets,
             version=version,
             weights=weights,
@@ -99,7 +102,7 @@ class _Drawer:
 
     def drilled(self, drills: Sequence[Drill]) -> Iterator[Specimen]:
         for drill in drills:
-            drawn = self._generated(PROGRAMS_PER_DRILL, drill.ops)
+            drawn = self._generated(PROGRAMS_PER_DRILL, drill.ops, drill.element)
             yield from (x._replace(wish=drill.passes) for x in drawn if self._is_new(x))
 
     def _read(self, text: str) -> Program | None:

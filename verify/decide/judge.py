@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from verify.decide.changed import changed_from_sent
+from verify.decide.changed import changed, changed_from_sent
 from verify.decide.guard import guarded
 from verify.decide.result import Result
 from verify.decide.settings import Settings
@@ -56,9 +56,13 @@ class Lowered:
     lowering: Lowering
     maker: _Maker
     settings: Settings
+    as_read: Placed | None = None
+    """What the rewriter gives back without passes, where that may differ from the program."""
 
     def at_a_glance(self) -> "Lowered":
-        return Lowered(self.program, self.lowering, self.maker, self.settings.at_a_glance)
+        return Lowered(
+            self.program, self.lowering, self.maker, self.settings.at_a_glance, self.as_read
+        )
 
     def result(self) -> Result:
         return self._signed(guarded(self._decided))
@@ -100,6 +104,8 @@ class Lowered:
 
     @cached_property
     def _is_changed(self) -> bool:
+        if self.as_read and self.lowering.placed:
+            return changed(self.as_read, self.lowering.placed)
         return _is_changed(self.program, self.lowering, self.maker.version)
 
     def _with_what_is_left(self, result: Result, target: Placed) -> Result:

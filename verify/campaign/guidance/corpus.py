@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from verify.campaign.seen import digest
 
-MOST_ENTRIES = 2000
+MOST_ENTRIES = 3000
 WORTH_OF_A_PATTERN = 4
 SPENT_ON_A_FAILURE = 8
 

@@ -16,7 +16,7 @@ from verify.decide.result import Result
 from verify.ir.program import Function
 from verify.refinement.verdict import Verdict
 from verify.rewriters.protocol import Rewriter
-from verify.tools.mlir_opt import actions, pipelines
+from verify.tools.mlir_opt import actions, pipelines, scripts
 from verify.tools.mlir_opt.compiler import Compiler
 
 _PROGRAMS_PER_LOG, _PROGRAMS_PER_TEST = 200, 160  # Each costs starts of the tool.
@@ -106,6 +106,8 @@ class Study:
 
     def _reasons_to_log(self, run: Outing, rewrite: Rewrite, shapes: set[int]) -> set[int] | None:
         kind = kind_of(run.result.passes)
+        if kind in scripts.BY_PASSES:  # The text lacks the script.
+            return None
         roots = self._known.roots.get(kind, frozenset())
         ops = {op.name for op in run.function.walk()}
         meetings = rewrite.meetings()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from strategies.draft import is_constant
+from strategies.ops.catalogue import VALUE_OPS
 from verify.decide.result import Result
 from verify.ir.program import Function, Operation, Value
 from verify.ir.types import element_of
@@ -14,6 +15,7 @@ SKETCH_BYTES = 2**17
 CONVERSION = "conversion"
 
 _FEW = 2  # With more ops gone, it is unclear which of them became what.
+_KINDS_OF_SOURCE = 6
 
 
 def kind_of(passes: str) -> str:
@@ -46,7 +48,7 @@ class Rewrite:
 
     def shapes(self) -> set[int]:
         """A program that shows a new one is kept."""
-        if not self._changed:
+        if not self._changed or self._is_incidental:
             return set()
         features: list[object] = [("came", name) for name in self._came]
         features += [("gone", name) for name in self.gone]
@@ -56,7 +58,16 @@ class Rewrite:
             features.append(self.gone)
         elif not self.gone:
             features += [("kept", op.name, len(op.results)) for op in self._ops if op.regions]
+        if pipelines.is_lesser(self._passes):  # Many have one shape, but need more entries.
+            names = sorted({op.name for op in self._ops})
+            features.append(crc32(repr(names).encode()) % _KINDS_OF_SOURCE)
         return _bits(self._passes, features)
+
+    @property
+    def _is_incidental(self) -> bool:
+        """Nearly every pass folds, and its folds are those of `--canonicalize`."""
+        only_folds = bool(self.gone) and not self._came and VALUE_OPS.issuperset(self.gone)
+        return only_folds and pipelines.is_lesser(self._passes)
 
     @property
     def _ops(self) -> list[Operation]:

@@ -163,6 +163,16 @@ class Steering:
             entry.spent += VARIANTS
         return Agenda(copies, aims, surveyed)
 
+    def rewritten_by(self, passes: str, most: int, draw: Random) -> list[Entry]:
+        """Copies of entries to vary, each three times at most."""
+        own = [x for x in self.corpus.entries.values() if x.passes == passes]
+        own = [x for x in own if x.scope == self._scope and not x.keeps_passes] * 3
+        chosen = [own[n] for n in _some(draw, {n: x.energy for n, x in enumerate(own)}, most)]
+        copies = list(map(replace, chosen))
+        for entry in chosen:
+            entry.spent += VARIANTS
+        return copies
+
     def _survey(self, most: int, weights: Mapping[str, float], draw: Random) -> tuple[str, ...]:
         """An op comes the sooner, the more ops of its dialect have patterns."""
         places = (place for each in self.patterns.named.values() for place in each.places)

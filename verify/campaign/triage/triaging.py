@@ -9,6 +9,7 @@ from zlib import crc32
 
 from strategies.environments import TARGETS
 from verify.campaign.health import require_working
+from verify.campaign.scripted import without_script
 from verify.campaign.triage.blaming import patterns
 from verify.campaign.triage.causes import Cause
 from verify.campaign.triage.filing import annotated
@@ -132,6 +133,11 @@ class Triage:
             options = pipelines.plainer(failure.passes, tool.version, tool.pass_names)
             return options[rank] if rank < len(options) else ""
 
+        table, version = self.settings.table, tool.version
+        failures = {
+            n: replace(each, source=without_script(each.source, table, version))
+            for n, each in failures.items()
+        }
         plainest: Findings = {}
         for rank in count():
             pending = {n: f for n, f in failures.items() if n not in plainest and plainer(f, rank)}

@@ -145,6 +145,11 @@ def rewrites(dialects: Collection[str], available: Collection[str]) -> list[str]
     return [flag for flag in dict.fromkeys(flags) if _is_available(flag, available)]
 
 
+def is_lesser(passes: str) -> bool:
+    """Whether they are some passes, but neither `--canonicalize` nor a conversion to SPIR-V."""
+    return bool(passes) and CANONICALIZE not in passes and "to-spirv" not in passes
+
+
 def _is_available(flag: str, available: Collection[str]) -> bool:
     return all(
         name in available and all(f"{name}={option}" in available for option in options)
