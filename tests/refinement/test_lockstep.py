@@ -83,6 +83,41 @@ def test_a_source_that_always_overruns_is_vacuous():
     assert outcome(overruns, overruns).verdict == "vacuous"
 
 
+ALWAYS_UNDEFINED = {
+    "in a middle trip": looped(
+        f"%d = arith.subi %i, %c41 : index; %q = arith.divui %i, %d : index; {DOUBLE}"
+    ),
+    "by what an earlier trip left": looped(
+        f"%s = memref.load %t[] : memref<i32>; %q = arith.divui %k1, %s : i32; {ADD}".replace(
+            "addi %s, %v", "andi %k0, %v"
+        ),
+        CLEAR.replace("%k0", "%k1"),
+        SHOW,
+    ),
+    "by what is carried out": carried("%k0", keep="%s").replace(
+        "memref.store %r", "%q = arith.divui %r, %r : i32\nmemref.store %q"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ALWAYS_UNDEFINED)
+def test_a_source_that_is_always_undefined_is_vacuous(name):
+    assert outcome(ALWAYS_UNDEFINED[name], ALWAYS_UNDEFINED[name]).verdict == "vacuous"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "%w = arith.divui %k1, %v : i32",
+        "%j = arith.index_cast %v : i32 to index; %w = memref.load %a[%j] : ROW",
+    ],
+)
+def test_an_input_may_decide_whether_a_trip_is_defined(use, monkeypatch):
+    monkeypatch.setattr(verify.refinement.lockstep, "approximates", None)
+    side = looped(f"{LOAD}; {use}; {STORE}")
+    assert outcome(side, side).verdict == "proved"
+
+
 def test_what_was_written_before_a_loop_is_compared_in_its_own_buffer():
     def clears(name):
         fill = f"linalg.fill ins(%k0 : i32) outs({name} : M)"

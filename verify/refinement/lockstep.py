@@ -19,11 +19,14 @@ from verify.refinement.verdict import Verdict
 from verify.semantics.budget import Budget, Exhausted
 from verify.semantics.checkpoints import Checkpoint, LongLoops
 from verify.semantics.exact import Exact, twos
-from verify.semantics.induction import OutOfStep, note_checkpoint
+from verify.semantics.induction import OutOfStep, note_checkpoint, varying
 from verify.semantics.lanes import Lane
 from verify.semantics.storage import BYTE
 from verify.solving.prover import OutOfTime, Prover
-from verify.terms.term import all_of, is_inexact, variable, walk
+from verify.terms.numpy_backend import Assignment
+from verify.terms.term import Term, all_of, is_inexact, substitute, variable, variables, walk
+
+_INPUTS_TRIED = 4
 
 
 def proved_in_step(
@@ -92,10 +95,28 @@ def _shape(checkpoint: Checkpoint) -> object:
 
 
 def _is_ever_defined(runs: Runs, prover: Prover) -> bool:
-    """A source that always overruns a buffer does so in a loop's first or last trip."""
-    loops = runs.source.machine.record.ends_of_loops
-    for ends in ([first for first, _ in loops], [last for _, last in loops]):
-        defined = all_of([*runs.given, *ends])
-        if find_trivial(defined, {}) is None and prover.find(defined) is None:
+    """Whether an input is found on which every trip is defined, whatever the earlier ones left.
+
+    One that suits the last trips mostly does. A trip that it does not suit narrows the search.
+    """
+    m = runs.source.machine
+    defined = all_of(runs.given)
+    wanted = defined & all_of(m.record.last_trips)
+    of_a_trip = varying(m, [wanted, defined])
+    of_the_input = set(variables(defined)) - of_a_trip
+    for _ in range(_INPUTS_TRIED):
+        if (inputs := _find(wanted, prover)) is None:
             return False
-    return True
+        if (trip := _find(~_fixed(defined, of_the_input, inputs), prover)) is None:
+            return True
+        wanted &= _fixed(defined, of_a_trip, trip)
+    return False
+
+
+def _find(condition: Term, prover: Prover) -> Assignment | None:
+    found = find_trivial(condition, {})
+    return prover.find(condition) if found is None else found
+
+
+def _fixed(condition: Term, some: set[Term], values: Assignment) -> Term:
+    return substitute(condition, {x: x.like(values.get(x, 0)) for x in some})

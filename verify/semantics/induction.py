@@ -20,10 +20,12 @@ from verify.semantics.ranges import bounds
 from verify.semantics.storage import BYTE
 from verify.semantics.tensors import Tensor
 from verify.semantics.writes import Fill, layers
-from verify.terms.term import TRUE, Term, variable
+from verify.terms.term import TRUE, Term, variable, variables
 
 FEW_TRIPS = 16
 """So many are unrolled, since compilers do that too."""
+
+_PREFIX = "loop"  # Of the variables that a summary makes up.
 
 
 class LongLoop(Exception):
@@ -55,7 +57,7 @@ def summarised(
     signed: bool,
 ) -> Values:
     """As `loops.counted`, for a step above 0."""
-    name, watched = f"loop{len(m.record.checkpoints)}", writable(m)
+    name, watched = f"{_PREFIX}{len(m.record.checkpoints)}", writable(m)
     step = limits[2]
     control = tuple(map(Lane, (*limits, TRUE if signed else ~TRUE)))
     note_checkpoint(m, watched, [control, *carried])
@@ -86,6 +88,14 @@ def summarised(
     note_checkpoint(m, watched, results)
     m.state, m.counters = before, around
     return _forget(m, f"{name}.end", watched, carried)
+
+
+def varying(m: Machine, terms: Sequence[Term]) -> set[Term]:
+    """The variables that stand for a trip, or for what trips have computed. The rest are inputs."""
+    written = {store.allocation for store in m.record.stores}
+    unwritten = [f".{name}:" for name, each in m.record.named.items() if each not in written]
+    made_up = (x for x in variables(*terms) if x.params[0].startswith(_PREFIX))
+    return {x for x in made_up if not any(name in x.params[0] for name in unwritten)}
 
 
 def writable(m: Machine) -> dict[Hashable, Allocation]:
@@ -126,9 +136,8 @@ def _any_counter(
     else:
         counter = variable(f"{name}.counter", lower.width)
         exists = ~less(counter, lower) & less(counter, upper)
-    no_trip = ~less(lower, upper)
     is_last = exists & (upper - counter).ule(step)
-    m.record.ends_of_loops.append((no_trip | counter.eq(lower), no_trip | is_last))
+    m.record.last_trips.append(~less(lower, upper) | is_last)
     return counter, exists
 
 

@@ -98,7 +98,7 @@ class Record:
     subspans: list[Any] = field(default_factory=list)  # The views of bindings that were made.
     checkpoints: list[Checkpoint] = field(default_factory=list)
     forgotten: dict[str, Initial] = field(default_factory=dict)  # Memory that a summary made up.
-    ends_of_loops: list[tuple[Term, Term]] = field(default_factory=list)  # First trip, and last.
+    last_trips: list[Term] = field(default_factory=list)  # Each holds in a summary's last trip.
 
 
 @dataclass(eq=False)
