@@ -2,6 +2,8 @@
 
 import pytest
 from support.buffer_pairs import outcome
+from support.helpers import decide
+from support.kernel_pairs import kernel
 
 ARGUMENTS = "%t: tensor<4xi32>, %i: index, %p: i1"
 EXTRACT = "%x = tensor.extract %t[%i] : M"
@@ -103,3 +105,55 @@ def test_a_transfer_on_a_buffer_stays_undefined_beside_one_on_a_tensor():
 def test_straight_line_code_has_nothing_to_hoist_from():
     found = outcome(ARGUMENTS, "return %k0 : i32", f"{EXTRACT}; return %k0 : i32")
     assert (found.verdict, found.witness["kind"]) == ("refuted", "undefined behaviour")
+
+
+SIZED = "%t: tensor<?xi32>, %u: tensor<?xi32>, %o: tensor<2xi32>, %p: i1"
+FIRST = "%x = tensor.extract %s[%c0] : "
+EACH = "affine_map<(d0) -> (d0)>"
+
+
+def generic(body):
+    trait = f'{{indexing_maps = [{EACH}, {EACH}, {EACH}], iterator_types = ["parallel"]}}'
+    operands = "ins(%o, %t : tensor<2xi32>, M) outs(%o : tensor<2xi32>)"
+    region = f"{{; ^bb0(%a: i32, %b: i32, %y: i32):; %e = {body}; linalg.yield %e : i32; }}"
+    return f"%s = linalg.generic {trait} {operands} {region} -> tensor<2xi32>"
+
+
+@pytest.mark.parametrize(
+    "ops",
+    [
+        f"{generic('arith.addi %a, %b : i32')}; {FIRST} tensor<2xi32>",
+        f"%s = arith.addi %t, %u : M; {FIRST} M",
+        f"%s, %h = arith.mului_extended %t, %u : M; {FIRST} M",
+        f"%c = arith.cmpi eq, %t, %t : M; %s = arith.select %c, %t, %u : tensor<?xi1>, M;{FIRST} M",
+    ],
+)
+def test_an_op_may_be_hoisted_to_where_the_sizes_of_its_tensors_differ(ops):
+    hoisted, _, read = ops.rpartition(";")
+    found = outcome(SIZED, guarded(ops), guarded(read, before=hoisted))
+    assert found.verdict == "tested"
+    assert "on operands that do not fit" in found.reason
+
+
+def test_a_division_in_a_hoisted_region_stays_undefined():
+    op, read = generic("arith.divui %a, %b : i32"), f"{FIRST} tensor<2xi32>"
+    found = outcome(SIZED, guarded(f"{op}; {read}"), guarded(read, before=op))
+    assert (found.verdict, found.witness["kind"]) == ("refuted", "undefined behaviour")
+
+
+def test_one_boolean_selects_among_tensors_of_different_sizes():
+    arms = "{; scf.yield %t : M; } else {; scf.yield %u : M; }"
+    branch = f"%r = scf.if %p -> M {arms}; return %r : M"
+    select = "%r = arith.select %p, {} : M; return %r : M".format
+    assert outcome(SIZED, branch, select("%t, %u")).verdict == "proved"
+    assert outcome(SIZED, select("%t, %u"), branch).verdict == "proved"
+    assert outcome(SIZED, branch, select("%u, %t")).verdict == "refuted"
+
+
+def test_a_kernel_may_hoist_too():
+    before = "%i = gpu.thread_id x; %v = memref.load %a[%i] : M;"
+    before += "%t = tensor.splat %v : tensor<2xi32>; %p = arith.cmpi ult, %i, %c2 : index"
+    read = "%x = tensor.extract %t[%i] : tensor<2xi32>"
+    body = "{}; {}; scf.if %p {{; {}; memref.store %x, %o[%i] : M; }}".format
+    sides = body(before, "", read), body(before, read, "")
+    assert decide(*map(kernel, sides)).verdict == "tested"

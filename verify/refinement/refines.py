@@ -83,7 +83,8 @@ def _refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Opt
             return _at_each_vscale(source, target, table, options)
         pair = Pair(source, target, table, options.index_width, options.spirv)
         if pair.launches:
-            return decide_kernels(pair, partial(_kernels, options=options), options.assumptions)
+            decide = partial(allowing_speculation, decide=partial(_kernels, options=options))
+            return decide_kernels(pair, decide, options.assumptions)
         if _is_proved_by_parts(pair, options):
             return Outcome(Verdict.PROVED)
         return allowing_speculation(pair, partial(_decide, options=options))

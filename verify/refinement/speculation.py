@@ -11,13 +11,14 @@ from functools import partial
 from typing import Any
 
 from verify.ir.program import Operation, Placed
-from verify.ir.traits import Trait
-from verify.ir.types import MemRefType
+from verify.ir.traits import KEEPS_ELEMENTS_APART, PURE, Trait
+from verify.ir.types import MemRefType, TensorType
 from verify.refinement.outcome import Outcome
 from verify.refinement.pair import Pair
 from verify.refinement.verdict import Verdict
 from verify.semantics.definition import Meaning
 from verify.semantics.machine import Event, Machine
+from verify.semantics.scalars import UNEQUAL_SIZES
 from verify.semantics.tensors import Tensor
 from verify.terms.term import Term, any_of
 
@@ -27,7 +28,7 @@ def allowing_speculation(pair: Pair, decide: Callable[[Pair], Outcome]) -> Outco
     strict = decide(pair)
     if strict.witness.get("kind") != "undefined behaviour":
         return strict
-    names = {op.name for op in _ops(pair.target) if _is_speculatable(op)}
+    names = {op.name for op in _ops(pair.target) if _is_speculatable(op) or _zips_tensors(op)}
     blamed = names.intersection(strict.witness["origin"].split())
     if not blamed or not any(op.regions or op.successors for op in _ops(pair.source)):
         return strict
@@ -51,15 +52,25 @@ def _is_speculatable(op: Operation) -> bool:
     return Trait.SPECULATABLE in op.traits and not on_buffer
 
 
+def _zips_tensors(op: Operation) -> bool:
+    """Whether it takes the elements of tensors side by side, though their sizes may differ."""
+    dynamic = [x for x in op.operand_types if isinstance(x, TensorType) and not x.is_static]
+    return len(dynamic) > 1 and op.traits >= PURE | KEEPS_ELEMENTS_APART
+
+
+def _is_misfit(event: Event) -> bool:
+    return _is_speculatable(event.op) or event.what == UNEQUAL_SIZES
+
+
 def _speculated(meaning: Meaning, m: Machine, *operands: Any) -> Any:
     op, events = m.op, m.record.undefined_behaviour
     before = len(events)
     result = meaning(m, *operands)
-    own = [event.condition for event in events[before:] if event.op is op]
-    if m.is_source or not own or not _is_speculatable(op):
+    own = [event for event in events[before:] if event.op is op and _is_misfit(event)]
+    if m.is_source or not own:
         return result
-    events[before:] = [event for event in events[before:] if event.op is not op]
-    unfit = any_of(own)
+    events[before:] = [event for event in events[before:] if event not in own]
+    unfit = any_of(event.condition for event in own)
     earlier = any_of(x.condition for x in m.record.origins if _is_speculatable(x.op))
     m.record.origins.append(Event(unfit, op, "poison"))
     if Trait.UPDATES not in op.traits:
@@ -71,6 +82,8 @@ def _speculated(meaning: Meaning, m: Machine, *operands: Any) -> Any:
 
 
 def _spoiled(value: Any, unfit: Term) -> Any:
+    if isinstance(value, list):
+        return [_spoiled(each, unfit) for each in value]
     if isinstance(value, Tensor):
         return Tensor.of(value.sizes, lambda index: _spoiled(value.at(index), unfit))
     return tuple(lane._replace(poison=lane.poison | unfit) for lane in value)

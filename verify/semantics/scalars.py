@@ -21,6 +21,7 @@ from verify.terms.floats import Float, carried
 from verify.terms.term import FALSE, Term, any_of, concat, variable, walk
 
 Rule = Callable[..., Any]
+UNEQUAL_SIZES = "tensors of different sizes"
 _NO_FLAGS: frozenset[str] = frozenset()
 
 
@@ -192,7 +193,7 @@ def _lanewise_lazily(
     first, *others = [operand for operand in operands if isinstance(operand, Tensor)]
     for other in others:
         pairs = zip(first.sizes, other.sizes, strict=True)
-        m.undefined_if(any_of(a.ne(b) for a, b in pairs), "tensors of different sizes")
+        m.undefined_if(any_of(a.ne(b) for a, b in pairs), UNEQUAL_SIZES)
 
     def compute(index: Index) -> tuple[list[Lanes], bool]:
         """The element of each result, and whether anything was chosen."""
@@ -200,9 +201,8 @@ def _lanewise_lazily(
         outer, m.op = m.op, op
         events, chosen = len(m.record.undefined_behaviour), m.choices.count
         results = _zip_lanes(m, each, elements)
-        if (
-            len(m.record.undefined_behaviour) > events
-        ):  # It would have to be ruled out for every element.
+        if len(m.record.undefined_behaviour) > events:
+            # It would have to be ruled out for every element.
             raise Unsupported(f"{op.name} on a large or dynamic tensor")
         m.op = outer
         return results, m.choices.count > chosen

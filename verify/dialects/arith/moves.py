@@ -19,6 +19,8 @@ from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.recasts import is_reference
 from verify.semantics.scalars import lanewise
+from verify.semantics.tensors import Tensor
+from verify.terms.term import ite
 
 dialect = new_dialect()
 op = dialect.op
@@ -50,6 +52,15 @@ def _by_lane(op: Operation) -> bool:
     return op.operands[0].type != I1
 
 
+def _with_chosen_sizes(
+    m: Machine, condition: Lanes, then: Tensor, otherwise: Tensor
+) -> tuple[Lanes, Tensor, Tensor]:
+    """One boolean chooses a whole tensor, so the two may differ in size."""
+    [lane] = map(m.use, condition)
+    sizes = tuple(ite(lane.bits, *x) for x in zip(then.sizes, otherwise.sizes, strict=True))
+    return (lane,), Tensor(sizes, then.at), Tensor(sizes, otherwise.at)
+
+
 @op(
     "arith.select",
     Form("$0, $1, $2 $attrs : $R", _select_typing, 3, traits=KEEPS_ELEMENTS_APART),
@@ -64,6 +75,8 @@ def select(m: Machine, *operands: Any) -> Any:
         [condition], then, otherwise = operands
         bits, poison, _ = m.use(condition)
         return then.merged(bits, otherwise).poisoned(poison)
+    if isinstance(operands[1], Tensor) and not _by_lane(m.op):
+        operands = _with_chosen_sizes(m, *operands)
 
     def each(lanes: Sequence[Lane]) -> Lanes:
         condition = m.use(lanes[0])

@@ -6,6 +6,7 @@ from typing import Any
 from verify.dialects.forms import require_same
 from verify.dialects.linalg.structured import (
     COUNTERS,
+    TRAITS,
     read_group,
     require_structure,
     run_structured,
@@ -108,6 +109,7 @@ _GENERIC = Form(
     ),
     regions=1,
     ends_with=("linalg.yield",),
+    traits=TRAITS,
 )
 
 

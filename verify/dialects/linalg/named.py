@@ -5,6 +5,7 @@ from typing import Any
 
 from verify.dialects.forms import is_float, is_signless
 from verify.dialects.linalg.structured import (
+    TRAITS,
     item_of,
     read_group,
     require_structure,
@@ -126,6 +127,7 @@ _FILL = Form(
     older=((_OLD, 14),),
     regions=1,
     ends_with=("linalg.yield",),
+    traits=TRAITS,
 )
 _COPY = replace(_FILL, typing=_copy_typing, attributes=(_CAST,), older=())
 

@@ -13,6 +13,7 @@ from verify.ir.affine import AffineMap, Dim
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation, Value
 from verify.ir.text.custom import Parser, Writer, words
+from verify.ir.traits import Trait
 from verify.ir.types import DYNAMIC, INDEX, MemRefType, TensorType, Type
 from verify.semantics.control import Values
 from verify.semantics.lanes import Lanes
@@ -21,6 +22,8 @@ from verify.semantics.machine import Machine
 from verify.semantics.tensors import Index, Tensor, is_listed
 from verify.semantics.views import View, index_in
 from verify.terms.term import Term, any_of
+
+TRAITS = frozenset({Trait.SPECULATABLE})
 
 COUNTERS = Value(INDEX)
 """While a region runs, the machine's values hold the op's counters under this key."""
