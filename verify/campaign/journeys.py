@@ -45,8 +45,14 @@ class Journeys:
         idle: dict[int, Lowered] = {}
         as_read = self._as_read(specimens, programs)
         starts, fewest = Counter[str](), _WORTH_A_START * len(specimens)
+
+        def turn(passes: str) -> tuple[bool, int, int]:
+            """A lesser pass that is only a last try waits until all who need it have come."""
+            is_last_try = not _lateness(passes) and waiting[passes][0] in tries
+            return is_last_try, starts[passes], _lateness(passes)
+
         while waiting and not (tries and time.time() > self.deadline):
-            passes = min(waiting, key=lambda passes: (starts[passes], _lateness(passes)))
+            passes = min(waiting, key=turn)
             starts[passes] += 1
             numbers = waiting.pop(passes)
             if len(numbers) < fewest and all(number in tries for number in numbers):
