@@ -45,6 +45,14 @@ def test_an_op_that_conversions_leave_is_still_converted_but_seldom():
     assert effects.inert() == {"tensor.splat"}
 
 
+def test_a_conversion_has_not_rewritten_an_op_of_a_dialect_that_it_ignores():
+    specimen = Specimen("", ("arith.addi", "tensor.splat"), ())
+    ops = "spirv.IAdd", "tensor.splat", "func.return"
+    result = Result("proved", passes="--convert-arith-to-spirv", target_ops=ops, changed=True)
+    seen = effect(specimen, result, standard_table(), 22)
+    assert seen == {"any": True, "arith.addi": True, "tensor.splat": False}
+
+
 def test_a_pass_gets_more_of_the_ops_that_it_rewrites():
     effects = learned(EXPAND, {"math.ceil": True, "math.absf": False})
     assert 0 < 3 * sent_to(EXPAND, "math.absf", effects) < sent_to(EXPAND, "math.ceil", effects)

@@ -32,7 +32,7 @@ def effect(
     source = list(map(written, specimen.ops))
     if pipelines.converted_dialects(result.passes):
         is_output = result.target_ops or result.is_finding
-        rewritten = set(source).difference(map(written, result.left)) if is_output else set()
+        rewritten = set(source).difference(map(written, result.target_ops)) if is_output else set()
     else:
         target = [written(op) for op in result.target_ops if not is_filler(op)]
         changed = {op for op in set(source) if source.count(op) != target.count(op)}
