@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oracles.comparison import Trial
 from strategies.generation import OPS, generate
-from verify.dialects.vector.scalable import at_vscale
+from verify.dialects.vector.fixed_length import at_vscale
 from verify.ir.errors import Unsupported
 from verify.ir.program import Operation, Placed, Value
 from verify.ir.text.reader import read

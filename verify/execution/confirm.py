@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from verify.dialects.vector.scalable import at_vscale
+from verify.dialects.vector.fixed_length import at_vscale
 from verify.execution.confirm_run import THROUGH_LLVM, Execution, NotRun
 from verify.execution.given_invocation import GivenInvocation
 from verify.execution.real_values import (

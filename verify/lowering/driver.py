@@ -1,8 +1,9 @@
 """Lowering a function, op by op."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from verify.ir.editing import edited
 from verify.ir.errors import IllTyped
 from verify.ir.liveness import has_effect, needed_ops
 from verify.ir.program import Block, Function, Module, Operation, Placed, Region, Value
@@ -63,8 +64,8 @@ def lower_function(
     needed = needed_ops(
         function, lambda op: not kept.isdisjoint(op.results) or has_effect(op, placed)
     )
-    if not needed.issuperset(function.walk()):
-        function = replace(function, body=_pruned(function.body, needed))
+    if unused := {op: () for op in function.walk() if op not in needed}:
+        function = edited(function, unused)
     return Placed(function, (Module((*emit.globals, function), placed.modules[0].attributes),))
 
 
@@ -82,18 +83,6 @@ def _argument(source: Value, emit: Builder) -> Value:
     if len(pieces) == 1:
         return Value(type, source.name)
     return emit.join(type, [Value(piece, f"{source.name}_{n}") for n, piece in enumerate(pieces)])
-
-
-def _pruned(region: Region, needed: Collection[Operation]) -> Region:
-    def pruned(op: Operation) -> Operation:
-        regions = tuple(_pruned(inner, needed) for inner in op.regions)
-        return replace(op, regions=regions) if regions else op
-
-    blocks = (
-        Block(block.arguments, tuple(pruned(op) for op in block.ops if op in needed))
-        for block in region.blocks
-    )
-    return Region(tuple(blocks))
 
 
 class _Driver:

@@ -129,7 +129,7 @@ def _at_each_vscale(
     source: Placed, target: Placed, table: OpTable[OpDef], options: Options
 ) -> Outcome:
     """Both sides share it. What is proved for a few is only `tested`."""
-    from verify.dialects.vector.scalable import at_vscale  # Late, for a quick start.
+    from verify.dialects.vector.fixed_length import at_vscale  # Late, for a quick start.
 
     outcomes: list[Outcome] = []
     ends = monotonic() + options.timeout
