@@ -2,7 +2,17 @@
 
 from jinja2 import Environment, PackageLoader
 
-from reports import buffers, chains, coverage, diagram, listing, markdown, timeline, witness
+from reports import (
+    buffers,
+    chains,
+    coverage,
+    diagram,
+    listing,
+    markdown,
+    summary,
+    timeline,
+    witness,
+)
 from reports import document as doc
 from reports.document import Record
 
@@ -20,6 +30,7 @@ def render(document: Record) -> str:
         diagram=diagram,
         listing=listing,
         markdown=markdown,
+        summary=summary,
         timeline=timeline,
         witness=witness,
         buffers=buffers,

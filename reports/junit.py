@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from reports import document as doc
-from reports import text
+from reports import summary, text
 from reports.document import Record, joined
 
 _TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -18,7 +18,7 @@ def render(document: Record) -> str:
     totals = {key: sum(x.find(tag) is not None for x in cases) for key, tag in _TOTALS.items()}
     attributes = {key: str(total) for key, total in totals.items()}
     attributes |= {"tests": str(len(cases)), "time": f"{document.get('seconds', 0):.3f}"}
-    suite = Element("testsuite", attributes, name=doc.heading(document))
+    suite = Element("testsuite", attributes, name=summary.heading(document))
     suite.extend(cases)
     del attributes["skipped"]  # Jenkins's schema has it only on a suite.
     suites = Element("testsuites", attributes, name="lanewise")
@@ -48,7 +48,7 @@ def _case(entry: Record) -> Element:
 
 def _lost(entry: Record) -> Element:
     case = Element("testcase", classname=entry["file"], name=f"{doc.symbol(entry)} stays decided")
-    SubElement(case, "failure", type="lost", message=doc.loss(entry))
+    SubElement(case, "failure", type="lost", message=summary.loss(entry))
     return case
 
 
@@ -56,7 +56,9 @@ def _campaign(document: Record) -> Element:
     """The programs that gave no finding. It does not pass when none was decided."""
     counts = document.get("counts", {})
     case = Element("testcase", classname="lanewise", name="other programs")
-    if not doc.passed(document):
+    if not summary.passed(document):
         SubElement(case, "skipped", message="nothing was proved or tested")
-    SubElement(case, "system-out").text = joined([doc.effort(document), doc.tally(counts)], ": ")
+    SubElement(case, "system-out").text = joined(
+        [summary.effort(document), doc.tally(counts)], ": "
+    )
     return case

@@ -53,7 +53,7 @@ def function(program: str, name: str) -> list[str]:
     own = re.compile(rf'(?:@|sym_name = )"?{re.escape(name)}"?[(,}}]')
     for start, head in enumerate(lines):
         if _FUNCTION.match(head) and own.search(head):
-            margin = head[: len(head) - len(head.lstrip())]
+            margin = head[: _indent(head)]
             ends = (n for n in range(start, len(lines)) if lines[n].startswith(f"{margin}}}"))
             return [line.removeprefix(margin) for line in lines[start : next(ends, start) + 1]]
     return functions(program)

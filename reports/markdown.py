@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from reports import chains, coverage, witness
+from reports import chains, coverage, summary, witness
 from reports import document as doc
 from reports.document import Record, joined
 
@@ -14,9 +14,9 @@ def render(document: Record) -> str:
     others = [each for each in document.get("results", ()) if not doc.is_finding(each)]
     others = [each for each in others if "pass" not in each]
     blocks = [
-        f"# {_code(doc.heading(document))}",
-        f"{joined([doc.effort(document), counts], ': ')}. {doc.conclusion(document).capitalize()}.",
-        *map(_code, [doc.lowered_by(document), *doc.said(document)]),
+        f"# {_code(summary.heading(document))}",
+        f"{joined([summary.effort(document), counts], ': ')}. {summary.conclusion(document).capitalize()}.",
+        *map(_code, [summary.lowered_by(document), *summary.said(document)]),
         *(_code(sweep.get(key, "")) for key in ("statement", "bound")),
         *(finding(each).rstrip() for each in doc.findings(document)),
         *map(_chain, chains.chains(document)),
@@ -26,7 +26,7 @@ def render(document: Record) -> str:
         ),
         *(
             _fenced(doc.sentence(heading), "\n".join(lines), "text")
-            for heading, lines in doc.asides(document).items()
+            for heading, lines in summary.asides(document).items()
         ),
         *map(_sweep_map, coverage.sweep_maps(document)),
         _coverage(coverage.areas(document)),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
-from reports import chain_text, chains, coverage, listing, reproducer, witness
+from reports import chain_text, chains, coverage, listing, reproducer, summary, witness
 from reports import document as doc
 from reports.document import Record, joined, one_line
 
@@ -49,7 +49,7 @@ def render(document: Record, *, colour: bool = False, verbose: bool = False) -> 
         view.names("unsupported", [f"{name} ({n:,})" for name, n in doc.unsupported(document)]),
         view.reach(document),
         *map(view.sweep_map, coverage.sweep_maps(document)),
-        *(view.aside(*each) for each in doc.asides(document).items()),
+        *(view.aside(*each) for each in summary.asides(document).items()),
         view.summary(document),
     ]
     return joined(("\n".join(lines) for lines in paragraphs), "\n\n") + "\n"
@@ -201,12 +201,12 @@ class _View:
         counts, sweep = doc.ranked(document.get("counts", {})), document.get("sweep", {})
         if sweep.get("cells"):
             yield "   ".join(f"{self.marks([verdict])} {verdict}" for verdict, _ in counts)
-        yield from filter(None, [doc.lowered_by(document)])
+        yield from filter(None, [summary.lowered_by(document)])
         tally = joined(self.paint(f"{n:,} {verdict}", verdict) for verdict, n in counts)
-        yield joined([doc.effort(document), "" if sweep else tally], ": ")
+        yield joined([summary.effort(document), "" if sweep else tally], ": ")
         is_listed = document.get("results") and not document.get("unchecked")
         if not is_listed and (doc.findings(document) or not sweep):
-            yield self.paint(doc.conclusion(document), "bold")
+            yield self.paint(summary.conclusion(document), "bold")
         yield from filter(None, [self.paint(chains.culprits(document), "refuted")])
         if sweep:
             yield from _wrapped(f"bound: {one_line(sweep['bound'])}" if sweep.get("bound") else "")

@@ -31,7 +31,7 @@ _FILES = {
     **{name: (name,) for name in ("cf", "complex", "index", "math")},
     "gpu": ("builtin", "gpu"),
     "linalg": _in("linalg", "generic named"),
-    "memref": _in("memref", "accesses allocations globals views atomics reshapes"),
+    "memref": _in("memref", "accesses allocations globals views metadata atomics reshapes"),
     "scf": _in("scf", "choices loops parallel forall"),
     **dict.fromkeys(("spirv", "spv"), _SPIRV),
     "tensor": _in("tensor", "elements shapes slices regions gathers"),

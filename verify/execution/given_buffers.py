@@ -6,6 +6,7 @@ from verify.ir.types import DYNAMIC, MemRefType, PointerType, TensorType, Type, 
 from verify.semantics import allocations, fills, storage
 from verify.semantics.buffers import Buffer
 from verify.semantics.exact import Exact
+from verify.semantics.given import Layout, given
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation, Lifetime
@@ -38,8 +39,8 @@ def holding(m: Machine, name: str, type: Type, shape: tuple[int, ...], lanes: La
         strides.insert(0, Exact(step))
         step *= max(size, 1)
     offset = Exact(0 if type.offset == DYNAMIC else type.offset)
-    layout = allocations.Layout(tuple(map(m.index, shape)), tuple(strides), offset)
-    view = allocations.given(m, name, type, layout)
+    layout = Layout(tuple(map(m.index, shape)), tuple(strides), offset)
+    view = given(m, name, type, layout)
     if prod(shape):
         elements = zip(
             fills.every_index(m, shape), parts(lanes, lane_count(type.element)), strict=True

@@ -6,6 +6,7 @@ from dataclasses import replace
 from verify.ir.types import ArrayType, MemRefType, PointerType, RuntimeArrayType, StructType, Type
 from verify.semantics import allocations
 from verify.semantics.buffers import Buffer
+from verify.semantics.given import given, pointee_size
 from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation, Lifetime
 from verify.semantics.pointers import Pointer
@@ -17,11 +18,11 @@ from verify.terms.term import Term, all_of, variable
 def arbitrary(m: Machine, name: str, type: Type) -> Reference:
     """With an allocation of its own."""
     if isinstance(type, MemRefType):
-        return allocations.given(m, name, type)
+        return given(m, name, type)
     assert isinstance(type, PointerType)
     # A pointer to a number is the start of any number of them, as in C.
     open_ended = not isinstance(type.element, StructType | ArrayType | RuntimeArrayType)
-    size = allocations.pointee_size(m, name, type.element, open_ended=open_ended)
+    size = pointee_size(m, name, type.element, open_ended=open_ended)
     initial = allocations.arbitrary(m, name, allocations.cell_type(m, type.element), size)
     return Pointer(Buffer.of(Allocation(size, Lifetime.ARGUMENT, initial)))
 

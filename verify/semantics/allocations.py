@@ -1,12 +1,10 @@
-"""Where allocations come from: the caller, the module, or the function itself."""
+"""The allocations of a function and of its module, and what memory holds at first."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
-from itertools import count, permutations
+from itertools import count
 from math import gcd, prod
-from operator import add
-from typing import Any, NamedTuple
+from typing import Any
 
 from verify.ir.errors import Unsupported
 from verify.ir.program import Region
@@ -18,8 +16,6 @@ from verify.ir.types import (
     IndexType,
     IntType,
     MemRefType,
-    RuntimeArrayType,
-    StructType,
     Type,
     nested_types,
 )
@@ -31,11 +27,10 @@ from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation, Contents, Initial, Lifetime
 from verify.semantics.tensors import Index
 from verify.semantics.views import View, index_constant, row_major
-from verify.terms.term import TRUE, Term, all_of, any_of, concat, const, ite, variable
+from verify.terms.term import TRUE, any_of, concat, const, ite, variable
 
 MAX_ELEMENTS = 2**48
 """No machine has the memory for a longer buffer."""
-_MAX_PERMUTED = 4
 
 
 def cell_type(m: Machine, type: Type) -> Type:
@@ -100,12 +95,12 @@ def allocate(m: Machine, type: MemRefType, sizes: Index, lifetime: Lifetime) -> 
         raise Unsupported(f"allocating {type}")
     m.undefined_if(any_of(size.is_negative for size in sizes), "a negative size")
     strides = tuple(map(Exact, type.strides)) if type.layout else row_major(sizes)
-    extent, width = _extent(type, sizes, strides, Exact(type.offset)), _width(m, type)
+    extent, width = extent_of(type, sizes, strides, Exact(type.offset)), element_width(m, type)
     most = min(extent.range()[1], 1 << m.setup.index_width - 1)
     if m.is_source and extent.range()[1] > most:
         m.undefined_if(~extent.below(Exact(most + 1)), "more elements than an index can count")
     if m.is_source:
-        _limit_empty(m, sizes, (1 << m.setup.index_width - 1) - 1)
+        limit_empty(m, sizes, (1 << m.setup.index_width - 1) - 1)
     # Poison in the unwritten part of a word would spoil the elements beside it.
     unwritten = undefined(m, cell_type(m, type)) if m.setup.packs else None
     buffer = local(m, Allocation(extent * width, lifetime, unwritten, most=most * width))
@@ -136,13 +131,13 @@ def run_scoped(m: Machine, region: Region, *arguments: Any) -> list[Any]:
         return m.run(region, *arguments)
 
 
-def _width(m: Machine, type: MemRefType) -> int:
+def element_width(m: Machine, type: MemRefType) -> int:
     if not (width := storage.size_of(m, type.element)):
         raise Unsupported(str(type))
     return width
 
 
-def _extent(type: MemRefType, sizes: Index, strides: Sequence[Exact], offset: Exact) -> Exact:
+def extent_of(type: MemRefType, sizes: Index, strides: Sequence[Exact], offset: Exact) -> Exact:
     """The elements from 0 to the highest that a layout reaches."""
     if not type.layout:
         return product(sizes)
@@ -156,7 +151,7 @@ def _extent(type: MemRefType, sizes: Index, strides: Sequence[Exact], offset: Ex
     return Exact.unsigned(ite(empty, const(0, width), extent.bits(width)))
 
 
-def _limit_empty(m: Machine, sizes: Index, most: int) -> None:
+def limit_empty(m: Machine, sizes: Index, most: int) -> None:
     """A size of 0 makes any buffer short, yet a compiler may multiply the other sizes."""
     highs = [max(Exact.of(size).range()[1], 1) for size in sizes]
     zeros = [size.eq(0) for size in sizes]
@@ -169,94 +164,6 @@ def _limit_empty(m: Machine, sizes: Index, most: int) -> None:
     )
     too_large = ~others.below(Exact(most + 1))
     m.undefined_if(any_of(zeros) & too_large, "an empty buffer whose other sizes are too large")
-
-
-class Layout(NamedTuple):
-    """Of a memref that a function is given."""
-
-    sizes: Index
-    strides: tuple[Exact, ...]
-    offset: Exact
-
-    @staticmethod
-    def arbitrary(m: Machine, name: str, type: MemRefType) -> "Layout":
-        """Samples favour small variables, so those give sizes and strides that a run can use."""
-        bits = m.setup.index_width
-        width = min(bits - 1, MAX_ELEMENTS.bit_length() - 1)
-
-        def number(static: int, label: str, handy: Callable[[Term], Term]) -> Term:
-            if static != DYNAMIC:
-                return index_constant(m, static)
-            return handy(variable(f"{name}.{label}", width)).zext(bits)
-
-        sizes = tuple(
-            number(size, f"size{axis}", lambda x: x ^ 4) for axis, size in enumerate(type.shape)
-        )
-        if not type.layout:
-            return Layout(sizes, row_major(sizes), Exact())
-        strides: list[Exact] = []
-        handy = 1
-        for axis in reversed(range(len(sizes))):
-            static, size = type.strides[axis], type.shape[axis]
-            strides.insert(
-                0, Exact.of(number(static, f"stride{axis}", partial(add, const(handy, width))))
-            )
-            handy = (4 * handy if static == DYNAMIC else static) * (8 if size == DYNAMIC else size)
-        return Layout(sizes, tuple(strides), Exact.of(number(type.offset, "offset", lambda x: x)))
-
-    def keeps_elements_apart(self) -> Term:
-        """MLIR asks that no two indices share an element. A type may have said otherwise."""
-        axes = [x for x in zip(self.sizes, self.strides, strict=True) if x[1].range()[1] > 0]
-        if len(axes) > _MAX_PERMUTED:
-            raise Unsupported(f"dynamic strides on more than {_MAX_PERMUTED} axes")
-
-        def nest(order: Sequence[tuple[Term, Exact]]) -> Iterator[Term]:
-            inner = Exact()
-            for size, stride in order:
-                yield size.eq(1) | inner.below(stride)
-                inner += (Exact.of(size) - 1) * stride
-
-        empty = any_of(size.eq(0) for size in self.sizes)
-        return empty | any_of(all_of(nest(order)) for order in permutations(axes))
-
-
-def _most_elements(m: Machine) -> int:
-    fits = m.setup.index_width == 32 and m.assumes("index-fits")
-    return 2**31 - 1 if fits else MAX_ELEMENTS
-
-
-def given(m: Machine, name: str, type: MemRefType, layout: Layout | None = None) -> View:
-    """A memref of the caller's. The run is undefined where no caller could have made it."""
-    sizes, strides, offset = layout = layout or Layout.arbitrary(m, name, type)
-    extent, width = _extent(type, sizes, strides, offset), _width(m, type)
-    is_open = DYNAMIC in type.strides or (not type.is_static and 1 < len(sizes) <= _MAX_PERMUTED)
-    if type.layout and is_open:
-        m.undefined_if(~layout.keeps_elements_apart(), "strides that make elements overlap")
-    most = extent.range()[1]
-    if extent.parts and most >= 2**31:
-        most = min(most, _most_elements(m))
-        m.undefined_if(~extent.below(Exact(most + 1)), "a buffer that is too large")
-    if len(sizes) > 2 and not type.is_static:
-        _limit_empty(m, sizes, _most_elements(m))
-    size = extent * width
-    initial = arbitrary(m, name, cell_type(m, type.element), size)
-    allocation = Allocation(size, Lifetime.ARGUMENT, initial, most=most * width)
-    view = View(Buffer.of(allocation), type.element, width, sizes, strides, offset)
-    if type.layout and not (is_open and all(stride.range()[1] > 0 for stride in strides)):
-        view = view.with_layout_checked()
-    return view.within_allocation() if any(stride.constant < 0 for stride in strides) else view
-
-
-def pointee_size(m: Machine, name: str, type: Type, *, open_ended: bool = False) -> Exact:
-    """Of the memory behind a pointer. A runtime array at its end has any length."""
-    last = type
-    while isinstance(last, StructType) and last.members:
-        last = last.members[-1]
-    size = storage.size_of(m, type)
-    if not (open_ended or isinstance(last, RuntimeArrayType)):
-        return Exact(size)
-    stride = storage.stride_of(m, last) if isinstance(last, RuntimeArrayType) else size
-    return Exact.unsigned(variable(f"{name}.size0", 31) ^ 4) * stride + size
 
 
 def shared(

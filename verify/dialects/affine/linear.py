@@ -15,8 +15,8 @@ from verify.dialects.affine.expressions import (
     mod,
     number,
 )
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.forms import require_same
-from verify.dialects.vector.forms import ChangingDialect
 from verify.ir.affine import Binary, Dim, Expression
 from verify.ir.attributes import Attribute, Constant
 from verify.ir.errors import Unspellable, require

@@ -15,6 +15,7 @@ from verify.semantics import allocations
 from verify.semantics.bindings import PUSH_CONSTANTS, binding_name
 from verify.semantics.buffers import Buffer
 from verify.semantics.exact import Exact
+from verify.semantics.given import pointee_size
 from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation
 from verify.semantics.pointers import Pointer
@@ -84,7 +85,7 @@ def _allocation(m: Machine, declared: Operation) -> Allocation:
     if type.storage == "Workgroup":
         size = Exact(size_of(m, type.element))
         return allocations.private(m, name, size, allocations.undefined(m, scalar))
-    size = allocations.pointee_size(m, name, type.element)
+    size = pointee_size(m, name, type.element)
     m.record.globals.setdefault(name, type)
     return allocations.shared(m, name, size, scalar, read_only=type.storage in _READ_ONLY)
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.forms import is_integer, require_same
 from verify.dialects.memref.forms import memref, require_indices
 from verify.dialects.tensor.forms import distinct
 from verify.dialects.vector.access_forms import masked_form, plain_form
 from verify.dialects.vector.forms import (
     RANKED,
-    ChangingDialect,
     Size,
     has_zero_rank,
     sizes_of,

@@ -7,11 +7,11 @@ from math import prod
 
 import numpy as np
 
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.forms import is_float, is_integer, require_same, same_type
 from verify.dialects.vector.forms import (
     FLAT,
     RANKED,
-    ChangingDialect,
     Size,
     has_zero_rank,
     require_result,

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.forms import require_same
 from verify.dialects.vector.contractions import loop_sizes
-from verify.dialects.vector.forms import ChangingDialect, Size, sizes_of, vector, vector_of
+from verify.dialects.vector.forms import Size, sizes_of, vector, vector_of
 from verify.dialects.vector.masked import blended
 from verify.dialects.vector.transfer_forms import mask_sizes
 from verify.ir.errors import Unsupported, require

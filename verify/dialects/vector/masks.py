@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import product
 
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.forms import is_integer, require_same, result_width
-from verify.dialects.vector.forms import FLAT, ChangingDialect, has_zero_rank, vector
+from verify.dialects.vector.forms import FLAT, has_zero_rank, vector
 from verify.ir.attributes import storage_width
 from verify.ir.errors import require
 from verify.ir.program import Operation

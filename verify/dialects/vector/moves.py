@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.forms import require_same
 from verify.dialects.vector.forms import (
     RANKED,
-    ChangingDialect,
     Renamed,
     Size,
     fixed_length,

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.forms import is_integer, require_same
 from verify.dialects.vector.forms import (
     AT_MOST_FLAT,
-    ChangingDialect,
     Renamed,
     has_zero_rank,
     sizes_of,

@@ -5,11 +5,11 @@ from itertools import accumulate
 
 import numpy as np
 
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.forms import FASTMATH, require_same
 from verify.dialects.vector.forms import (
     AT_MOST_FLAT,
     RANKED,
-    ChangingDialect,
     has_zero_rank,
     require_result,
     sizes_of,

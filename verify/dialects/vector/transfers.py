@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.dialects.vector.forms import ChangingDialect
+from verify.dialects.changing import ChangingDialect
 from verify.dialects.vector.masked import blended
 from verify.dialects.vector.places import Base, Place, guards, read, start_of, write
 from verify.dialects.vector.transfer_forms import LATER, READ, WRITE, Transfer, mask_sizes
