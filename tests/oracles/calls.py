@@ -21,6 +21,7 @@ from verify.semantics.exact import Exact
 from verify.semantics.interpreter import interpret
 from verify.semantics.lanes import Lane
 from verify.semantics.machine import Machine, Setup
+from verify.semantics.tensors import every_index
 from verify.semantics.views import View
 from verify.terms.kernels import Column, column
 from verify.terms.numpy_backend import Columns, evaluate, values_at
@@ -121,7 +122,7 @@ class Call:
         if prod(shape) > _MAX_CELLS:
             raise Unsupported(f"a large {type}")
         at = fills.contents(self.machine, value) if isinstance(value, View) else value.at
-        elements = map(at, fills.every_index(self.machine, shape))
+        elements = map(at, every_index(self.machine, shape))
         lanes = [x for each in elements for x in zip(lane_types(type.element), each, strict=True)]
         return [(INDEX, Lane(size)) for size in value.sizes] + lanes
 

@@ -103,7 +103,7 @@ def predict(placed: Placed, table: OpTable[OpDef], index_width: int, rows: int) 
     call = Call(placed, table, index_width, _ASSUMED)
     m, samples = call.machine, call.samples()
     events = (*m.record.undefined_behaviour, *m.record.cut_off)
-    excluded = any_of([*(event.condition for event in events), *m.doubts])
+    excluded = any_of([*(event.condition for event in events), *m.licences.doubts()])
     kept = np.flatnonzero(evaluate([excluded], samples)[0] == 0)
     kept = call.with_usual_sizes(kept, samples)
     rows = min(rows, _ROWS_WITH_BUFFERS) if call.buffers else rows

@@ -56,6 +56,7 @@ def _write_yield(w: Writer, op: Operation) -> str:
 YIELD = Form(
     Custom(_read_yield, _write_yield), checked_by_parent, ANY_COUNT, 0, traits=traits.YIELDS
 )
+YIELD_ONE = Form("$0 $attrs : $T0", checked_by_parent, 1, 0, traits=traits.YIELDS)
 BRANCH = Form("$^ $attrs", checked_by_parent, 0, 0, traits=traits.TERMINATOR, successors=1)
 UNREACHABLE = Form("$attrs", checked_by_parent, 0, 0, traits=traits.HALTS)
 

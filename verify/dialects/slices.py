@@ -1,16 +1,17 @@
 """The attributes of slices and reshapes, which tensors and memrefs share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any
 
 from verify.ir.attributes import Attribute
-from verify.ir.errors import IllTyped, require
+from verify.ir.errors import IllTyped, Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Integers, Mixed
 from verify.ir.text.syntax import Attr
 from verify.ir.types import DYNAMIC
 from verify.records import frozen
+from verify.terms.term import Term
 
 Groups = Sequence[Sequence[int]]
 
@@ -60,3 +61,13 @@ def require_groups(groups: Groups, few: Sequence[int], many: Sequence[int]) -> N
     for size, group in zip(few, groups, strict=True):
         parts = [many[axis] for axis in group]
         require(DYNAMIC in (size, *parts) or size == prod(parts), f"cannot make {size} of {parts}")
+
+
+def inferred_sizes(groups: Groups, few: Sequence[Term], many: Sequence[int]) -> Iterator[Term]:
+    """The dynamic sizes of an expansion before version 19: what a group's other sizes leave."""
+    for size, group in zip(few, groups, strict=True):
+        parts = [many[axis] for axis in group]
+        if parts.count(DYNAMIC) > 1:
+            raise Unsupported("expanding into several dynamic sizes that are not given")
+        if DYNAMIC in parts:
+            yield size.udiv(prod(part for part in parts if part != DYNAMIC))

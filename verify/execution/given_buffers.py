@@ -12,7 +12,7 @@ from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation, Lifetime
 from verify.semantics.pointers import Pointer
 from verify.semantics.recasts import Reference
-from verify.semantics.tensors import Tensor
+from verify.semantics.tensors import Tensor, every_index
 from verify.semantics.views import View
 from verify.terms.term import TRUE
 
@@ -42,9 +42,7 @@ def holding(m: Machine, name: str, type: Type, shape: tuple[int, ...], lanes: La
     layout = Layout(tuple(map(m.index, shape)), tuple(strides), offset)
     view = given(m, name, type, layout)
     if prod(shape):
-        elements = zip(
-            fills.every_index(m, shape), parts(lanes, lane_count(type.element)), strict=True
-        )
+        elements = zip(every_index(m, shape), parts(lanes, lane_count(type.element)), strict=True)
         view.store_each(m, [(TRUE, index, element) for index, element in elements])
     return view
 

@@ -20,7 +20,7 @@ from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation
 from verify.semantics.recasts import Reference, is_reference, recast
-from verify.semantics.tensors import Index
+from verify.semantics.tensors import Index, every_index
 from verify.semantics.views import View
 from verify.semantics.writes import CellNumber, Fill
 from verify.terms.term import FALSE, TRUE, Term, any_of, ite
@@ -121,7 +121,7 @@ def _returned(
     is_watched = {x for _, x in ours.buffer.options} <= {each.of(left) for each in buffers}
     listed = fills.is_listed(ours) and isinstance(link.type, MemRefType) and link.type.is_static
     index = () if listed else fills.any_index(left, len(ours.sizes))
-    places = [] if is_watched else list(fills.every_index(left, ours.shape)) if listed else [index]
+    places = [] if is_watched else list(every_index(left, ours.shape)) if listed else [index]
 
     def elements(m: Machine, view: View) -> Lanes:
         usable, lanes = view.buffer.outlives(m), []

@@ -99,7 +99,7 @@ class Dialect:
         return define
 
     def elementwise(self, name: str, form: Form, **versions: Any) -> Callable[[F], F]:
-        """Define an op by its scalar rule; see `values.scalars`."""
+        """Define an op by its scalar rule; see `scalars`."""
 
         def define(rule: F) -> F:
             lifting = _with_traits(name, form, KEEPS_ELEMENTS_APART)

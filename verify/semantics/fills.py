@@ -1,8 +1,8 @@
 """Writing every element of a memref, at a cost that does not grow with its size."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from itertools import permutations, product
+from itertools import permutations
 from math import prod
 
 from verify.ir.errors import Unsupported
@@ -13,7 +13,7 @@ from verify.semantics.exact import Exact, twos
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Machine
 from verify.semantics.memory import Allocation, Contents
-from verify.semantics.tensors import Index
+from verify.semantics.tensors import Index, every_index
 from verify.semantics.views import View, row_major
 from verify.semantics.writes import CellNumber, Fill
 from verify.terms.term import FALSE, TRUE, Term, all_of, const, ite, variable
@@ -21,10 +21,6 @@ from verify.terms.term import FALSE, TRUE, Term, all_of, const, ite, variable
 MAX_LISTED = 256
 """Up to this many elements, a memref is written element by element."""
 _MAX_PERMUTED = 3
-
-
-def every_index(m: Machine, shape: Sequence[int]) -> Iterator[Index]:
-    return product(*([m.index(i) for i in range(size)] for size in shape))
 
 
 def any_index(m: Machine, rank: int) -> Index:

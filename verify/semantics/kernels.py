@@ -31,7 +31,7 @@ MAX_INVOCATIONS = 1024
 """The most that are run one by one."""
 
 _FORALL = "scf.forall"
-_BOUNDS = ("staticLowerBound", "staticUpperBound", "staticStep")
+BOUNDS = ("staticLowerBound", "staticUpperBound", "staticStep")
 
 
 def launch_of(placed: Placed, table: OpTable[OpDef]) -> Launch | None:
@@ -79,7 +79,7 @@ def launch_id(m: Machine, name: str, axis: int = 0, upper_bound: int | None = No
 def mapping_of(op: Operation) -> tuple[Opaque, ...]:
     """Which processors take the iterations of a forall on buffers."""
     mapping = op["mapping"] if op.name == _FORALL and not op.results else None
-    if not (isinstance(mapping, tuple) and len(mapping) == len(op[_BOUNDS[0]])):
+    if not (isinstance(mapping, tuple) and len(mapping) == len(op[BOUNDS[0]])):
         return ()
     return mapping if all(isinstance(x, Opaque) for x in mapping) else ()
 
@@ -95,7 +95,7 @@ def workgroup_loop(placed: Placed, mapping: str) -> Launch:
 
 
 def _static_trips(loop: Operation) -> list[int] | None:
-    lower, upper, step = (loop[name] for name in _BOUNDS)
+    lower, upper, step = (loop[name] for name in BOUNDS)
     if DYNAMIC in (*lower, *upper, *step) or min(step) < 1:
         return None
     trips = [max(-((a - b) // c), 0) for a, b, c in zip(lower, upper, step, strict=True)]

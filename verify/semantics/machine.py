@@ -263,7 +263,3 @@ class Machine:
             return value.bits
         self.record.computed.append(value.value)
         return value.with_payload(self.choose("nan", value.type.width, value.value))
-
-    @property
-    def doubts(self) -> list[Term]:
-        return self.licences.doubts()

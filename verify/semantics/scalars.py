@@ -16,9 +16,9 @@ from verify.semantics.carriers import flatten, unflatten
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.licences import ROUNDING_FLAGS
 from verify.semantics.machine import Machine
-from verify.semantics.tensors import Elements, Index, Tensor, is_listed
+from verify.semantics.tensors import Elements, Index, Tensor, is_listed, probe
 from verify.terms.floats import Float, carried
-from verify.terms.term import FALSE, Term, any_of, concat, variable, walk
+from verify.terms.term import FALSE, Term, any_of, concat, walk
 
 Rule = Callable[..., Any]
 UNEQUAL_SIZES = "tensors of different sizes"
@@ -207,8 +207,7 @@ def _lanewise_lazily(
         m.op = outer
         return results, m.choices.count > chosen
 
-    probe = tuple(variable(f"probe{axis}", m.setup.index_width) for axis in range(len(first.sizes)))
-    _, chooses = compute(probe)
+    _, chooses = compute(probe(m, len(first.sizes)))
 
     def result(number: int) -> Tensor:
         def at(index: Index) -> Lanes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import field
 from functools import cache
 from itertools import product
@@ -12,7 +12,7 @@ from verify.ir.types import TensorType, lane_count
 from verify.records import dataclass, frozen
 from verify.semantics.lanes import Lanes, parts
 from verify.semantics.machine import Machine
-from verify.terms.term import Term, all_of, const
+from verify.terms.term import Term, all_of, const, variable
 
 Index = tuple[Term, ...]
 
@@ -22,6 +22,15 @@ MAX_LISTED = 1024
 
 def is_listed(type: TensorType) -> bool:
     return type.is_static and lane_count(type) <= MAX_LISTED
+
+
+def every_index(m: Machine, shape: Sequence[int]) -> Iterator[Index]:
+    return product(*([m.index(i) for i in range(size)] for size in shape))
+
+
+def probe(m: Machine, rank: int) -> Index:
+    """An arbitrary index, to learn what computing an element may do."""
+    return tuple(variable(f"probe{axis}", m.setup.index_width) for axis in range(rank))
 
 
 def delinear(position: Term, sizes: Index) -> Index:

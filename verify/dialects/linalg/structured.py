@@ -4,7 +4,6 @@ Iterations run in order, as in the loops that the op is lowered to.
 """
 
 from collections.abc import Sequence
-from itertools import product
 from typing import Any
 
 from verify.dialects.affine.expressions import evaluate
@@ -19,7 +18,7 @@ from verify.semantics.control import Values
 from verify.semantics.lanes import Lanes
 from verify.semantics.loops import nest
 from verify.semantics.machine import Machine
-from verify.semantics.tensors import Index, Tensor, is_listed
+from verify.semantics.tensors import Index, Tensor, every_index, is_listed
 from verify.semantics.views import View, index_in
 from verify.terms.term import Term, any_of
 
@@ -84,7 +83,7 @@ class _Updated:
         self.written[index] = value
 
     def result(self, m: Machine) -> Tensor:
-        indices = product(*([m.index(i) for i in range(size)] for size in self.type.shape))
+        indices = every_index(m, self.type.shape)
         lanes = tuple(lane for index in indices for lane in self.load(m, index))
         return Tensor.from_lanes(m, self.type, lanes)
 

@@ -8,13 +8,13 @@ from typing import Any
 from verify.dialects import float_rules, integer_rules
 from verify.dialects.forms import is_float, is_signless, require_same
 from verify.dialects.memref.forms import accessed
+from verify.dialects.regions import YIELD_ONE
 from verify.ir.attributes import Attribute, spell
 from verify.ir.errors import Unspellable, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Keyword
 from verify.ir.text.read_attributes import AttributeReader
 from verify.ir.text.syntax import ANY_COUNT, Form
-from verify.ir.traits import YIELDS
 from verify.semantics.allocations import frozen
 from verify.semantics.control import yield_
 from verify.semantics.definition import Dialect
@@ -151,7 +151,4 @@ def generic_atomic_rmw(m: Machine, view: View, *operands: Lanes) -> Lanes:
     return old
 
 
-_YIELD = Form("$0 $attrs : $T0", lambda op: None, 1, 0, traits=YIELDS)
-
-
-op("memref.atomic_yield", _YIELD, was=[("atomic_yield", 13)])(yield_)
+op("memref.atomic_yield", YIELD_ONE, was=[("atomic_yield", 13)])(yield_)

@@ -1,12 +1,11 @@
 """The same elements in the same order, in another shape."""
 
 from dataclasses import replace
-from math import prod
 
 from verify.dialects.memref.forms import compatible, filled, memref, require_indices
 from verify.dialects.memref.views import typed, types_of
-from verify.dialects.slices import GROUPS, OUTPUT_SHAPE, Groups, require_groups
-from verify.ir.errors import Unsupported, require
+from verify.dialects.slices import GROUPS, OUTPUT_SHAPE, Groups, inferred_sizes, require_groups
+from verify.ir.errors import require
 from verify.ir.program import Operation
 from verify.ir.text.syntax import ANY_COUNT, Form, Spelling
 from verify.ir.traits import PURE
@@ -90,17 +89,6 @@ def _expand_typing(op: Operation) -> None:
     require_indices(op.operand_types[1:], (shape or ()).count(DYNAMIC))
 
 
-def _inferred_sizes(m: Machine, source: View) -> Index:
-    """Before version 19, a group has at most one dynamic size, which is what the others leave."""
-    shape, dynamic = memref(m.op.type).shape, []
-    for size, group in zip(source.sizes, m["reassociation"], strict=True):
-        static = [shape[axis] for axis in group if shape[axis] != DYNAMIC]
-        if len(group) - len(static) > 1:
-            raise Unsupported("expanding into several dynamic sizes that are not given")
-        dynamic += [size.udiv(prod(static))] * (len(group) - len(static))
-    return filled(m, shape, iter(dynamic))
-
-
 _EXPAND = "$0 $reassociation output_shape $output_shape $attrs : $T0 into $R"
 
 
@@ -112,9 +100,12 @@ _EXPAND = "$0 $reassociation output_shape $output_shape $attrs : $T0 into $R"
 )
 def expand_shape(m: Machine, source: View, *operands: Lanes) -> View:
     dynamic, poison = indices(m, operands)
-    given = m["output_shape"]
-    sizes = _inferred_sizes(m, source) if given is None else filled(m, given, iter(dynamic))
-    return typed(m, _expanded(m, source, m["reassociation"], sizes).poisoned(poison))
+    groups, given, shape = m["reassociation"], m["output_shape"], memref(m.op.type).shape
+    if given is None:
+        sizes = filled(m, shape, inferred_sizes(groups, source.sizes, shape))
+    else:
+        sizes = filled(m, given, iter(dynamic))
+    return typed(m, _expanded(m, source, groups, sizes).poisoned(poison))
 
 
 def _reshape_typing(op: Operation) -> None:

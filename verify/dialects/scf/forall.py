@@ -18,7 +18,7 @@ from verify.ir.types import DYNAMIC, INDEX, TensorType
 from verify.semantics.allocations import run_scoped
 from verify.semantics.control import Values, Yield, branch, deciding
 from verify.semantics.definition import Dialect
-from verify.semantics.kernels import own_iteration
+from verify.semantics.kernels import BOUNDS, own_iteration
 from verify.semantics.loops import nest
 from verify.semantics.machine import Machine
 
@@ -26,7 +26,6 @@ dialect = Dialect(traits=traits.PURE)
 op = dialect.op
 
 _END = "scf.forall.in_parallel"
-_BOUNDS = ("staticLowerBound", "staticUpperBound", "staticStep")
 
 
 def _read_bounds(p: Parser) -> tuple[int, ...]:
@@ -52,7 +51,7 @@ def _read_forall(p: Parser) -> None:
         for word in ("=", "to", "step"):
             p.expect(word)
             bounds.append(_read_bounds(p))
-    p.attributes |= zip(_BOUNDS, bounds, strict=True)
+    p.attributes |= zip(BOUNDS, bounds, strict=True)
     names, outputs = p.assignments() if p.accept("shared_outs") else ([], [])
     p.operands += outputs
     p.results = p.arrow_types()
@@ -64,11 +63,11 @@ def _read_forall(p: Parser) -> None:
 
 
 def _write_forall(w: Writer, op: Operation) -> str:
-    rank, operands = len(op[_BOUNDS[0]]), iter(op.operands)
-    lower, upper, step = (_written(w, op[name], operands) for name in _BOUNDS)
+    rank, operands = len(op[BOUNDS[0]]), iter(op.operands)
+    lower, upper, step = (_written(w, op[name], operands) for name in BOUNDS)
     arguments, outputs = op.regions[0].entry.arguments, list(operands)
-    is_normal = (op[_BOUNDS[0]], op[_BOUNDS[2]]) == ((0,) * rank, (1,) * rank)
-    if w.version < 17 and not (is_normal and op[_BOUNDS[1]] == (DYNAMIC,) * rank):
+    is_normal = (op[BOUNDS[0]], op[BOUNDS[2]]) == ((0,) * rank, (1,) * rank)
+    if w.version < 17 and not (is_normal and op[BOUNDS[1]] == (DYNAMIC,) * rank):
         raise Unspellable("scf.forall with these bounds")
     if w.version < 16 and outputs:
         raise Unspellable("scf.forall with shared_outs")
@@ -78,7 +77,7 @@ def _write_forall(w: Writer, op: Operation) -> str:
         f"shared_outs{w.assignments(arguments[rank:], outputs)}" if outputs else "",
         f"-> ({w.types(outputs)})" if outputs else "",
         w.region(op.regions[0], arguments=False),
-        w.dictionary(*_BOUNDS),
+        w.dictionary(*BOUNDS),
     )
 
 
@@ -87,12 +86,12 @@ def _written(w: Writer, bounds: Sequence[int], operands: Iterator[Value]) -> str
 
 
 def _segments(op: Operation) -> list[int]:
-    return [*(op[name].count(DYNAMIC) for name in _BOUNDS), len(op.results)]
+    return [*(op[name].count(DYNAMIC) for name in BOUNDS), len(op.results)]
 
 
 def _forall_typing(op: Operation) -> None:
-    rank, results = len(op[_BOUNDS[0]]), types_of(op.results)
-    require(all(len(op[name]) == rank for name in _BOUNDS), "needs three bounds for each counter")
+    rank, results = len(op[BOUNDS[0]]), types_of(op.results)
+    require(all(len(op[name]) == rank for name in BOUNDS), "needs three bounds for each counter")
     require(all(isinstance(type, TensorType) for type in results), "can share only tensors")
     require_types(op.operands, (*[INDEX] * sum(_segments(op)[:3]), *results), "has the operands")
     require_region(op.regions[0], (*[INDEX] * rank, *results), ())
@@ -107,7 +106,7 @@ _FORALL = Form(
     _forall_typing,
     ANY_COUNT,
     ANY_COUNT,
-    (*(Integers(name, dense_since=16) for name in _BOUNDS), MAPPING),
+    (*(Integers(name, dense_since=16) for name in BOUNDS), MAPPING),
     segments=_segments,
     regions=1,
     ends_with=(_END,),
@@ -119,7 +118,7 @@ def forall(m: Machine, *operands: Any) -> Values:
     [body], given = m.op.regions, iter(operands)
     bounds = [
         [deciding(m, next(given)) if n == DYNAMIC else m.index(n) for n in m[name]]
-        for name in _BOUNDS
+        for name in BOUNDS
     ]
     shared = body.entry.arguments[len(bounds[0]) :]
 

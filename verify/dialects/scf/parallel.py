@@ -2,7 +2,12 @@
 
 from typing import Any
 
-from verify.dialects.regions import checked_by_parent, require_region, require_types, types_of
+from verify.dialects.regions import (
+    YIELD_ONE,
+    require_region,
+    require_types,
+    types_of,
+)
 from verify.ir import traits
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Block, Operation, Region
@@ -144,7 +149,6 @@ _AS_YIELD = Spelling(
     when=lambda op: not op.operands,
     borrowed=True,
 )
-_RETURN = Form("$0 $attrs : $T0", checked_by_parent, 1, 0, traits=traits.YIELDS)
 
 op("scf.reduce", _REDUCE, also=[_AS_YIELD])(yield_)
-op("scf.reduce.return", _RETURN)(yield_)
+op("scf.reduce.return", YIELD_ONE)(yield_)

@@ -104,7 +104,7 @@ def _select_typing(op: Operation) -> None:
 _SELECT = checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3))
 
 
-@dialect.op(
+dialect.op(
     "spirv.Select",
     _SELECT,
     since=24,
@@ -112,6 +112,4 @@ _SELECT = checked(Form("$0, $1, $2 $attrs : $T0, $R", _select_typing, 3))
         Spelling("spirv.Select", _SELECT.template, 16, 23, gives_no_aggregate),
         Spelling("spv.Select", _SELECT.template, until=15, when=gives_no_aggregate),
     ],
-)
-def select(m: Machine, *operands: Lanes) -> Any:
-    return moves.select(m, *operands)
+)(moves.select)

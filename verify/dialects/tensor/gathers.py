@@ -1,7 +1,6 @@
 """Slices of size 1 at coordinates that a small tensor lists."""
 
 from collections.abc import Callable
-from itertools import product
 
 from verify.dialects.forms import is_integer, require_same
 from verify.dialects.tensor.forms import (
@@ -22,7 +21,7 @@ from verify.ir.types import (
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lanes
 from verify.semantics.machine import Machine
-from verify.semantics.tensors import Index, Tensor, is_listed
+from verify.semantics.tensors import Index, Tensor, every_index, is_listed
 from verify.semantics.views import index_in
 from verify.terms.term import FALSE, TRUE, all_of, any_of
 
@@ -51,7 +50,7 @@ def _places(m: Machine, whole: Tensor, coordinates: Tensor) -> dict[Index, Index
     if not is_listed(type):
         raise Unsupported(f"{m.op.name} at a large or dynamic tensor of coordinates")
     places = {}
-    for batch in product(*([m.index(n) for n in range(size)] for size in type.shape[:-1])):
+    for batch in every_index(m, type.shape[:-1]):
         given = index_in(m, [coordinates.at((*batch, m.index(n))) for n in range(len(dims))])
         places[batch] = place = tuple(x.sext(m.setup.index_width) for x in given)
         outside = (x.uge(whole.sizes[axis]) for x, axis in zip(place, dims, strict=True))

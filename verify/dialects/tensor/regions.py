@@ -1,11 +1,11 @@
 """Tensors whose elements a region computes."""
 
 from collections.abc import Callable
-from itertools import product
 from math import prod
 
 from verify.dialects.forms import require_same
 from verify.dialects.memref.forms import compatible, require_indices
+from verify.dialects.regions import YIELD_ONE
 from verify.dialects.slices import Sizes
 from verify.dialects.tensor.forms import (
     as_declared,
@@ -18,7 +18,7 @@ from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
 from verify.ir.text.attr_kinds import Switch
 from verify.ir.text.syntax import ANY_COUNT, Form
-from verify.ir.traits import PURE, SPECULATABLE, YIELDS, Trait
+from verify.ir.traits import PURE, SPECULATABLE, Trait
 from verify.ir.types import (
     DYNAMIC,
     shape_of,
@@ -27,18 +27,15 @@ from verify.semantics.control import deferred, yield_
 from verify.semantics.definition import Dialect
 from verify.semantics.lanes import Lane, Lanes
 from verify.semantics.machine import Event, Machine
-from verify.semantics.tensors import MAX_LISTED, Elements, Index, Tensor
+from verify.semantics.tensors import MAX_LISTED, Elements, Index, Tensor, every_index, probe
 from verify.semantics.views import index_in
-from verify.terms.term import FALSE, TRUE, Term, any_of, variable
+from verify.terms.term import FALSE, TRUE, Term, any_of
 
 dialect = Dialect(traits=PURE)
 op = dialect.op
 
 
-op(
-    "tensor.yield",
-    Form("$0 $attrs : $T0", lambda op: None, 1, 0, traits=YIELDS),
-)(yield_)
+op("tensor.yield", YIELD_ONE)(yield_)
 
 
 def _require_body(op: Operation) -> None:
@@ -70,15 +67,14 @@ def _computed(m: Machine, sizes: Index, skips: Callable[[Index], Term]) -> Tenso
         return run(index)[0]
 
     chosen = m.choices.count
-    probe = tuple(variable(f"probe{axis}", m.setup.index_width) for axis in range(len(sizes)))
-    _, faults = run(probe)
+    _, faults = run(probe(m, len(sizes)))
     tensor = Tensor.of(sizes, Elements(m, at).at if m.choices.count > chosen else at)
     if not faults:
         return tensor
     shape = [size.value for size in sizes if size.value is not None]
     if len(shape) < len(sizes) or prod(shape) > MAX_LISTED:
         raise Unsupported(f"{op.name} of a large or dynamic tensor, whose region may be undefined")
-    for index in product(*([m.index(n) for n in range(size)] for size in shape)):
+    for index in every_index(m, shape):
         if (skipped := skips(index)) is not TRUE:
             events += [x._replace(condition=x.condition & ~skipped) for x in run(index)[1]]
     return tensor

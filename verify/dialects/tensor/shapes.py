@@ -1,6 +1,5 @@
 """Sizes, and the same elements under other sizes."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from math import prod
 
@@ -11,6 +10,7 @@ from verify.dialects.slices import (
     GROUPS,
     OUTPUT_SHAPE,
     Groups,
+    inferred_sizes,
     require_groups,
 )
 from verify.dialects.tensor.forms import (
@@ -20,7 +20,7 @@ from verify.dialects.tensor.forms import (
     sizes_from,
     tensor_type,
 )
-from verify.ir.errors import Unspellable, Unsupported, require
+from verify.ir.errors import Unspellable, require
 from verify.ir.program import Operation
 from verify.ir.text.custom import Custom, Parser, Writer, words
 from verify.ir.text.syntax import ANY_COUNT, Form
@@ -169,16 +169,6 @@ def _write_expand(w: Writer, op: Operation) -> str:
     )
 
 
-def _inferred_sizes(m: Machine, tensor: Tensor) -> Iterator[Term]:
-    """A group's one dynamic size is what its other sizes leave."""
-    for size, group in zip(tensor.sizes, m["reassociation"], strict=True):
-        parts = [shape_of(m.op.type)[axis] for axis in group]
-        if parts.count(DYNAMIC) > 1:
-            raise Unsupported("expanding into several dynamic sizes that are not given")
-        if DYNAMIC in parts:
-            yield size.udiv(prod(part for part in parts if part != DYNAMIC))
-
-
 @op(
     "tensor.expand_shape",
     Form(
@@ -193,7 +183,8 @@ def _inferred_sizes(m: Machine, tensor: Tensor) -> Iterator[Term]:
 def expand_shape(m: Machine, tensor: Tensor, *operands: Lanes) -> Tensor:
     axes, given = m["reassociation"], m["output_shape"]
     if given is None:
-        sizes = sizes_from(m, shape_of(m.op.type), _inferred_sizes(m, tensor))
+        shape = shape_of(m.op.type)
+        sizes = sizes_from(m, shape, inferred_sizes(axes, tensor.sizes, shape))
     else:
         sizes = sizes_from(m, given, iter(index_in(m, operands)))
     groups = _grouped(sizes, axes)
