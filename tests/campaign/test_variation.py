@@ -11,7 +11,7 @@ from strategies.choices import Unfit
 from strategies.environments import target_env
 from strategies.generation import generate, seeded
 from verify.campaign import op_names
-from verify.campaign.variation import attributes, constants, operands, retyping, splices
+from verify.campaign.variation import attributes, constants, operands, splices, types
 from verify.campaign.variation.subject import Stock, Subject
 from verify.campaign.variation.varying import CHANGES, Parent, vary
 from verify.dialects.table import standard_table
@@ -68,11 +68,11 @@ EXAMPLES = [
     (attributes.other_attribute, LOOP, r"\[%\d \+ 2\]"),
     (attributes.sibling, SUM, r"arith.(muli|andi|ori|xori)"),
     (constants.other_constant, SUM, r"constant -1 : i32"),
-    (retyping.other_element, SUM, r"constant 5 : i8"),
-    (retyping.other_size, SLICE, r"sizes = \[1\].* to vector<1xf32>"),
-    (retyping.other_size, LOOP, r"memref<\?xi32>"),
-    (retyping.other_shape, SUM, r"dense<5> : vector<"),
-    (retyping.other_layout, LOOP, r"strided<\[2\]"),
+    (types.other_element, SUM, r"constant 5 : i8"),
+    (types.other_size, SLICE, r"sizes = \[1\].* to vector<1xf32>"),
+    (types.other_size, LOOP, r"memref<\?xi32>"),
+    (types.other_shape, SUM, r"dense<5> : vector<"),
+    (types.other_layout, LOOP, r"strided<\[2\]"),
     (operands.swapped, SUM, r"subi %1, %0"),
     (operands.reused, SUM, r"subi %0, %0"),
     (operands.made_constant, SUM, r"(?s)constant.*constant"),

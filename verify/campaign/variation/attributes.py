@@ -7,8 +7,8 @@ from itertools import dropwhile, islice, permutations
 from typing import Any
 
 from strategies.choices import Unfit
-from verify.campaign.variation.retyping import is_list, retyped
 from verify.campaign.variation.subject import Subject
+from verify.campaign.variation.types import is_list, retyped
 from verify.dialects.vector.kinds import Kind
 from verify.ir.affine import AffineMap, Binary, Expression, IntegerSet
 from verify.ir.editing import edited

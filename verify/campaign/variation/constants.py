@@ -5,6 +5,7 @@ from math import isfinite
 
 from strategies.choices import Unfit
 from strategies.literals import FLOATS, INTEGERS, number
+from verify.campaign.retyping import converted
 from verify.campaign.variation.subject import Subject
 from verify.ir.attributes import Constant, float_bits, float_value, storage_width, to_signed
 from verify.ir.editing import edited
@@ -89,10 +90,7 @@ def refitted(op: Operation, result: Value) -> Operation:
     old, type = value_of(op), result.type
     if old is None or not has_literals(type):
         return op
-    lanes = [_bits(_number(bits, element_of(old.type)), element_of(type)) for bits in old.lanes]
-    count = lane_count(type) if lanes[1:] else 1
-    value = Constant(type, tuple(lanes[lane % len(lanes)] for lane in range(count)))
-    return replace(op, attributes={**op.attributes, "value": value})
+    return replace(op, attributes={**op.attributes, "value": converted(old, type)})
 
 
 def other_constant(subject: Subject) -> Function:

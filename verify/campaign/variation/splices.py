@@ -10,8 +10,8 @@ from strategies.kin import KIN
 from strategies.ops.catalogue import OPS, roles
 from strategies.swarms import Swarm, stock
 from verify.campaign.variation.operands import Use, new_argument, only_return, uses
-from verify.campaign.variation.retyping import with_scalar
 from verify.campaign.variation.subject import Subject
+from verify.campaign.variation.types import with_scalar
 from verify.ir.editing import edited, renewed
 from verify.ir.program import Function, Value
 from verify.ir.types import DYNAMIC, MemRefType, TensorType, Type, VectorType, element_of

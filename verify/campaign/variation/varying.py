@@ -8,7 +8,7 @@ from strategies.choices import Unfit
 from strategies.drawing import Drawing
 from strategies.environments import target_env
 from strategies.generation import seeded
-from verify.campaign.variation import attributes, constants, operands, retyping, splices
+from verify.campaign.variation import attributes, constants, operands, splices, types
 from verify.campaign.variation.subject import Stock, Subject
 from verify.decide.guard import guarded
 from verify.ir.cutting import cut_out
@@ -27,10 +27,10 @@ CHANGES: dict[Change, int] = {
     attributes.other_attribute: 6,
     attributes.sibling: 3,
     constants.other_constant: 5,
-    retyping.other_element: 3,
-    retyping.other_size: 4,
-    retyping.other_shape: 1,
-    retyping.other_layout: 1,
+    types.other_element: 3,
+    types.other_size: 4,
+    types.other_shape: 1,
+    types.other_layout: 1,
     operands.swapped: 3,
     operands.reused: 3,
     operands.made_constant: 3,
@@ -40,7 +40,7 @@ CHANGES: dict[Change, int] = {
 }
 """Each with its share of the draws."""
 
-_RACE_FREE = (splices.extended, retyping.other_float, operands.other_results)
+_RACE_FREE = (splices.extended, types.other_float, operands.other_results)
 _SHARES = [change for change, share in CHANGES.items() for _ in range(share)]
 _STEPS = (1, 1, 1, 2, 2, 3)
 _ATTEMPTS = 8

@@ -7,7 +7,7 @@ and what is no longer used goes. Whether the rest is well typed is for the reade
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from verify.campaign.triage.reducer.retyping import Retyping, fitted
+from verify.campaign.retyping import Retyping, fitted
 from verify.ir.cutting import cut_out
 from verify.ir.editing import Copier, edited
 from verify.ir.liveness import has_effect, needed_ops

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from strategies.environments import has_scalar, target_env
+from verify.campaign.retyping import Retyping, Shape
 from verify.campaign.triage.reducer.cuts import is_constant
 from verify.campaign.triage.reducer.edits import Edit, idle_parts
-from verify.campaign.triage.reducer.retyping import Retyping, Shape
 from verify.ir import types
 from verify.ir.attributes import Constant, float_bits
 from verify.ir.program import SEGMENTS, Function, Operation, Value

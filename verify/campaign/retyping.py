@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
+from math import isfinite
 from typing import Any
 
 from verify.ir.attributes import Constant, float_bits, float_value, storage_width, to_signed
@@ -104,8 +105,8 @@ def converted(constant: Constant, type: Type) -> Constant:
     before, after = (lane_types(each)[:1] for each in (constant.type, type))
     if not (before and after and constant.lanes):
         raise IllTyped("an empty constant has no other type")
-    count = lane_count(type)
-    lanes = (constant.all_lanes() * count)[:count]
+    count = lane_count(type) if constant.lanes[1:] else 1  # A splat stays one.
+    lanes = (constant.lanes * count)[:count]
     return Constant(type, tuple(_scalar(bits, before[0], after[0]) for bits in lanes))
 
 
@@ -115,7 +116,9 @@ def _scalar(bits: int, before: Type, after: Type) -> int:
         return bits
     if isinstance(before, FloatType):
         number = float_value(bits, before)
-        return float_bits(number, after) if isinstance(after, FloatType) else int(number != 0)
+        if isinstance(after, FloatType):
+            return float_bits(number, after)
+        return (int(number) if isfinite(number) else 1) % (1 << storage_width(after))
     old, new = storage_width(before), storage_width(after)
     if isinstance(after, FloatType):
         return float_bits(to_signed(bits, old), after)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from strategies.choices import Unfit
+from verify.campaign.retyping import Retyping
 from verify.campaign.variation.constants import refitted
 from verify.campaign.variation.subject import Subject
 from verify.ir.editing import edited
@@ -42,12 +43,6 @@ def _scalar_of(type: Type) -> Type:
     return _scalar_of(type.element) if isinstance(type, Shaped) else type
 
 
-def _with_scalar(type: Type, scalar: Type) -> Type:
-    if isinstance(type, Shaped):
-        return replace(type, element=_with_scalar(type.element, scalar))
-    return scalar
-
-
 def _types(function: Function) -> list[Type]:
     return list(dict.fromkeys(value.type for value in function.values()))
 
@@ -65,10 +60,7 @@ def retyped(function: Function, some: Iterable[Value], convert: Callable[[Type],
 
 
 def with_scalar(function: Function, old: Type, new: Type) -> Function:
-    def convert(type: Type) -> Type:
-        return _with_scalar(type, new) if _scalar_of(type) == old else type
-
-    return retyped(function, function.values(), convert)
+    return retyped(function, function.values(), Retyping(old, new).of)
 
 
 def other_element(subject: Subject) -> Function:
