@@ -13,9 +13,10 @@ def render(document: Record) -> str:
     sweep, counts = document.get("sweep", {}), doc.tally(document.get("counts", {}))
     others = [each for each in document.get("results", ()) if not doc.is_finding(each)]
     others = [each for each in others if "pass" not in each]
+    effort = joined([summary.effort(document), counts], ": ")
     blocks = [
         f"# {_code(summary.heading(document))}",
-        f"{joined([summary.effort(document), counts], ': ')}. {summary.conclusion(document).capitalize()}.",
+        f"{effort}. {summary.conclusion(document).capitalize()}.",
         *map(_code, [summary.lowered_by(document), *summary.said(document)]),
         *(_code(sweep.get(key, "")) for key in ("statement", "bound")),
         *(finding(each).rstrip() for each in doc.findings(document)),
