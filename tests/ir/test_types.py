@@ -43,6 +43,11 @@ def test_it_prints_as_it_was_written(text):
     ("text", "same"),
     [
         ("memref<4xf32, 0>", "memref<4xf32>"),
+        (f"affine_map<(d0) -> (d0 - {-(2**63)})>", f"affine_map<(d0) -> (d0 + {-(2**63)})>"),
+        (
+            f"affine_map<(d0) -> (1 - d0 * {-(2**63)})>",
+            f"affine_map<(d0) -> (1 + d0 * {-(2**63)})>",
+        ),
         ("memref<4xf32, affine_map<(i) -> (i)>, 3 : i64>", "memref<4xf32, 3>"),
         ("memref<4xf32, offset: ?, strides: [2]>", "memref<4xf32, strided<[2], offset: ?>>"),
         ("memref<i8, #spv.storage_class<Uniform>>", "memref<i8, #spirv.storage_class<Uniform>>"),

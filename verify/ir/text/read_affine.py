@@ -96,7 +96,10 @@ def read_expression(cursor: Cursor, leaf: Leaf) -> Expression:
     while sign := cursor.take(_SIGN):
         _deepen(cursor)
         term = _product(cursor, leaf)
-        total = _combine("+", total, term if sign == "+" else _combine("*", term, -1))
+        # MLIR prints a negative addend or factor by its negation, and the lowest is its own.
+        factor = term.right if isinstance(term, Binary) and term.operator == "*" else term
+        is_added = sign == "+" or factor == _RANGE.start
+        total = _combine("+", total, term if is_added else _combine("*", term, -1))
     cursor.depth = depth
     return total
 
@@ -115,11 +118,9 @@ def _product(cursor: Cursor, leaf: Leaf) -> Expression:
 
 def _operand(cursor: Cursor, leaf: Leaf) -> Expression:
     at = cursor.at
-    if cursor.take(_LOWEST):  # Its magnitude is too large, and old versions print it all the same.
+    if cursor.take(_LOWEST):  # MLIR prints it, but cannot read it back.
         return _RANGE[0]
     if cursor.accept("-"):
-        if cursor.accept(str(-_RANGE.start)):  # MLIR prints the lowest, but cannot read it back.
-            return _RANGE.start
         _deepen(cursor)
         return _combine("*", _operand(cursor, leaf), -1)
     if cursor.sees("("):
