@@ -194,3 +194,18 @@ def test_a_global_may_be_read_under_index_fits():
         function("%i: index", body.format(at) + "return %v : i32", declared) for at in ("%i", "%c0")
     )
     assert decide(*pair, index_width=32).verdict == "refuted"
+
+
+def test_a_source_may_not_stride_further_than_an_index_can():
+    view = "memref<2xi32, strided<[?]>>"
+    source = (
+        f"%v = memref.subview %m[0] [2] [%n] : M to {view}; %r = memref.load %v[%c0] : {view};"
+        "return %r : i32"
+    )
+    target = (
+        "%end = arith.muli %n, %c2 overflow<nsw> : index; %i = arith.andi %end, %c1 : index;"
+        "%r = memref.load %m[%i] : M; return %r : i32"
+    )
+    arguments = "%m: memref<4xi32>, %n: index"
+    assert verdict(arguments, source, target) == "proved"
+    assert verdict(arguments, source, target.replace("%n, %c2", "%n, %c4")) == "refuted"

@@ -187,6 +187,8 @@ def subview(m: Machine, source: View, *operands: Lanes) -> View:
     )
     if m.is_source:  # A lowering's arithmetic is poison where an index cannot hold the layout.
         changed = [x for x in (offset, *view.strides) if x not in (source.offset, *source.strides)]
+        axes = zip(kept, view.strides, strict=True)
+        changed += [stride * sizes[axis] for axis, stride in axes if m["strides"][axis] == DYNAMIC]
         poison |= ~all_of(number.fits(m.setup.index_width) for number in changed)
     return typed(m, view.poisoned(poison))
 
