@@ -39,7 +39,8 @@ class Merged:
 
     def own_text(self, program: Program, version: int) -> str:
         function, name = self.function, program.placed.function.name
-        if name.isascii() and name.isidentifier():
+        has_aliases = self.text.startswith(("#", "!"))  # The written text may need them.
+        if name.isascii() and name.isidentifier() and not has_aliases:
             written = self.text[slice(*function.span)]
             alone = replace(
                 function, verbatim=written.replace(f"@{function.name}(", f"@{name}(", 1)
