@@ -6,7 +6,8 @@ from random import Random
 from support.helpers import mlir_opt
 
 import verify
-from strategies.generation import OPS
+from strategies.generation import OPS, generate
+from strategies.types import ELEMENTS
 from verify.campaign.drills import Turns
 from verify.campaign.effects import ANY, Effects
 from verify.campaign.routing import rewrites_of
@@ -40,3 +41,13 @@ def test_an_op_that_is_not_to_be_drawn_has_no_drill():
 def test_passes_that_were_given_leave_no_turns():
     turns = Turns(verify.Tool(mlir_opt(), PEELING), OPS, Effects({}))
     assert turns.take(320, {}, Random(0)) == ()
+
+
+def test_a_choosy_pass_gets_the_elements_that_it_has_rewritten():
+    seen = dict.fromkeys(ELEMENTS, (50, 0)) | {ANY: (30, 2), "i4": (20, 20)}
+    found = drills(["scf.for"], Effects({PEELING: seen, TO_WHILE: {ANY: (30, 30)}}), 200)
+    elements = Counter(each.element for each in found if each.passes == PEELING and each.element)
+    assert elements["i4"] > 0.9 * elements.total()
+    assert not any(each.element for each in found if each.passes == TO_WHILE)
+    cases = generate(0, 40, ops=["arith"], around=["arith.addi"], element="i4")
+    assert sum("i4" in case.elements for case in cases) > 20

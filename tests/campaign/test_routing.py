@@ -103,3 +103,9 @@ def test_a_variant_with_only_constants_or_no_value_at_all_has_a_route():
     cases = [*bare, *specimens(0, 5, ops=["scf.for"])]
     cases[-1] = cases[-1]._replace(wish="--convert-scf-to-cf")
     assert all(route(cases, verify.Tool(mlir_opt()), 0, Effects({}), Random(0)))
+
+
+def test_what_the_tool_respells_as_it_reads_is_not_changed_by_its_passes():
+    tool = verify.Tool(mlir_opt(), "--symbol-dce")
+    document = verify.fuzz(tool, ops=["affine.apply"], examples=60).document
+    assert (sum(document["counts"].values()), document["changed"]) == (60, 0)

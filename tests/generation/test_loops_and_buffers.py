@@ -77,6 +77,9 @@ def test_version_24_has_its_own_ops_flags_and_spellings():
         r"scf\.for [^\n]*\{\n(?:.*constant.*\n)* *scf\.(for|if) ",
         r"(?s)extract_slice (%\w+\[[^:]*) :.*insert_slice %\w+ into \1 :",
         r"linalg\.\w+ .*outs\(%\w+ : tensor",
+        r"(?s)affine\.for .*store %\w+, (%\w+)\[.*\n    affine\.for [^\n]*\n[^\n]*load \1\[",
+        r"scf\.for (%\d+) [^\n]*\n[^\n]*arith\.muli [^\n]*\1\b",
+        r"scf\.for [^\n]*\{\n *[^\n]*scf\.for ",
         *("gpu.func", r"(?s)scf\.\w+ [^}]*memref\.(load|store)"),
     ],
 )
