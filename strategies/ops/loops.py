@@ -58,8 +58,8 @@ def _small(b: Draft, type: Type) -> Operand:
 def some_range(b: Draft, type: Type = INDEX, *, signed: bool = True) -> Range:
     lower, upper, step = constant_range(b)
     lower = lower if signed else abs(lower)
-    kinds = ("", "", "", "upper", "small upper", "small upper", "lower", "step", "shifted", "high")
-    kinds += ("high", "wide", "wide") * (type != INDEX)
+    kinds = ["", "", "", "upper", "small upper", "small upper", "lower", "step", "shifted", "high"]
+    kinds += ["high", "wide", "wide"] * (type != INDEX)
     kind = b.pick("bounds", kinds[:5] if b.regions[-1].loops else kinds, swept=False)
     kind = kind or b.pick("unknown upper", ("", "upper"), rare=16)
     if kind == "high" and type != INDEX:  # The counter nears the sign bit, or crosses it.
