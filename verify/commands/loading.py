@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from io import BytesIO, StringIO, TextIOWrapper
 from itertools import chain, islice
@@ -110,10 +110,8 @@ def name_of(path: str | Path) -> str:
     return "<stdin>" if path == "-" else str(path)
 
 
-@contextmanager
-def _stream(path: str | Path) -> Iterator[IO[bytes]]:
-    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb", _SMALL) as file:
-        yield file
+def _stream(path: str | Path) -> AbstractContextManager[IO[bytes]]:
+    return nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb", _SMALL)
 
 
 @contextmanager

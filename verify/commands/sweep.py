@@ -35,12 +35,13 @@ def _decide(
     """
     outcomes: list[Result | Cause] = []
     shown, changed = set(), 0
-    programs = [Program.read(text, settings.table) for text in texts]
+    table = settings.table
+    programs = [Program.read(text, table) for text in texts]
     for result in decide_all(programs, rewriter, settings):
-        result = discounted(result, settings.table)
+        result = discounted(result, table)
         changed += result.changed and result.verdict.is_decided
         if result.is_finding:
-            cause = Cause.of(result, settings.table).essence()
+            cause = Cause.of(result, table).essence()
             outcomes.append(replace(cause, example=None) if cause in shown else cause)
             shown.add(cause)
         elif result.verdict == Verdict.ERROR and result.obstacle != "internal":

@@ -46,8 +46,8 @@ CALL = Form(
     RETURN,
     was=[("return", 14)],
     also=[
+        Spelling("return", RETURN.template, when=lambda op: not _bare(op)),
         Spelling("return", "$attrs", when=_bare),
-        Spelling("return", RETURN.template),
         Spelling("func.return", "$attrs", when=_bare),
     ],
 )

@@ -105,7 +105,8 @@ class _StandardHints:
 def _launch(placed: Placed) -> Launch | None:
     """Most functions have nothing that could tell of a launch."""
     function = placed.function
-    refers = any([each.references for each in placed.with_callees()])
+    is_alone = len(placed.modules) == 1 and placed.modules[0].items in ((), (function,))
+    refers = not is_alone and any([each.references for each in placed.with_callees()])
     attributes = function.attributes and function.attributes.keys() - {"function_control"}
     if not (attributes or refers or "hal" in function.dialects or placed.declarations()):
         return None

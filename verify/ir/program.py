@@ -90,7 +90,7 @@ class Function:
         for block in self.body.blocks:
             yield from block.arguments
         yield from self.workgroup + self.private
-        for op in self.walk():
+        for op in self._ops:
             yield from op.results
             for region in op.regions:
                 for block in region.blocks:

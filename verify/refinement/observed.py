@@ -28,6 +28,8 @@ from verify.terms.term import FALSE, TRUE, Term, any_of, ite
 
 def watched(source: Run, target: Run, arguments: Sequence[Argument]) -> list[Watched]:
     left, right = source.machine, target.machine
+    if not (left.record.globals or right.record.globals or any([x.own for x in arguments])):
+        return []
     found = []
     can_free = any(isinstance(x.type, MemRefType) for x in target.function.arguments)
     for number, (value, argument) in enumerate(

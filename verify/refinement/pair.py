@@ -32,6 +32,8 @@ from verify.semantics.recasts import is_reference
 from verify.terms.numpy_backend import Columns
 from verify.terms.term import FALSE, TRUE, Term, all_of
 
+_NOTHING_DECLARED = Record()
+
 
 class Coverage(Enum):
     """How much of a kernel's grid is run. What is not all of it is arbitrary."""
@@ -81,9 +83,9 @@ class Pair:
         if "builtin" not in dialects:
             if "spirv" not in dialects:
                 return given or (32 if self.spirv else 64)
-            ends = (side.function.body.entry.ops[-1] for side in sides)  # These are never dead.
-            spirv = self.spirv or any(x.dialect == "spirv" and x.is_terminator for x in ends)
-            if spirv and not any(index_width_in_chains(side.walk()) for side in sides):
+            ends = [side.function.body.entry.ops[-1] for side in sides]  # These are never dead.
+            spirv = self.spirv or any([x.dialect == "spirv" and x.is_terminator for x in ends])
+            if spirv and not index_width_in_chains((*self.target.walk(), *self.source.walk())):
                 return given or 32
         live = [op for side in sides for op in live_ops(side)]
         spirv = self.spirv or any(op.dialect == "spirv" for op in live)
@@ -211,7 +213,7 @@ class Pair:
     def _declared(self, reading: Reading, budget: Budget) -> Record:
         """A kernel's bindings, with which every run starts."""
         if not self.launches:
-            return Record()
+            return _NOTHING_DECLARED
         scratch = replace(self._machine(reading, budget, Record(), Machine()), invocation=None)
         return declared_bindings(self.source, scratch, self.table)
 

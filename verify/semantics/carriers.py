@@ -1,7 +1,7 @@
 """How a value sits in a carrier of another type: in signatures, casts, constants and bitcasts."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 
 from verify.ir.attributes import Constant, storage_width, to_signed
 from verify.ir.errors import MAX_LANES, IllTyped, Unsupported
@@ -16,13 +16,14 @@ from verify.terms.term import Term, any_of, concat, const
 def from_bits(m: Machine, bits: Term, type: Type) -> Term:
     """How the machine holds the scalar that is stored as `bits`."""
     if m.setup.widened and isinstance(type, FloatType) and type in m.setup.widened:
-        return _moved(Float(bits, type), m.format(type))
+        return _moved(bits, type, m.format(type))
     return bits
 
 
-def _moved(value: Float, format: FloatType) -> Term:
+@lru_cache(maxsize=1024)
+def _moved(bits: Term, type: FloatType, format: FloatType) -> Term:
     """In another format. This is a move, not a computation: a NaN keeps its sign and payload."""
-    have, want = value.type.fraction, format.fraction
+    value, have, want = Float(bits, type), type.fraction, format.fraction
     fraction = value.bits.extract(max(have - want, 0), min(have, want))
     fraction = concat(fraction, const(0, want - have)) if want > have else fraction
     payload = concat(value.sign_bit, fraction.zext(format.width - 1))
@@ -96,7 +97,8 @@ def unflatten(m: Machine, lanes: Lanes, types: Sequence[Type]) -> list[Lanes | T
     values: list[Lanes | Tensor] = []
     start = 0
     for type in types:
-        part, start = lanes[start : start + lane_count(type)], start + lane_count(type)
+        end = start + lane_count(type)
+        part, start = lanes[start:end], end
         values.append(Tensor.from_lanes(m, type, part) if isinstance(type, TensorType) else part)
     return values
 
@@ -152,7 +154,7 @@ def _carry(m: Machine, lane: Lane, type: Type, carrier: Type) -> Lane:
     width = m.width(carrier)
     if isinstance(type, FloatType):
         if m.format(type) != m.format(carrier):
-            bits = _moved(Float(bits, m.format(type)), m.format(carrier))
+            bits = _moved(bits, m.format(type), m.format(carrier))
     elif width <= bits.width:
         bits = bits.extract(0, width)
     elif bits in m.record.arguments and m.setup.extension != "any" and m.assumes("clean-arguments"):

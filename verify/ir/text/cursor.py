@@ -97,8 +97,9 @@ class Cursor:
         found = token.match(self.text, self.at)
         if found is None:
             return None
-        self.move(found.end())
-        return found.group()
+        self.end = end = found.end()
+        self.at = _BLANK.match(self.text, end).end()  # type: ignore[union-attr]
+        return found[0]
 
     def need(self, token: Regex, what: str) -> str:
         found = self.take(token)

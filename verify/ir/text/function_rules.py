@@ -6,7 +6,7 @@ from dataclasses import replace
 from verify.ir.attributes import Attribute
 from verify.ir.errors import Source
 from verify.ir.program import Block, Function, Operation, Region
-from verify.ir.traits import Trait
+from verify.ir.traits import YIELDS
 from verify.ir.types import Type
 
 Fault = tuple[Operation | None, str]
@@ -19,7 +19,7 @@ def ending_faults(body: Region) -> Iterator[Fault]:
         last = block.ops[-1] if block.ops else None
         if last is None or not (last.is_terminator or last.unmodelled):
             yield last, "must end with a return" + (" or a branch" if body.blocks[1:] else "")
-        elif Trait.YIELDS in last.traits:
+        elif last.traits >= YIELDS:
             yield last, f"cannot end with {last.name}"
 
 

@@ -180,4 +180,4 @@ class OpReader(ValueReader):
             raise IllTyped(f"has {len(types)} results, but {len(names)} are named")
         names = names or [""] * len(types)
         pairs = zip(types, names, strict=True)
-        return tuple(Value(type, name[1:].replace("#", "_")) for type, name in pairs)
+        return tuple([Value(type, name[1:].replace("#", "_")) for type, name in pairs])

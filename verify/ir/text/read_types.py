@@ -39,7 +39,8 @@ _INTEGER = Regex(r"([su]?)i([0-9]{1,8})")
 _OTHER_SCALAR = Regex(r"f80|f128|tf32|none|f[468]E\w+")
 _SIZE = Regex(r"(?:[0-9]{1,40}|\?|\*|\[\s*[0-9]{1,40}\s*\])\s*x")
 _FLAT = Regex(
-    r"(?:vector|tensor|memref|complex|!spirv\.array)<[\w?, =]{1,80}+>|\w{1,8}+(?![\w$.]|\s*<)",
+    r"(?:vector|tensor|memref|complex|!spirv\.array)<[\w?, =]{1,80}+(?:<\w{1,20}+>)?>"
+    r"|\w{1,8}+(?![\w$.]|\s*<)",
     re.ASCII,
 )
 _DIALECT_TYPE = Regex(r"![\w$.-]+", re.ASCII)

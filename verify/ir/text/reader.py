@@ -58,7 +58,7 @@ class _FileReader(FunctionReader):
     def _items(self) -> tuple[Item, ...]:
         items: list[Item] = []
         names: set[str] = set()
-        while not (self.finished or self.sees("}")):
+        while self.text[self.at : self.at + 1] not in ("", "}"):
             item = self._item()
             if isinstance(item, Function):
                 if item.name in names and item.error is None:

@@ -263,7 +263,7 @@ class OpTable(Generic[Entry]):
         self, name: str, operands: Iterable[Value], results: Iterable[Type], **attributes: Any
     ) -> Operation:
         """A new op, with defaults for the attributes left out. Its typing rule is not run."""
-        values = tuple(Value(type) for type in results)
+        values = tuple(map(Value, results))
         entry = self.ops[name]
         full = entry.with_defaults(attributes)
         return Operation(name, tuple(operands), values, full, traits=entry.traits)
