@@ -47,6 +47,7 @@ def print_totals(times: dict[Bug, list[float]]) -> None:
         "miscompiles": miscompiles,
         "of those, held out": [bug for bug in miscompiles if bug.is_held_out],
         "of those, the others": [bug for bug in miscompiles if not bug.is_held_out],
+        "miscompiles, one for each group": [*{bug.group: bug for bug in miscompiles}.values()],
     }
     print("\n| set | bugs | found by a campaign | share | median seconds |\n|---|---|---|---|---|")
     for name, bugs in sets.items():

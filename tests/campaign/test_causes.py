@@ -1,6 +1,7 @@
 """Failures with one cause share a group, and those with two do not."""
 
 import math
+from pathlib import Path
 
 import pytest
 from support.helpers import mlir_opt
@@ -112,3 +113,40 @@ def test_each_access_to_packed_elements_is_its_own_group():
     store = cause_of(function("affine.store %x, %m[%i] : memref<2xf16>\nreturn %x : f16"))
     assert load.title == "emulated half floats in memref.load"
     assert store.title == "emulated half floats in memref.store"
+
+
+def groups_in_turn(passes, *texts):
+    """The group of each, where those before it are known."""
+    tool, found = Tool(mlir_opt(), passes), []
+    triage = Triage(tool, Settings(), [], math.inf)
+    for text in texts:
+        failures = decide_all([Program.read(text, standard_table())], tool, Settings())
+        found += [cause for _, cause in triage.causes(dict(enumerate(failures)))]
+    return found
+
+
+def test_a_fault_on_scalable_vectors_does_not_hide_one_on_fixed_ones():
+    scalable = """func.func @f(%v: vector<[2]xi32>, %m: memref<2xi32>) {
+      %c0 = arith.constant 0 : index
+      vector.transfer_write %v, %m[%c0] : vector<[2]xi32>, memref<2xi32>
+      return
+    }"""
+    fixed = (Path(__file__).parents[1] / "findings" / "masked-read-then-write.mlir").read_text()
+    first, second, again = groups_in_turn("--canonicalize", scalable, fixed, scalable)
+    assert first.group == again.group != second.group
+    assert first.group == "fold-of-transfer_write-c049c2"
+    assert not again.example
+
+
+def test_one_emulated_type_does_not_hide_another_in_the_same_op():
+    narrow = """func.func @f(%a: i16, %b: i16) -> i1 {
+      %s = arith.addi %a, %b : i16
+      %r = arith.cmpi slt, %s, %b : i16
+      return %r : i1
+    }"""
+    half = """func.func @f(%a: f16) -> i16 {
+      %r = arith.bitcast %a : f16 to i16
+      return %r : i16
+    }"""
+    found = [cause.needs for cause in groups_in_turn(None, narrow, half)]
+    assert found == [("emulated narrow integers in arith",), ("emulated half floats in arith",)]

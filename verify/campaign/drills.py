@@ -32,7 +32,7 @@ class Turns:
 
     def __init__(self, tool: Rewriter, ops: Iterable[str], effects: Effects) -> None:
         self._subjects = defaultdict[str, list[str]](list)
-        for op in sorted(ops) if tool.awaits_passes else ():
+        for op in sorted(ops):
             for passes in rewrites_of([op], tool):
                 self._subjects[passes].append(op)
         self._effects = effects

@@ -45,6 +45,8 @@ def _conversions(version: int, available: frozenset[str], needs: pipelines.Needs
 
 def rewrites_of(ops: Iterable[str], tool: Rewriter) -> list[str]:
     """The tool's lesser passes: those besides the conversions and `--canonicalize`."""
+    if not tool.awaits_passes:
+        return []
     version, available = tool.version, tool.pass_names
     flags = (flag for op in sorted(set(ops)) for flag in _rewrites(op, version, available))
     return list(dict.fromkeys(flags))
@@ -58,7 +60,7 @@ def own_pipelines(tool: Rewriter) -> list[str]:
 
 
 def standard_pipelines(tool: Rewriter, ops: Iterable[str]) -> list[str]:
-    return own_pipelines(tool) + (rewrites_of(ops, tool) if tool.awaits_passes else [])
+    return own_pipelines(tool) + rewrites_of(ops, tool)
 
 
 def _conversion_of(specimen: Specimen, tool: Rewriter, number: int) -> str:

@@ -7,7 +7,14 @@ from strategies.ops.bodies import SCAFFOLDING
 from strategies.ops.catalogue import OPS, VALUE_OPS
 from verify.campaign.ids import stable_id
 from verify.campaign.triage.manners import NO_TRIP, manners
-from verify.campaign.triage.traits import emulates, is_filler, lowered_name, spans_passes, traits
+from verify.campaign.triage.traits import (
+    emulates,
+    is_filler,
+    is_scalable,
+    lowered_name,
+    spans_passes,
+    traits,
+)
 from verify.decide.result import Result
 from verify.ir.program import Operation
 from verify.ir.text.syntax import OpTable
@@ -19,6 +26,8 @@ from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import pipelines
 
 _ACCESSES = ("memref.load", "memref.store")
+SCALABLE = "<scalable>"
+"""After an op's name. It narrows what a sign explains, but makes no group of its own."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +158,9 @@ def _label(op: Operation, failure: Result) -> str:
         before, after = (element_of(value.type) == I1 for value in op.operands + op.results)
         kind = kind if before == after else "from i1" if before else "to i1"
     name = lowered_name(op.name) if "to-spirv" in (failure.blame or failure.passes) else op.name
-    return (f"{name}<{kind}>" if kind not in (None, "add") else name).replace("<min", "<max")
+    if kind in (None, "add"):
+        return name + SCALABLE * is_scalable(op)
+    return f"{name}<{kind}>".replace("<min", "<max")
 
 
 def discounted(result: Result, table: OpTable[OpDef]) -> Result:

@@ -23,7 +23,7 @@ from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import pass_lists
 
-_FEW_AT_ONCE = 4  # Each crash among them costs two starts of the tool.
+_FEW_AT_ONCE = 4  # Each crash among them costs a start of the tool.
 
 
 class Reduction:
@@ -100,8 +100,9 @@ class Reduction:
     @cached_property
     def _can_run(self) -> bool:
         """Whether that is to be kept. A wrong value keeps it by itself."""
-        first = Program.read(self._first.source, self._settings.table)
-        return self._first.verdict != Verdict.REFUTED and self._runs(first)
+        if self._first.verdict == Verdict.REFUTED:
+            return False
+        return self._runs(Program.read(self._first.source, self._settings.table))
 
     def _runs(self, program: Program) -> bool:
         options = self._settings.at_a_glance.hurried(0).options

@@ -49,7 +49,7 @@ def lowered_name(name: str) -> str:
 
 def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
     passes = failure.blame or failure.passes
-    if "to-spirv" in passes and any(map(_is_scalable, ops)):
+    if "to-spirv" in passes and any(map(is_scalable, ops)):
         return {_SCALABLE}
     if failure.verdict == Verdict.CRASH:
         needs = {trait for op in ops for trait in _odd_shapes(op)}
@@ -77,7 +77,7 @@ def emulates(needs: Sequence[str]) -> bool:
     return any(trait.startswith("emulated") for trait in needs)
 
 
-def _is_scalable(op: Operation) -> bool:
+def is_scalable(op: Operation) -> bool:
     types = (value.type for value in op.operands + op.results)
     return any(isinstance(type, VectorType) and type.scalable for type in types)
 

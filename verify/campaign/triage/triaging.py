@@ -71,7 +71,7 @@ class Triage:
             result = results[number]
             known = self._known(unshrunk[number], result)
             late = self._is_late
-            if known and (late or not _deserves_second_look(result, known)):
+            if known and (late or not self._may_hide_another(unshrunk[number], result, known)):
                 yield number, known
             elif not (late and self.known) or result.obstacle == "hung":
                 cause = self._investigate(result)
@@ -110,6 +110,15 @@ class Triage:
     def _known(self, failure: Cause, result: Result) -> Cause | None:
         fitting = (cause for cause in self.known if cause.explains(failure, result.passes))
         return max(fitting, key=lambda cause: (len(cause.ops), cause.manners), default=None)
+
+    def _may_hide_another(self, failure: Cause, result: Result, known: Cause) -> bool:
+        if failure.verdict == Verdict.REFUTED and len(failure.ops) == 1:
+            # One op leaves little to reduce, and its other trait may be the cause.
+            blamed = {trait for cause in self.known for trait in cause.needs}
+            if not blamed.issuperset(failure.needs):
+                return True
+        is_chosen = crc32(result.source.encode()) % _SECOND_LOOKS == 0
+        return is_chosen and bool(known.ops) and not known.rule
 
     def _decide(self, texts: Sequence[str], passes: str) -> list[Result]:
         programs = [Program.read(text, self.settings.table) for text in texts]
@@ -186,8 +195,3 @@ class Triage:
         full = Program.read(failure.source, self.settings.table).moved_to("shader-full")
         [result] = self._decide([full.text(self.rewriter.version)], failure.passes)
         return result if result.verdict == failure.verdict else failure
-
-
-def _deserves_second_look(failure: Result, known: Cause) -> bool:
-    is_chosen = crc32(failure.source.encode()) % _SECOND_LOOKS == 0
-    return is_chosen and bool(known.ops) and not known.rule
