@@ -197,6 +197,7 @@ ODD_BUFFERS = (
     memref(8, strides=(1,), offset=DYNAMIC),
     memref(4, strides=(DYNAMIC,)),
     memref(3, 4, strides=(DYNAMIC, 1), offset=DYNAMIC),
+    memref(2, 3, 2, strides=(DYNAMIC,) * 3, offset=DYNAMIC),
     memref(strides=(), offset=2),
 )
 SCALABLE = tuple(Shape("scalable", (size,)) for size in (2, 4, 1))

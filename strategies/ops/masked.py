@@ -5,16 +5,12 @@ from strategies.listing import Operand
 from strategies.ops.buffers import address, bound, some_buffer
 from strategies.ops.description import Family
 from strategies.ops.masks import some_mask
-from strategies.ops.transfers import STORABLE, has_rows, holding, run_in
+from strategies.ops.transfers import has_rows, holding, is_row, run_in
 from strategies.types import Type, is_plain
 
 family = Family("transfer", "vector.", on_request=True)
 FAMILIES = (family,)
 op = family.op
-
-
-def _is_row(type: Type) -> bool:
-    return STORABLE(type) and type.rank == 1
 
 
 def _start(b: Draft, buffer: Operand, type: Type) -> str:
@@ -40,7 +36,7 @@ def masked_store_into(b: Draft, x: Operand) -> Operand:
     return _store(b, b.operand(run_in(b, b.known(x))), x)
 
 
-@op("maskedstore compressstore", _is_row, "value", swept=False)
+@op("maskedstore compressstore", is_row, "value", swept=False)
 def masked_store(b: Draft, x: Operand) -> Operand:
     return _store(b, x, some_buffer(b, x.type.element, holding(x.type.dims)))
 

@@ -18,6 +18,7 @@ from strategies.ops.buffers import (
     store,
 )
 from strategies.ops.description import Family
+from strategies.ops.transfers import is_row
 from strategies.ops.views import first_rows
 from strategies.sheet import Index
 from strategies.types import DYNAMIC, INDEX, Placement, Type, is_float, is_sized, memref, tensor
@@ -123,6 +124,16 @@ def _fresh(b: Draft, x: Operand, name: str) -> Operand:
 @op("alloc alloca", is_cell)
 def allocate(b: Draft, x: Operand) -> Operand:
     return _fresh(b, x, b.op)
+
+
+@op("alloc alloca", is_row, "lanes", swept=False)
+def spill(b: Draft, x: Operand) -> Operand:
+    """A new buffer with an element for each lane, so that none is unwritten."""
+    type = Type("memref", x.type.dims, x.type.element)
+    buffer = b.emit(f"() : {type}", type)
+    b.local.add(buffer.name)
+    text = f"{x}, {buffer}[{number(b, 0)}] : {type}, {x.type}"
+    return b.write(buffer, text, op="vector.store")
 
 
 @op("dealloc", is_cell)

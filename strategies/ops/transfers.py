@@ -20,6 +20,10 @@ op = family.op
 STORABLE = vectors(lambda element: is_plain(element) and is_storable(element), least=1, most=2)
 
 
+def is_row(type: Type) -> bool:
+    return STORABLE(type) and type.rank == 1
+
+
 def has_rows(type: Type) -> bool:
     """Whether it is a buffer whose last dimension is contiguous."""
     return is_buffer(type) and is_plain(type.element) and strides_of(type)[-1:] == (1,)

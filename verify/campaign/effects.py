@@ -40,7 +40,8 @@ def effect(
         # Nearly every pass folds, so only other ops, or a lost loop or access, show its own work.
         rewritten = (changed or set(source)) if has_more else set()
         rewritten |= set(source) if result.changed and not changed else set()  # They moved.
-        rewritten |= changed if result.passes == pipelines.CANONICALIZE else changed - VALUE_OPS
+        folds = set() if result.passes == pipelines.CANONICALIZE else VALUE_OPS
+        rewritten |= changed - folds if result.target_ops else set()
     whole = dict.fromkeys((ANY, *specimen.elements), bool(rewritten))
     return whole | {op: written(op) in rewritten for op in specimen.ops}
 

@@ -117,8 +117,8 @@ REWRITES = {
         "--flatten-memref",
         "--memref-emulate-wide-int=widest-int-supported=32",
     ),
-    "memref.load memref.store memref.subview vector.load vector.store vector.maskedload"
-    " vector.maskedstore": (
+    "memref.alloc memref.load memref.store memref.subview vector.load vector.store"
+    f" vector.maskedload vector.maskedstore {_TRANSFERS}": (
         "'--test-emulate-narrow-int=arith-compute-bitwidth=1 memref-load-bitwidth=8'",
     ),
     "memref.alloca": ("--mem2reg", "--sroa"),
