@@ -8,8 +8,10 @@ from strategies.generation import OPS, generate
 from verify.campaign.routing import rewrites_of
 from verify.campaign.scripted import with_script
 from verify.campaign.triage.triaging import Triage
+from verify.decide.changed import changed
 from verify.decide.judge import decide_all
 from verify.decide.settings import Settings
+from verify.rewriters.merging import lower_merged
 from verify.rewriters.program import Program
 from verify.tools.mlir_opt.scripts import BY_PASSES, SCRIPTS
 
@@ -56,3 +58,19 @@ def test_a_finding_keeps_the_script_only_if_its_passes_run_it(text, passes, patt
     assert cause.example.passes == passes
     assert cause.example.pattern.startswith(pattern)
     assert ("@rewrite_narrow_types" in cause.example.source) == (passes == NARROW)
+
+
+def test_programs_share_a_module_only_with_a_script_of_ours():
+    script, table, tool = SCRIPTS[0], SETTINGS.table, verify.Tool(mlir_opt())
+    cases = generate(0, 30, ops=["vector.transpose", "vector.broadcast"])
+    programs = [with_script(Program.read(case.text, table), script.passes) for case in cases]
+    merged = lower_merged(programs, tool.compiler, script.passes)
+    assert len(merged) > len(programs) / 2
+    alone = tool.with_passes(script.passes).rewrite([programs[n].text() for n in merged])
+    for (number, each), output in zip(merged.items(), alone, strict=True):
+        assert not changed(Program.read(output.text, table).placed, each.placed(programs[number]))
+    texts = (
+        each.text().replace('ops{["func.func"]}', 'ops{["builtin.module"]}') for each in programs
+    )
+    edited = [Program.read(text, table) for text in texts]
+    assert lower_merged(edited, tool.compiler, script.passes) == {}

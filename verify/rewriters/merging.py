@@ -11,7 +11,7 @@ from itertools import accumulate, islice
 from verify.dialects.memref.atomics import renumbered
 from verify.ir.attributes import spell
 from verify.ir.errors import ReadError, Unspellable
-from verify.ir.program import Function, Module, Placed
+from verify.ir.program import Function, Item, Module, Placed
 from verify.ir.text.printer import Printer, print_module
 from verify.ir.text.reader import read
 from verify.ir.text.syntax import OpTable
@@ -21,6 +21,7 @@ from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import actions
 from verify.tools.mlir_opt.compiler import Compiler
 from verify.tools.mlir_opt.compiling import try_all
+from verify.tools.mlir_opt.scripts import BY_PASSES
 
 _MIN_PROGRAMS = 10  # With fewer, the risk of one more start of the tool outweighs the saving.
 _MIN_AFTER_A_FAILURE = 20  # Then that start is nearly certain.
@@ -54,7 +55,7 @@ class Merged:
 def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -> dict[int, Merged]:
     """By number. A module that fails is split, without the functions that the errors name."""
     is_apt = len(programs) >= _MIN_PROGRAMS and not actions.counts_tries(passes)
-    groups = _groups(programs, compiler) if is_apt else []
+    groups = _groups(programs, compiler, passes) if is_apt else []
     done: dict[int, Merged] = {}
     for size in _PER_MODULE:
         least = _MIN_PROGRAMS if size == _PER_MODULE[0] else _MIN_AFTER_A_FAILURE
@@ -67,20 +68,21 @@ def lower_merged(programs: Sequence[Program], compiler: Compiler, passes: str) -
                 done.update(part.lowered(reply.text))
                 continue
             rest = part.without(reply.lines)
-            if rest.functions != part.functions or (reply.death and size > _PER_MODULE[-1]):
+            is_vague = reply.death or part.module.scripts  # Their errors name no function.
+            if rest.functions != part.functions or (is_vague and size > _PER_MODULE[-1]):
                 groups.append(rest)
     return done
 
 
 @frozen
 class _Group:
-    module: Module
+    module: Module  # With nothing but its script, if it has one.
     functions: dict[int, str]  # Printed, and named after their numbers.
     table: OpTable[OpDef]
     version: int
 
     def text(self) -> str:
-        module = replace(self.module, items=tuple(self.functions.values()))
+        module = replace(self.module, items=(*self.functions.values(), *self.module.items))
         return print_module(module, self.table, self.version)
 
     def parts(self, size: int) -> Iterator["_Group"]:
@@ -102,29 +104,37 @@ class _Group:
             output = read(text, self.table)
         except ReadError:
             return
-        for number in self.functions if len(output.items) == len(self.functions) else ():
+        is_whole = len(output.items) == len(self.functions) + len(self.module.items)
+        for number in self.functions if is_whole else ():
             function = output.function_named.get(f"f{number}")
             if function and function.has_body and not function.error:
                 yield number, Merged(function, text)
 
 
-def _groups(programs: Sequence[Program], compiler: Compiler) -> list[_Group]:
-    """Programs that are one plain function, by the attributes of their module."""
+def _groups(programs: Sequence[Program], compiler: Compiler, passes: str) -> list[_Group]:
+    """Programs that are one plain function, by what else their module has."""
     table = programs[0].table
     printer = Printer(table, compiler.version)
-    modules: dict[str, Module] = {}
-    functions: dict[str, dict[int, str]] = defaultdict(dict)
+    modules: dict[object, Module] = {}
+    functions: dict[object, dict[int, str]] = defaultdict(dict)
     for number, program in enumerate(programs):
         top, function = program.placed.modules[0], program.placed.function
-        if top.items == (function,) and not (function.verbatim or function.callees or top.aliases):
+        first, *others = top.items
+        is_alone = first is function and all(_is_our_script(x, passes, table) for x in others)
+        if is_alone and not (function.verbatim or function.callees or top.aliases):
             try:
                 lines = printer.function(function, name=f"f{number}")
             except Unspellable:
                 continue
-            key = spell(top.attributes)
+            key = spell(top.attributes), len(others)
             functions[key][number] = "\n".join(lines)
-            modules.setdefault(key, top)
-    return [
-        _Group(Module((), modules[key].attributes), functions[key], table, compiler.version)
-        for key in modules
-    ]
+            if key not in modules:
+                modules[key] = Module(tuple(others), top.attributes)
+    return [_Group(modules[key], functions[key], table, compiler.version) for key in modules]
+
+
+def _is_our_script(item: Item, passes: str, table: OpTable[OpDef]) -> bool:
+    """Ours treat each function apart. Another may look at them together, or at their names."""
+    if not (passes in BY_PASSES and isinstance(item, Module)) or any(item.functions()):
+        return False
+    return print_module(item, table).split() == BY_PASSES[passes].text.split()
