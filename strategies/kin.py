@@ -55,6 +55,7 @@ def _kin(
 _MOVES = "extract extract_strided_slice shape_cast transpose"
 _PRODUCTS = "muli mulsi_extended mului_extended"
 _RANGED = "addi subi muli divsi divui remsi shli shrsi shrui minsi maxsi maxui cmpi"
+_WIDE_PRODUCTS = "SMulExtended UMulExtended"
 _AROUND_A_FILL = "pad concat extract collapse_shape expand_shape"
 _BOOLS = ("i1", "i1", "i32")
 
@@ -71,6 +72,7 @@ KIN = (
     _kin(1, _FLOATS, arith="negf: addf subf mulf divf"),
     _kin(1, _FLOATS, arith="extf truncf sitofp uitofp extsi extui cmpf bitcast"),
     _kin(1, ("index",), index="add sub mul cmp maxs maxu mins minu and or xor"),
+    _kin(1, ("index",), index="cmp: sub: add"),
     _kin(8, _ANY, SMALL_GRIDS, vector=f"broadcast insert {_MOVES}"),
     _kin(4, _ANY, _VECTORS, vector="broadcast: insert insert_strided_slice shuffle transpose"),
     _kin(2, _ANY, _VECTORS, vector="extract_strided_slice: insert_strided_slice broadcast"),
@@ -91,5 +93,5 @@ KIN = (
     _kin(2, ("index",), affine="apply min max linearize_index delinearize_index"),
     _kin(1, _BOOLS, scf="if:", cf="cond_br:", arith="select cmpi"),
     _kin(1, _BOOLS, spirv="LogicalNot: IEqual INotEqual LogicalEqual LogicalNotEqual"),
-    _kin(1, ("i32", "i8"), spirv="IAdd IMul UMod IAddCarry UMulExtended CompositeExtract"),
+    _kin(1, ("i32", "i8"), spirv=f"IAdd IMul UMod IAddCarry {_WIDE_PRODUCTS} CompositeExtract"),
 )

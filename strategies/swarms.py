@@ -258,6 +258,8 @@ class Pool:
                 producers=2,
                 identities=drawing.one_in(2),
             )
+        elif named and drawing.one_in(2):  # Many patterns look for like ops behind all operands.
+            scope = replace(scope, constants=min(scope.constants, 1), producers=96)
         is_kernel = goal[0].family == "kernel"
         # Some patterns look at the users of their op.
         if is_kernel or goal[0].starts or drawing.one_in(4):

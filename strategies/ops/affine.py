@@ -162,6 +162,8 @@ def if_(b: Draft, x: Operand) -> Operand:
         f"{inputs.expression()} {b.pick('relation', ('>=', '>=', '=='))} 0"
         for _ in range(b.pick("constraints", (1, 1, 2)))
     ]
+    if b.pick("decided", (False, True), rare=8, swept=False):  # As a simplification leaves it.
+        constraints = [f"{b.pick('value', (0, 1))} == 0"]
     test, output = inputs.applied("affine_set", f": ({listed(constraints)})"), output_for(b, x)
     if output:
         with b.region() as region:

@@ -1,6 +1,7 @@
 """The `arith`, `index` and `math` dialects."""
 
 from collections.abc import Callable
+from functools import partial
 
 from strategies.draft import Draft
 from strategies.listing import Operand, listed
@@ -13,6 +14,7 @@ from strategies.ops.description import (
     cast,
     constant,
     fastmath,
+    has_the_same_bits,
     lanes,
     same_type,
     scalars,
@@ -53,7 +55,19 @@ integers.op("andi ori maxsi maxui minsi minui", INTEGER)(same_type(2))
 integers.op("divsi divui", INTEGER)(with_right(DIVISORS, exact))
 integers.op("remsi remui ceildivsi ceildivui floordivsi", INTEGER)(with_right(DIVISORS))
 integers.op("shli", INTEGER)(with_right(SHIFTS, overflow))
-integers.op("shrsi shrui", INTEGER)(with_right(SHIFTS, exact))
+
+
+@integers.op("shrsi shrui", INTEGER)
+def shift_right(b: Draft, x: Operand) -> Operand:
+    """Often it leaves just the bits of a narrower type, as when a high part is taken."""
+    bits = width(x.type.element)
+    if b.scope.constants and bits > 8 and b.pick("high part", (False, True), rare=4, swept=False):
+        part = b.element(lambda element: is_signless(element) and width(element) < bits, x.type)
+        amount = b.constant(x.type, (str(bits - width(part.element)),))
+        shifted = b.emit(f"{x}, {amount}{exact(b)} : {x.type}", x.type)
+        b.note(("fits in", shifted), part)
+        return shifted
+    return with_right(SHIFTS, exact)(b, x)
 
 
 @integers.op("xori", INTEGER)
@@ -76,26 +90,40 @@ def mul_extended(b: Draft, x: Operand) -> Operand:
     return b.emit_several(f"{listed(b.operands(x, 2))} : {x.type}", x.type, x.type)
 
 
+def _comparison(b: Draft, x: Operand) -> tuple[str, str]:
+    """A predicate and operands. Tests for equality, and against zero, have the most rewrites."""
+    predicate = b.pick("predicate", (*INTEGER_PREDICATES, "eq", "ne"))
+    if b.scope.constants > 1 and b.pick("with zero", (False, True), rare=5, swept=False):
+        return predicate, f"{x}, {b.constant(x.type, ('0',))}"
+    return predicate, listed(b.operands(x, 2))
+
+
 @integers.op("cmpi", INTEGER)
 def cmpi(b: Draft, x: Operand) -> Operand:
-    predicate = b.pick("predicate", INTEGER_PREDICATES)
-    return b.emit(f"{predicate}, {listed(b.operands(x, 2))} : {x.type}", x.type.of("i1"))
+    predicate, operands = _comparison(b, x)
+    return b.emit(f"{predicate}, {operands} : {x.type}", x.type.of("i1"))
 
 
 def _select(b: Draft, condition: Operand, arms: list[Operand]) -> Operand:
     type = arms[0].type
+    b.note(("selects", condition.type), condition)
     types = [type] if condition.type == BOOL and not b.spirv else [condition.type, type]
     return b.emit(f"{condition}, {listed(arms)} : {listed(types)}", type)
 
 
 @integers.op("select", lanes())
 def select_arm(b: Draft, x: Operand) -> Operand:
-    condition = b.operand(b.pick("condition", (x.type.of("i1"), BOOL), rare=3))
+    type = b.pick("condition", (x.type.of("i1"), BOOL), rare=3)
+    condition = b.recalled(("selects", type)) or b.operand(type)
     return _select(b, condition, b.operands(x, 2))
 
 
 @integers.op("select", lanes(lambda element: element == "i1"), "condition", swept=False)
 def select_by(b: Draft, x: Operand) -> Operand:
+    if b.scope.constants and b.chance("as a number", 3):
+        type = b.element(lambda element: element != "i1", x.type)
+        names = b.pick("numbers", (("1", "0"), ("0", "1"), ("-1", "0")), rare=2)
+        return _select(b, x, [b.constant(type, (name,)) for name in names])
     type = b.element(lambda element: True, x.type)
     return _select(b, x, [b.operand(type), b.operand(type)])
 
@@ -143,7 +171,15 @@ def _nneg(b: Draft) -> str:
 
 casts.op("extsi", SIGNLESS)(cast(_wider(is_signless)))
 casts.op("extui", SIGNLESS)(cast(_wider(is_signless), _nneg))
-casts.op("trunci", SIGNLESS)(cast(_narrower(is_signless), lambda b: overflow(b, 21)))
+
+
+@casts.op("trunci", SIGNLESS)
+def trunci(b: Draft, x: Operand) -> Operand:
+    narrower = partial(_narrower(is_signless), x.type.element)
+    type = b.recalled(("fits in", x)) or b.element(narrower, x.type)
+    return b.emit(f"{x}{overflow(b, 21)} : {x.type} to {type}", type)
+
+
 casts.op("extf", FLOAT)(cast(_wider(is_float), lambda b: fastmath(b, 19)))
 casts.op("truncf", FLOAT)(cast(_narrower(is_float), _rounding))
 casts.op("convertf", lanes(_HALVES.__contains__), since=24)(
@@ -154,9 +190,14 @@ casts.op("index_castui", INTEGER)(cast(_to_or_from_index, _nneg))
 casts.op("sitofp", SIGNLESS)(cast(lambda source, result: is_float(result)))
 casts.op("uitofp", SIGNLESS)(cast(lambda source, result: is_float(result), _nneg))
 casts.op("fptosi fptoui", FLOAT)(cast(lambda source, result: is_signless(result)))
-casts.op("bitcast", lanes(is_sized))(
-    cast(lambda source, result: is_sized(result) and width(source) == width(result))
-)
+
+
+@casts.op("bitcast", lanes(is_sized))
+def bitcast(b: Draft, x: Operand) -> Operand:
+    """Seldom to its own type, as that is folded before any pattern sees it."""
+    if b.chance("own type", 8):
+        return b.emit(f"{x} : {x.type} to {x.type}", x.type)
+    return cast(has_the_same_bits)(b, x)
 
 
 def _is_index(type: Type) -> bool:
@@ -184,7 +225,8 @@ _index_with_right("shl shrs shru", SHIFTS)
 
 @index.op("cmp", _is_index)
 def index_cmp(b: Draft, x: Operand) -> Operand:
-    return b.emit(f"{b.pick('predicate', INTEGER_PREDICATES)}({listed(b.operands(x, 2))})", BOOL)
+    predicate, operands = _comparison(b, x)
+    return b.emit(f"{predicate}({operands})", BOOL)
 
 
 def _fastmath_attribute(b: Draft) -> str:

@@ -12,6 +12,7 @@ from strategies.ops.bodies import CONDITION, body, condition, join
 from strategies.ops.buffers import number
 from strategies.ops.description import Family, lanes
 from strategies.ops.loops import carried, constant_range, counter_below, next_values
+from strategies.ops.spirv_composites import load, new_variable, storing
 from strategies.types import BOOL, SCALAR, Type
 
 family = Family("branch", "cf.", on_request=True)
@@ -20,7 +21,7 @@ guards = Family("branch", "ub.", on_request=True)
 FAMILIES = (family, spirv_flow, guards)
 
 _I32 = SCALAR.of("i32")
-_MORE = ("", "", "", "forks", "takes the condition")
+_MORE = ("", "", "", "forks", "jumps, forks", "takes the condition")
 
 
 def _labels(b: Draft, count: int) -> list[str]:
@@ -66,9 +67,18 @@ def _edge(b: Draft, x: Operand, end: str, place: str, *, swept: bool = True) -> 
         result = body(b, parameters[0] if way == "passes" else start, place)
         result = join(b, result, parameters[-1]) if test else result
         last = _jump(b, end, result)
-        if more == "forks":
+        if more.endswith("forks"):
             last = _fork(b, condition(b, result), _to(end, result), _to(end, b.operand(x.type)))
-    return _to(label, *passed), _block(label, parameters, region.ended(last))
+    lines = region.ended(last)
+    if more.startswith("jumps"):  # As when a region has been inlined.
+        [second] = _labels(b, 1)
+        lines = f"\n{_jump(b, second)}{_block(second, [], lines)}"
+    return _to(label, *passed), _block(label, parameters, lines)
+
+
+def _structured(blocks: str, results: Sequence[Operand]) -> str:
+    inner = f"\n{blocks}\nspirv.mlir.merge {with_types(results)}".rstrip().replace("\n", "\n  ")
+    return "{" + inner.replace("\n  ^", "\n^") + "\n}"
 
 
 def _graph(b: Draft, text: str, end: str, *types: Type) -> Operand:
@@ -83,9 +93,7 @@ def _graph(b: Draft, text: str, end: str, *types: Type) -> Operand:
         b.verbatim(text, results)
         return results[b.pick("result", range(len(results)))]
     del b.visible[-len(results) :]
-    inner = f"\n{text}\nspirv.mlir.merge {with_types(results)}".replace("\n", "\n  ")
-    inner = inner.replace("\n  ^", "\n^")
-    return b.emit_several(f"-> {listed(types)} {{{inner}\n}}", *types)
+    return b.emit_several(f"-> {listed(types)} {_structured(text, results)}", *types)
 
 
 @family.op("br", lanes())
@@ -103,6 +111,20 @@ def fork(b: Draft, x: Operand) -> Operand:
     test, [end] = condition(b, x), _labels(b, 1)
     (then, first), (otherwise, second) = (_edge(b, x, end, arm) for arm in ("then", "else"))
     return _graph(b, _fork(b, test, then, otherwise) + first + second, end, x.type)
+
+
+@spirv_flow.op("mlir.selection", lanes(), "variable", swept=False)
+def fork_into_variable(b: Draft, x: Operand) -> Operand:
+    """Each arm stores its value, as the conversion of an `scf.if` has it."""
+    test, (*arms, end) = condition(b, x), _labels(b, 3)
+    variable, text = new_variable(b, x.type), _fork(b, test, *arms)
+    for place, label, start in zip(("then", "else"), arms, b.operands(x, 2), strict=True):
+        with b.region() as region:
+            value = body(b, start, place) if b.chance("computes") else start
+        text += _block(label, [], region.ended(f"{storing(variable, value)}\n{_jump(b, end)}"))
+    b.size += 1
+    b.verbatim(f"{b.op} {_structured(text + _block(end, []), [])}", [variable])
+    return load(b, variable, x.type)
 
 
 @family.op("cond_br", lanes(), "loop")

@@ -8,7 +8,7 @@ from strategies.draft import Draft
 from strategies.environments import capabilities
 from strategies.listing import Operand, listed
 from strategies.scope import Accepts, has_type
-from strategies.types import DYNAMIC, Type, is_plain, is_storable
+from strategies.types import DYNAMIC, Type, is_plain, is_sized, is_storable, width
 
 Build = Callable[[Draft, Operand], Operand]
 Suits = Callable[[str], bool]
@@ -145,6 +145,10 @@ def cast(allowed: Callable[[str, str], bool], flags: Callable[[Draft], str] = no
         return b.emit(f"{x}{flags(b)} : {x.type} to {result}", result)
 
     return build
+
+
+def has_the_same_bits(source: str, result: str) -> bool:
+    return is_sized(result) and width(source) == width(result) and result != source
 
 
 def test(count: int, flags: Callable[[Draft], str] = no_flags) -> Build:

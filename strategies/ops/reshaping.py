@@ -7,9 +7,9 @@ from strategies.draft import Draft
 from strategies.listing import Operand, declared, listed
 from strategies.ops.bodies import body, join
 from strategies.ops.buffers import bound, indices_into, number, plus, size_of, times
-from strategies.ops.description import Family, cast, scalars
+from strategies.ops.description import Family, cast, has_the_same_bits, scalars
 from strategies.sheet import Index
-from strategies.types import DYNAMIC, INDEX, Dims, Type, is_plain, is_sized, tensor, width
+from strategies.types import DYNAMIC, INDEX, Dims, Type, is_plain, is_sized, tensor
 
 family = Family("reshaping", "tensor.", on_request=True)
 FAMILIES = (family,)
@@ -165,13 +165,9 @@ def generate(b: Draft, x: Operand) -> Operand:
     return b.sized(b.emit(text, type), map(bound, type.dims))
 
 
-def _has_the_same_bits(source: str, result: str) -> bool:
-    return is_sized(result) and width(source) == width(result) and result != source
-
-
 op("rank", _has_dims)(lambda b, x: b.emit(f"{x} : {x.type}", INDEX))
 op("bitcast", lambda type: _has_dims(type) and is_sized(type.element), since=17)(
-    cast(_has_the_same_bits)
+    cast(has_the_same_bits)
 )
 
 

@@ -18,6 +18,7 @@ from strategies.ops.loops import (
     some_range,
     stored,
 )
+from strategies.sheet import Section
 from strategies.types import BOOL, DYNAMIC, INDEX, SCALAR, Type
 
 family = Family("structure", "", on_request=True)
@@ -56,7 +57,11 @@ def if_(b: Draft, x: Operand) -> Operand:
         b.results(f"{test} {' else '.join(arms)}")
         return output
     others = [b.operand(x.type) for _ in range(2 * b.chance("two results", 4))]
-    then, otherwise = _arm(b, x, "then", others[:1]), _arm(b, x, "else", others[1:])
+    then = _arm(b, x, "then", others[:1])
+    if b.pick("guards", (False, True), rare=3, swept=False):  # Else `x` stays as it is.
+        otherwise = Section().braced(_yield(x, *others[1:]))
+    else:
+        otherwise = _arm(b, x, "else", others[1:])
     types = [x.type] * (2 if others else 1)
     return b.emit_several(f"{test} -> ({listed(types)}) {then} else {otherwise}", *types)
 

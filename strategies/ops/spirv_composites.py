@@ -93,18 +93,26 @@ def _pointer(type: Type) -> Type:
     return Shape("pointer").of(str(type))
 
 
+def new_variable(b: Draft, type: Type) -> Operand:
+    return b.emit(f": {_pointer(type)}", _pointer(type), op="spirv.Variable")
+
+
+def storing(pointer: Operand, value: Operand) -> str:
+    return f'spirv.Store "Function" {pointer}, {value} : {value.type}'
+
+
 def _store(b: Draft, variable: Operand, pointer: Operand, value: Operand) -> None:
     """It matters as long as the variable does."""
     b.size += 1
-    b.verbatim(f'spirv.Store "Function" {pointer}, {value} : {value.type}', [variable])
+    b.verbatim(storing(pointer, value), [variable])
 
 
-def _load(b: Draft, pointer: Operand, type: Type) -> Operand:
+def load(b: Draft, pointer: Operand, type: Type) -> Operand:
     return b.emit(f'"Function" {pointer} : {type}', type, op="spirv.Load")
 
 
 def _variable_holding(b: Draft, x: Operand) -> Operand:
-    variable = b.emit(f": {_pointer(x.type)}", _pointer(x.type), op="spirv.Variable")
+    variable = new_variable(b, x.type)
     _store(b, variable, variable, x)
     return variable
 
@@ -114,16 +122,21 @@ def through_memory(b: Draft, x: Operand) -> Operand:
     variable = _variable_holding(b, x)
     if b.chance("overwrite", 4):
         _store(b, variable, variable, b.operand(x.type))
-    return _load(b, variable, x.type)
+    return load(b, variable, x.type)
+
+
+def _into(b: Draft, pointer: Operand, whole: Type) -> Operand:
+    position, type = b.position(whole.lanes, _POSITION), _pointer(whole.member)
+    return b.emit(f"{pointer}[{position}] : {pointer.type}, {_POSITION} -> {type}", type)
 
 
 @op("AccessChain", lambda type: type.kind in ("vector", "array"))
 def access_chain(b: Draft, x: Operand) -> Operand:
-    variable, part = _variable_holding(b, x), x.type.member
-    position = b.position(x.type.lanes, _POSITION)
-    text = f"{variable}[{position}] : {variable.type}, {_POSITION} -> {_pointer(part)}"
-    pointer = b.emit(text, _pointer(part))
+    variable = _variable_holding(b, x)
+    pointer, part = _into(b, variable, x.type), x.type.member
+    if part.kind == "vector" and b.pick("deeper", (False, True, True), swept=False):
+        pointer, part = _into(b, pointer, part), part.member
     if not b.chance("store"):
-        return _load(b, pointer, part)
+        return load(b, pointer, part)
     _store(b, variable, pointer, b.operand(part))
-    return _load(b, variable, x.type)
+    return load(b, variable, x.type)

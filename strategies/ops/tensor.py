@@ -67,15 +67,20 @@ def insert(b: Draft, x: Operand) -> Operand:
 
 @op("dim", _has_dims)
 def dim(b: Draft, x: Operand) -> Operand:
+    """Mostly of a size that the type hides, as any other is folded at once."""
+    hidden = [axis for axis, size in enumerate(x.type.dims) if size == DYNAMIC]
+    if hidden and b.scope.constants and b.pick("hidden", (False, True, True), swept=False):
+        return size_of(b, x, b.pick("axis", hidden))
     return b.emit(f"{x}, {b.position(x.type.rank)} : {x.type}", INDEX)
 
 
 @op("cast", _has_dims)
 def cast(b: Draft, x: Operand) -> Operand:
     def other(size: int, known: int) -> int:
-        return b.pick(
-            "dim", (DYNAMIC, 1, 2, 3, 4) if known == DYNAMIC else (size, known, DYNAMIC, DYNAMIC)
-        )
+        if known == DYNAMIC:
+            return b.pick("dim", (DYNAMIC, 1, 2, 3, 4))
+        changed = known if size == DYNAMIC else DYNAMIC
+        return b.pick("dim", (size, changed, changed))
 
     sizes = b.known(x).dims
     type = x.type.sized(*map(other, x.type.dims, sizes))

@@ -66,7 +66,9 @@ def _depth(b: Draft, type: Type) -> int:
 def extract(b: Draft, x: Operand) -> Operand:
     depth = _depth(b, x.type)
     type = x.type.part(*x.type.dims[depth:])
-    return b.emit(f"{x}{_position(b, x.type.dims[:depth])} : {type} from {x.type}", type)
+    part = b.emit(f"{x}{_position(b, x.type.dims[:depth])} : {type} from {x.type}", type)
+    b.note(("taken from", part), x)
+    return part
 
 
 def _insert(b: Draft, part: Operand, whole: Operand) -> Operand:
@@ -201,8 +203,22 @@ def deinterleave(b: Draft, x: Operand) -> Operand:
     return b.emit_several(f"{x} : {x.type} -> {half}", half, half)
 
 
+def _regathered(b: Draft, source: Operand) -> Operand:
+    *outer, length = source.type.dims
+    row, scalar = [b.pick("at", range(size)) for size in outer], source.type.member
+    order = mask(b, length, length, poison=False) if b.chance("reordered") else range(length)
+    texts = [f"{source}{[*row, lane]} : {scalar} from {source.type}" for lane in order]
+    lanes = [b.emit(text, scalar, op="vector.extract") for text in texts]
+    type = source.type.sized(*_factored(b, length))
+    return b.emit(f"{listed(lanes)} : {type}", type)
+
+
 @op("from_elements", scalars())
 def from_elements(b: Draft, x: Operand) -> Operand:
+    """After a lane was taken from a vector, often it gathers a row of that vector."""
+    source = b.recalled(("taken from", x))
+    if source and source.type.dims and b.size + source.type.dims[-1] <= b.max_ops:
+        return _regathered(b, source)
     type = _vector_of(b, x, lanes=16)
     return b.emit(f"{listed(b.operands(x, type.lanes))} : {type}", type)
 

@@ -15,8 +15,9 @@ from verify.campaign.guidance import corpus, firing, hearings
 from verify.campaign.guidance.corpus import Corpus, Entry
 from verify.campaign.guidance.lessons import Lesson
 from verify.campaign.guidance.naming import ops_named_by
-from verify.campaign.guidance.nearness import nearness
+from verify.campaign.guidance.nearness import approach, nearest
 from verify.campaign.guidance.seeds import Seeds
+from verify.campaign.guidance.shapes import meetings
 from verify.campaign.guidance.steering import Steering
 from verify.rewriters.built_in import BuiltIn
 from verify.tools.mlir_opt import actions
@@ -112,6 +113,10 @@ def test_a_conversion_fired_the_last_pattern_on_an_op_that_is_gone():
         ("ChainedCast", "tensor.cast", ["tensor.cast"]),
         ("ReadAfterWrite", "vector.transfer_read", ["vector.transfer_write"]),
         ("SelectNotCond", "arith.select", ["arith.xori", "arith.constant"]),
+        ("SelectToExtUI", "arith.select", []),
+        ("ToElementsOfBroadcast", "vector.to_elements", ["vector.broadcast"]),
+        ("BitcastOfBitcast", "arith.bitcast", ["arith.bitcast"]),
+        ("ElideUnitDim", "vector.multi_reduction", []),
         ("unnamed", "arith.addi", []),
     ],
 )
@@ -121,24 +126,41 @@ def test_a_patterns_name_points_to_ops(pattern, root, ops):
 
 def test_a_program_is_nearest_with_the_named_ops_beside_its_root():
     def near(text):
-        return nearness(text, "arith.addi", ["arith.subi"])
+        return approach(text, "arith.addi", ["arith.subi"]).nearness
 
     beside, apart = chain("subi", "addi"), chain("subi", "muli", "addi")
     folded = beside.replace("subi %0", "subi %c")
     assert near(beside) > near(apart) == near(folded) > near(chain("addi")) > near(chain("subi"))
 
 
-def test_an_op_that_no_pattern_was_tried_on_is_surveyed_twice():
-    ops = frozenset(("arith.addi", "arith.subi", "math.sin"))
+def test_of_equally_near_programs_those_that_differ_at_the_root_are_chosen():
+    alike = [chain("subi", "addi", type=f"i{bits}") for bits in (8, 16, 32)]
+    other, far = alike[0].replace("constant 3", "constant -1"), chain("muli", "addi")
+    assert nearest([far, *alike, other], "arith.addi", ["arith.subi"], 2) == [alike[0], other]
+
+
+def test_an_op_is_surveyed_until_a_log_shows_it_and_more_if_its_dialect_has_patterns():
+    ops = frozenset(("arith.addi", "arith.subi", "math.sin", "math.cos"))
     steering = Steering({}, "", b"", ops=ops, scope="", seeds=Seeds(BuiltIn()))
-    assert not steering.plan(640, (), {}, Random(0), studies=True).surveyed
-    steering.learn((), 0, [Lesson(CANONICALIZE, tried=[("Never", "arith.addi")])])
-    surveyed = [
-        op
-        for seed in range(40)
-        for op in steering.plan(640, (), {}, Random(seed), studies=True).surveyed
-    ]
-    assert surveyed == ["arith.subi"] * 2
+    shown = meetings(CANONICALIZE, ["arith.addi", "math.cos"])
+    steering.learn((), 0, [Lesson(CANONICALIZE, logged=shown, tried=[("Never", "arith.addi")])])
+    plans = [steering.plan(640, (), {}, Random(seed), studies=True) for seed in range(40)]
+    assert sorted(op for plan in plans for op in plan.surveyed) == [*["arith.subi"] * 3, "math.sin"]
+
+
+def test_a_pattern_that_other_passes_borrow_is_aimed_at_in_the_canonicalizer():
+    steering = Steering({}, "", b"", ops=OPS, scope="", seeds=Seeds(BuiltIn()))
+    for passes in ("--remove-dead-values", CANONICALIZE):
+        steering.learn((), 0, [Lesson(passes, tried=[("Never", "arith.addi")])])
+    borrowers = ["--remove-dead-values"]
+    plans = [steering.plan(640, borrowers, {}, Random(seed), studies=True) for seed in range(20)]
+    assert {aim.passes for plan in plans for aim in plan.aims} == {CANONICALIZE}
+
+
+def test_logs_are_read_in_the_spelling_of_the_tool():
+    """Version 22 has no `vector.splat`."""
+    tool, ops = verify.Tool(mlir_opt(), CANONICALIZE), ["vector.splat"]
+    assert verify.fuzz(tool, ops=ops, examples=25).document["coverage"]["patterns"]["tried"]
 
 
 def test_the_corpus_is_bounded_and_drops_what_is_spent(monkeypatch):

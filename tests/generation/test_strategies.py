@@ -225,6 +225,23 @@ def test_ops_meet_as_folders_look_for_them(shape):
     assert any(re.search(shape, case.text, re.DOTALL) for case in arithmetic())
 
 
+@pytest.mark.parametrize(
+    ("ops", "shape"),
+    [
+        ("arith.shrsi arith.trunci", r"\b(24|56)\b.*\n.*shrsi .*\n.*trunci .*i8>?\n"),
+        ("arith.select", r"constant 1 : (i\d+)\n.*constant 0 : \1\n.*select"),
+        ("index.sub index.cmp", r"index.sub .*\n.*constant 0\n.*index.cmp"),
+        ("vector.extract vector.from_elements", r"t (%\w+\[[\d, ]*)0\].*\n.*t \1[1]\].*\n.*from_e"),
+        ("spirv.AccessChain", r"(%\d+) = spirv.AccessChain (?s:.*)AccessChain \1\["),
+        ("spirv.mlir.selection", r"selection \{(?s:.*)Store (\S+ %\d+)(?s:.*)Store \1"),
+        ("affine.if", r": \([01] == 0\)"),
+    ],
+)
+def test_common_idioms_come_up(ops, shape):
+    cases = generate(0, 300, ops=ops.split())
+    assert any(re.search(shape, case.text) for case in cases)
+
+
 def test_a_property_test_gets_the_rare_shapes_of_a_campaign():
     def share(texts):
         moves = r"(?s)(%\d+) = vector.(shape_cast|transpose|broadcast) .*= vector.\w+ \1\b"

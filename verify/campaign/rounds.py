@@ -79,7 +79,7 @@ class Round:
         triage = Triage(self.rewriter, self.settings, list(self.known), self.deadline)
         causes = dict(triage.causes(failures))
         runs = [
-            Outing(n, specimens[n].text, programs[n].placed.function, result, specimens[n].is_aimed)
+            Outing(n, specimens[n].text, programs[n], result, specimens[n].is_aimed)
             for n in sorted(tries)
             for result in tries[n]
         ]

@@ -9,7 +9,7 @@ from strategies.generation import generate
 from verify.campaign.drills import PROGRAMS_PER_DRILL, Drill
 from verify.campaign.effects import Effects
 from verify.campaign.guidance.corpus import Entry
-from verify.campaign.guidance.nearness import nearness
+from verify.campaign.guidance.nearness import nearest
 from verify.campaign.guidance.steering import (
     PROGRAMS_PER_AIM,
     PROGRAMS_PER_SURVEY,
@@ -100,10 +100,20 @@ class _Drawer:
         drawn = self._generated(size)
         return [specimen for specimen in drawn if self._is_new(specimen) or next(repeats) < 0]
 
+    def _around(
+        self, ops: Sequence[str], size: int, passes: str, candidates: int = 1, element: str = ""
+    ) -> list[Specimen]:
+        """New programs for these passes. Of so many `candidates` for each, the nearest stays."""
+        generated = self._generated(size * candidates, ops, element)
+        drawn = {x.text: x for x in generated if self._is_new(x)}
+        texts = nearest(drawn, ops[0], ops[1:], size) if len(drawn) > size else drawn
+        return [drawn[text]._replace(wish=passes) for text in texts]
+
     def drilled(self, drills: Sequence[Drill]) -> Iterator[Specimen]:
         for drill in drills:
-            drawn = self._generated(PROGRAMS_PER_DRILL, drill.ops, drill.element)
-            yield from (x._replace(wish=drill.passes) for x in drawn if self._is_new(x))
+            yield from self._around(
+                drill.ops, PROGRAMS_PER_DRILL, drill.passes, element=drill.element
+            )
 
     def _read(self, text: str) -> Program | None:
         """A stored corpus may have been edited."""
@@ -140,20 +150,16 @@ class _Drawer:
 
     def surveying(self, ops: Sequence[str]) -> Iterator[Specimen]:
         for op in ops:
-            drawn = self._nearest(PROGRAMS_PER_SURVEY, (op,))
-            yield from (x._replace(wish=CANONICALIZE, is_aimed=True) for x in drawn)
-
-    def _nearest(self, size: int, ops: Sequence[str]) -> list[Specimen]:
-        root, *named = ops
-        drawn = filter(self._is_new, self._generated(size * (_CANDIDATES if named else 1), ops))
-        return sorted(drawn, key=lambda x: -nearness(x.text, root, named))[:size]
+            drawn = self._around((op,), PROGRAMS_PER_SURVEY, CANONICALIZE, _CANDIDATES)
+            yield from (x._replace(is_aimed=True) for x in drawn)
 
     def aimed(self, aims: Sequence[Aim]) -> Iterator[Specimen]:
         """Most are drawn around a pattern's ops, and the rest are variants that gain those ops."""
         parents, owners = [], []
         for aim in aims:
-            drawn = self._nearest(PROGRAMS_PER_AIM - 2 * _PARENTS_PER_AIM, aim.ops)
-            yield from (x._replace(wish=aim.passes, is_aimed=True) for x in drawn)
+            size = PROGRAMS_PER_AIM - 2 * _PARENTS_PER_AIM
+            drawn = self._around(aim.ops, size, aim.passes, _CANDIDATES)
+            yield from (x._replace(is_aimed=True) for x in drawn)
             texts = [*(x.text for x in aim.parents), *(x.text for x in drawn)][:_PARENTS_PER_AIM]
             for program in filter(None, map(self._read, texts)):
                 parents.append((program, aim.ops, 2))

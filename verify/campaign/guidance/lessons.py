@@ -13,8 +13,8 @@ from verify.campaign.guidance.hearings import Suspect
 from verify.campaign.guidance.naming import ops_named_by
 from verify.campaign.guidance.shapes import SKETCH_BYTES, Rewrite, kind_of, mark, unmarked
 from verify.decide.result import Result
-from verify.ir.program import Function
 from verify.refinement.verdict import Verdict
+from verify.rewriters.program import Program
 from verify.rewriters.protocol import Rewriter
 from verify.tools.mlir_opt import actions, pipelines, scripts
 from verify.tools.mlir_opt.compiler import Compiler
@@ -57,7 +57,7 @@ class Outing(NamedTuple):
 
     number: int
     text: str
-    function: Function
+    program: Program
     result: Result
     is_aimed: bool
 
@@ -78,7 +78,7 @@ class Study:
         worth_a_log: dict[str, list[tuple[Outing, set[int]]]] = defaultdict(list)
         for run in sorted(runs, key=lambda run: len(run.text)):
             if run.result.target_ops and run.result.verdict != Verdict.CRASH:
-                rewrite = Rewrite(run.function, run.result)
+                rewrite = Rewrite(run.program.placed.function, run.result)
                 shapes = self._new(rewrite.shapes() if _is_useful(run.result) else set())
                 if shapes:
                     self._keep(run).shapes = shapes
@@ -109,12 +109,16 @@ class Study:
         if kind in scripts.BY_PASSES:  # The text lacks the script.
             return None
         roots = self._known.roots.get(kind, frozenset())
-        ops = {op.name for op in run.function.walk()}
+        ops = {op.name for op in run.program.placed.function.walk()}
         meetings = rewrite.meetings()
         is_unknown = bool(unmarked(self._known.sketch, meetings))
         reasons = self._new(meetings | rewrite.contexts(ops if is_unknown else roots))
         is_promising = (shapes or run.is_aimed) and run.result.changed and ops & roots
         return reasons if reasons or is_promising else None
+
+    def _spelled(self, run: Outing) -> Outing:
+        """As the tool was given it: a generated text may have names that its version lacks."""
+        return run._replace(text=run.program.shown(self._rewriter.version))
 
     def _read_logs(
         self, compiler: Compiler, wanted: dict[str, list[tuple[Outing, set[int]]]]
@@ -126,7 +130,7 @@ class Study:
         suspects, runs = list[Suspect](), dict[tuple[str, str], Outing]()
         for passes in chosen:
             some = sorted(wanted[passes], key=lambda each: not each[0].is_aimed)
-            some = some[: int(share * len(some)) + 1]
+            some = [(self._spelled(run), why) for run, why in some[: int(share * len(some)) + 1]]
             suspects += self._read(compiler, passes, some)
             runs |= {(passes, run.text): run for run, _ in some}
         suspects = [each for each in suspects if each.pattern not in self._fired]

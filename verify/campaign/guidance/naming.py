@@ -18,7 +18,8 @@ _TWICE = ("chained", "combine", "compose", "consecutive", "merge", "nested")
 def ops_named_by(pattern: str, root: str, ops: frozenset[str]) -> list[str]:
     """Of those `ops`. The longest run of words that names one comes first.
 
-    The root is among them only if the name speaks of two of a kind.
+    The root is among them only if the name speaks of two of a kind. What follows "to" is what
+    the pattern makes, and not what it looks for.
     """
     words = [word.lower() for word in _WORD.findall(pattern.partition("<")[0])]
     is_spirv = root.startswith("spirv.")
@@ -29,13 +30,16 @@ def ops_named_by(pattern: str, root: str, ops: frozenset[str]) -> list[str]:
         for count in range(min(_LONGEST_NAME, len(words)), 0, -1):
             if found := _called("".join(words[:count]), root, usable):
                 break
+        if words[:count] == ["to"]:
+            break
         named += found
         del words[:count]
+    is_twice = is_twice or named.count(root) > 1
     return [op for op in dict.fromkeys(named) if op != root] + [root] * is_twice
 
 
 def _called(word: str, root: str, ops: list[str]) -> list[str]:
-    """Among namesakes the root's dialect wins, and then `arith`."""
+    """Among namesakes the root's dialect wins, and then `arith`. Among others, none does."""
     if word in _CONJUNCTIONS:
         return []
     if twins := [op for op in ops if op in _with_one_word(root, word)]:
@@ -46,7 +50,8 @@ def _called(word: str, root: str, ops: list[str]) -> list[str]:
         for group in (near, arith):
             if found := [op for op in group if name in _names(op)]:
                 return found
-    return [op for op in ops if _SAME_AS.get(word, word) in _names(op)[:2]]
+    far = [op for op in ops if _SAME_AS.get(word, word) in _names(op)[:2]]
+    return far if len(far) == 1 else []
 
 
 def _with_one_word(root: str, word: str) -> list[str]:

@@ -37,6 +37,11 @@ def mark(sketch: bytearray, bits: Iterable[int]) -> None:
         sketch[bit >> 3] |= 1 << (bit & 7)
 
 
+def meetings(passes: str, ops: Iterable[str]) -> set[int]:
+    """A new one says that the passes have not been seen to try their patterns on an op."""
+    return _bits(passes, (("met", op) for op in ops))
+
+
 class Rewrite:
     """What some passes did to a function. Each feature is one bit of a sketch."""
 
@@ -74,8 +79,7 @@ class Rewrite:
         return [op for op in self._source.walk() if not (is_constant(op.name) or op.is_return)]
 
     def meetings(self) -> set[int]:
-        """A new one says that the passes have not been seen to try their patterns on an op."""
-        return _bits(self._passes, (("met", op.name) for op in self._ops))
+        return meetings(self._passes, (op.name for op in self._ops))
 
     def contexts(self, roots: Iterable[str]) -> set[int]:
         """For these ops, what a pattern might look at. A new one may have set off a new pattern."""

@@ -1,6 +1,6 @@
 """What a campaign has learned of the compiler, and the plan for a round that follows from it."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
@@ -14,7 +14,14 @@ from verify.campaign.guidance.lessons import Knowledge, Lesson
 from verify.campaign.guidance.naming import ops_named_by
 from verify.campaign.guidance.patterns import Patterns
 from verify.campaign.guidance.seeds import Seeds
-from verify.campaign.guidance.shapes import CONVERSION, SKETCH_BYTES, kind_of, mark, unmarked
+from verify.campaign.guidance.shapes import (
+    CONVERSION,
+    SKETCH_BYTES,
+    kind_of,
+    mark,
+    meetings,
+    unmarked,
+)
 from verify.tools.mlir_opt.pipelines import CANONICALIZE
 
 T = TypeVar("T")
@@ -25,7 +32,9 @@ _PROGRAMS_PER_PASS = 200  # Each further pass in a round costs starts of the too
 _PATIENCE = 3
 _PATIENCE_BY_KIND = {CANONICALIZE: 12, CONVERSION: 1}
 """A conversion tries its patterns by type, so most fire at once or never."""
-_SURVEYED, PROGRAMS_PER_SURVEY, _SURVEYS_OF_AN_OP = 0.15, 2, 2
+_SURVEYED, PROGRAMS_PER_SURVEY, _SURVEYS_OF_AN_OP = 0.15, 1, 3
+_HOPE_OF_THE_UNSEEN = 0.3
+_ROUNDS_AWAITED, _HOPE_WHILE_AWAITED = 3, 0.2
 _DRAWS_PER_ENERGY = 0.25
 
 
@@ -74,6 +83,7 @@ class Steering:
         self.sketch = bytearray(sketch if len(sketch) == SKETCH_BYTES else SKETCH_BYTES)
         self._ops, self._scope, self.seeds = ops, scope, seeds
         self._surveys = Counter[str]()
+        self._awaited = deque[list[str]](maxlen=_ROUNDS_AWAITED)  # What the last plans aimed at.
 
     def _entry(self, hash: int) -> Entry | None:
         return self.seeds.entries.get(hash) or self.corpus.entries.get(hash)
@@ -174,14 +184,21 @@ class Steering:
         return copies
 
     def _survey(self, most: int, weights: Mapping[str, float], draw: Random) -> tuple[str, ...]:
-        """An op comes the sooner, the more ops of its dialect have patterns."""
+        """Each op that no log has shown, and others as far as their dialect has patterns."""
         places = (place for each in self.patterns.named.values() for place in each.places)
         roots = {op for kind, op in places if kind == CANONICALIZE}
         known, sizes = (Counter(map(_dialect, ops)) for ops in (roots & self._ops, self._ops))
+
+        def hope(op: str) -> float:
+            is_unseen = not self._surveys[op] and unmarked(
+                self.sketch, meetings(CANONICALIZE, [op])
+            )
+            return known[_dialect(op)] / sizes[_dialect(op)] + _HOPE_OF_THE_UNSEEN * bool(is_unseen)
+
         hopes = {
-            op: weights.get(op, 1) * known[_dialect(op)] / sizes[_dialect(op)]
+            op: weights.get(op, 1) * hope(op)
             for op in sorted(self._ops - roots)
-            if self._surveys[op] < _SURVEYS_OF_AN_OP
+            if self._surveys[op] < _SURVEYS_OF_AN_OP and not is_constant(op)
         }
         ops = _some(draw, hopes, min(most, int(sum(hopes.values()) + draw.random())))
         self._surveys.update(ops)
@@ -214,13 +231,19 @@ class Steering:
         unfired, places, hopes = self.patterns.unfired(), {}, {}
         for name, pattern in unfired.items():
             if open := [(k, op) for k, op in self._places(name) if k in kinds and op in self._ops]:
-                places[name] = kind, op = draw.choice(open)
+                # Other passes borrow the canonicalizer's patterns, but there a proof is rare.
+                own = [place for place in open if place[0] == CANONICALIZE]
+                places[name] = kind, op = draw.choice(own or open)
                 patience = _PATIENCE_BY_KIND.get(kind, _PATIENCE)
                 hope = min(patience / _PATIENCE, 1) / (1 + pattern.aims / patience) ** 2
                 hopes[name] = weights.get(op, 1) * hope
-        total = sum(hopes.values())
+        count = min(most, int(sum(hopes.values()) + draw.random()))
+        # A first aim mostly hits, so a second before its round is in would be wasted.
+        for name in hopes.keys() & set().union(*self._awaited):
+            hopes[name] *= _HOPE_WHILE_AWAITED if unfired[name].aims == 1 else 1
+        self._awaited.append(chosen := _some(draw, hopes, count))
         aims = []
-        for name in _some(draw, hopes, min(most, int(total + draw.random()))):
+        for name in chosen:
             unfired[name].aims += 1
             kind, root = places[name]
             ops = (root, *ops_named_by(name, root, self._ops))
