@@ -140,12 +140,12 @@ def test_of_equally_near_programs_those_that_differ_at_the_root_are_chosen():
 
 
 def test_an_op_is_surveyed_until_a_log_shows_it_and_more_if_its_dialect_has_patterns():
-    ops = frozenset(("arith.addi", "arith.subi", "math.sin", "math.cos"))
+    ops = frozenset(("arith.addi", "arith.subi", "math.sin", "scf.if", "scf.for"))
     steering = Steering({}, "", b"", ops=ops, scope="", seeds=Seeds(BuiltIn()))
-    shown = meetings(CANONICALIZE, ["arith.addi", "math.cos"])
+    shown = meetings(CANONICALIZE, ["arith.addi", "scf.for"])
     steering.learn((), 0, [Lesson(CANONICALIZE, logged=shown, tried=[("Never", "arith.addi")])])
     plans = [steering.plan(640, (), {}, Random(seed), studies=True) for seed in range(40)]
-    assert sorted(op for plan in plans for op in plan.surveyed) == [*["arith.subi"] * 3, "math.sin"]
+    assert sorted(op for plan in plans for op in plan.surveyed) == [*["arith.subi"] * 3, "scf.if"]
 
 
 def test_a_pattern_that_other_passes_borrow_is_aimed_at_in_the_canonicalizer():

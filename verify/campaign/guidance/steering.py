@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from strategies.draft import is_constant
 from strategies.generation import OPS
+from strategies.kin import KIN
+from strategies.ops.catalogue import VALUE_OPS
 from verify.campaign.guidance.corpus import SPENT_ON_A_FAILURE, WORTH_OF_A_PATTERN, Corpus, Entry
 from verify.campaign.guidance.lessons import Knowledge, Lesson
 from verify.campaign.guidance.naming import ops_named_by
@@ -34,6 +36,8 @@ _PATIENCE_BY_KIND = {CANONICALIZE: 12, CONVERSION: 1}
 """A conversion tries its patterns by type, so most fire at once or never."""
 _SURVEYED, PROGRAMS_PER_SURVEY, _SURVEYS_OF_AN_OP = 0.15, 1, 3
 _HOPE_OF_THE_UNSEEN = 0.3
+_PLAIN = VALUE_OPS.difference(*(kin.ops for kin in KIN))
+"""Ops on values that have no kin. Few have a pattern, so a survey of each would mostly be idle."""
 _ROUNDS_AWAITED, _HOPE_WHILE_AWAITED = 3, 0.2
 _DRAWS_PER_ENERGY = 0.25
 
@@ -183,17 +187,18 @@ class Steering:
             entry.spent += VARIANTS
         return copies
 
+    def _is_logged(self, op: str) -> bool:
+        return not unmarked(self.sketch, meetings(CANONICALIZE, [op]))
+
     def _survey(self, most: int, weights: Mapping[str, float], draw: Random) -> tuple[str, ...]:
-        """Each op that no log has shown, and others as far as their dialect has patterns."""
+        """An op comes the sooner, the more ops of its dialect have patterns."""
         places = (place for each in self.patterns.named.values() for place in each.places)
         roots = {op for kind, op in places if kind == CANONICALIZE}
         known, sizes = (Counter(map(_dialect, ops)) for ops in (roots & self._ops, self._ops))
 
         def hope(op: str) -> float:
-            is_unseen = not self._surveys[op] and unmarked(
-                self.sketch, meetings(CANONICALIZE, [op])
-            )
-            return known[_dialect(op)] / sizes[_dialect(op)] + _HOPE_OF_THE_UNSEEN * bool(is_unseen)
+            is_due = op not in _PLAIN and not self._surveys[op] and not self._is_logged(op)
+            return known[_dialect(op)] / sizes[_dialect(op)] + _HOPE_OF_THE_UNSEEN * is_due
 
         hopes = {
             op: weights.get(op, 1) * hope(op)
