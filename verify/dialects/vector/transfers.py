@@ -16,6 +16,7 @@ from verify.ir.types import lane_count
 from verify.semantics.lanes import Lanes, gather, grid
 from verify.semantics.machine import Machine
 from verify.semantics.tensors import Tensor
+from verify.semantics.views import View
 from verify.terms.term import TRUE, Term, all_of, any_of
 
 dialect = ChangingDialect(traits=frozenset({Trait.SPECULATABLE}))
@@ -46,6 +47,8 @@ def _places(m: Machine, base: Base, index: Sequence[Lanes], on: list[Term]) -> l
     if m.is_source:  # A compiler may count on the end to fit, as when it splits the transfer.
         wraps = any_of((start[dim] + lengths[dim]).is_negative for dim in open_ended)
         m.undefined_if(accesses & wraps, "a slice past the largest index")
+        if isinstance(base, View):  # Its sizes say where the end is.
+            m.undefined_if(accesses & base.buffer.poison, "an address that is poison")
     ranges = map(range, lengths.values())
     places = []
     broken: list[Term] = []
