@@ -150,3 +150,11 @@ def test_one_emulated_type_does_not_hide_another_in_the_same_op():
     }"""
     found = [cause.needs for cause in groups_in_turn(None, narrow, half)]
     assert found == [("emulated narrow integers in arith",), ("emulated half floats in arith",)]
+
+
+def test_a_fault_on_an_odd_buffer_does_not_hide_others_that_load():
+    folder = Path(__file__).parents[1] / "findings"
+    texts = [(folder / f"{x}.mlir").read_text() for x in ("load-0d-offset", "packed-array-length")]
+    first, second = groups_in_turn(None, *texts)
+    assert first.group == "IntLoadOpPattern-f80504"
+    assert second.needs == ("emulated booleans in memref.load",)

@@ -21,7 +21,7 @@ from verify.tools.mlir_opt.rewrites import VECTOR_MEMORY
 _CONVERTED = 0.45  # Of the programs whose ops are all lowered, those that go there first.
 _CANONICALIZED = 0.6  # At least, of the rest.
 _LEAST = 0.08  # A pass that has never rewritten an op may yet do so.
-_STANDING_BY = 5
+_STANDING_BY = 7
 _LAST_TRIES = 2
 _GRID = re.compile(r"vector<\d+x\d")
 

@@ -8,10 +8,11 @@ from strategies.ops.catalogue import OPS, VALUE_OPS
 from verify.campaign.ids import stable_id
 from verify.campaign.triage.manners import NO_TRIP, manners
 from verify.campaign.triage.traits import (
+    ODDITIES,
     emulates,
     is_filler,
-    is_scalable,
     lowered_name,
+    oddity,
     spans_passes,
     traits,
 )
@@ -26,8 +27,6 @@ from verify.semantics.definition import OpDef
 from verify.tools.mlir_opt import pipelines
 
 _ACCESSES = ("memref.load", "memref.store")
-SCALABLE = "<scalable>"
-"""After an op's name. It narrows what a sign explains, but makes no group of its own."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +84,11 @@ class Cause:
         own = (name for name in self._dialects if self.blame == f"convert-{name}-to-spirv")
         return replace(self, ops=tuple(own), manners=())
 
+    def without_oddities(self) -> "Cause":
+        odd = tuple(f"<{kind}>" for kind in ODDITIES)
+        labels = Counter(op.partition("<")[0] if op.endswith(odd) else op for op in self.ops)
+        return replace(self, ops=tuple(sorted(x for x in labels for _ in range(min(labels[x], 2)))))
+
     @property
     def _dialects(self) -> set[str]:
         return {op.partition(".")[0] for op in self.ops}
@@ -140,7 +144,7 @@ def _without_scaffolding(labels: tuple[str, ...]) -> tuple[str, ...]:
     if not names.keys() & (OPS - VALUE_OPS):
         return labels
     kept = [label for name, label in names.items() if name not in SCAFFOLDING]
-    return tuple([label for label in kept if label not in _ACCESSES] or kept)
+    return tuple([label for label in kept if label.partition("<")[0] not in _ACCESSES] or kept)
 
 
 def _short(label: str) -> str:
@@ -159,7 +163,7 @@ def _label(op: Operation, failure: Result) -> str:
         kind = kind if before == after else "from i1" if before else "to i1"
     name = lowered_name(op.name) if "to-spirv" in (failure.blame or failure.passes) else op.name
     if kind in (None, "add"):
-        return name + SCALABLE * is_scalable(op)
+        return f"{name}<{odd}>" if (odd := oddity(op)) else name
     return f"{name}<{kind}>".replace("<min", "<max")
 
 

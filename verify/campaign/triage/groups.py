@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from verify.campaign.ids import stable_id
 from verify.campaign.triage.blaming import FOLD
-from verify.campaign.triage.causes import SCALABLE, Cause
+from verify.campaign.triage.causes import Cause
 from verify.refinement.verdict import Verdict
 
 
 def grouped(cause: Cause, pattern: str | None) -> Cause:
     """`cause` is an essence. `pattern` is None where the compiler does not tell."""
-    fixed = replace(cause, ops=tuple(op.removesuffix(SCALABLE) for op in cause.ops))
-    words, key = _named(fixed, pattern)
+    plain = cause.without_oddities()
+    words, key = _named(plain, pattern)
     if not words:
-        return replace(cause, group=fixed.id)
+        return replace(cause, group=plain.id)
     kind = [] if cause.verdict == Verdict.REFUTED else [cause.verdict]
     stem = " ".join([*kind, *words]).replace(" a ", " ").replace("convert-", "")
     return replace(cause, group=stable_id(stem, [cause.verdict, *key], longest=60))

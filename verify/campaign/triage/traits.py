@@ -22,6 +22,9 @@ from verify.ir.types import (
 from verify.refinement.verdict import Verdict
 from verify.tools.mlir_opt import pipelines
 
+ODDITIES = ("scalable", "0-D", "strided")
+"""A sign with one explains only failures that have it, but it makes no group of its own."""
+
 _LACKING = "types that the target lacks"
 _SCALABLE = "scalable vectors, which SPIR-V lacks"
 _UNCONVERTED = "unconverted ops on converted types"
@@ -49,7 +52,7 @@ def lowered_name(name: str) -> str:
 
 def traits(failure: Result, ops: Sequence[Operation], env: str) -> set[str]:
     passes = failure.blame or failure.passes
-    if "to-spirv" in passes and any(map(is_scalable, ops)):
+    if "to-spirv" in passes and any(map(_is_scalable, ops)):
         return {_SCALABLE}
     if failure.verdict == Verdict.CRASH:
         needs = {trait for op in ops for trait in _odd_shapes(op)}
@@ -77,9 +80,20 @@ def emulates(needs: Sequence[str]) -> bool:
     return any(trait.startswith("emulated") for trait in needs)
 
 
-def is_scalable(op: Operation) -> bool:
+def _is_scalable(op: Operation) -> bool:
     types = (value.type for value in op.operands + op.results)
     return any(isinstance(type, VectorType) and type.scalable for type in types)
+
+
+def oddity(op: Operation) -> str:
+    """The rarest kind of type that it has, if any."""
+    buffers = [x.type for x in op.operands + op.results if isinstance(x.type, MemRefType)]
+    kinds = {
+        "scalable": _is_scalable(op),
+        "0-D": any(not each.shape for each in buffers),
+        "strided": any(each.layout for each in buffers),
+    }
+    return next((kind for kind in ODDITIES if kinds[kind]), "")
 
 
 def _odd_shapes(op: Operation) -> Iterator[str]:

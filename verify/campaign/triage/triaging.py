@@ -37,7 +37,7 @@ _EFFORT, _EFFORT_ON_A_CRASH = Effort(14, 36), Effort(8, 12, joins=False)
 _EFFORT_ON_A_HANG = Effort(3, 12, joins=False)
 _GRACE_SECONDS = 3.0  # Past the deadline, to finish reducing what is not a hang.
 _SPECIAL_TYPES = ("tensor<", "index", "vector<1x")
-_SECOND_LOOKS = 64
+_SECOND_LOOKS = 32
 """One in so many failures that a known cause explains is shrunk anyway: it may hide another."""
 
 
