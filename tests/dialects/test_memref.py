@@ -212,10 +212,8 @@ def test_a_source_may_not_stride_further_than_an_index_can():
 
 
 def test_a_source_may_not_transfer_through_a_cast_that_lies():
-    read = (
-        "%v = vector.transfer_read {}[%i, %j], %k0 : {}, vector<2xi32>;"
+    read = "%v = vector.transfer_read {}[%i, %j], %k0 : {}, vector<2xi32>;"
     read += "return %v : vector<2xi32>"
-    )
     cast = "%s = memref.cast %m : M to memref<2x2xi32>; "
     source, target = cast + read.format("%s", "memref<2x2xi32>"), read.format("%m", "M")
     assert verdict("%m: memref<?x2xi32>, %i: index, %j: index", source, target) == "proved"
