@@ -22,7 +22,7 @@ from verify.tools.mlir_opt import pipelines
 _AFFINE = re.compile(r"\baffine\.")
 _GRACE_SECONDS = 0.5  # For deciding programs that are lowered already.
 _ONE_CLOSE_LOOK_IN = 16
-_WORTH_A_START = 0.008  # Of a round: the fewest programs that get a further try.
+_WORTH_A_START = 0.003  # Of a round: the fewest programs that get a further try.
 
 
 @frozen
