@@ -26,7 +26,10 @@ def is_exact(term):
     return not any(x.op in SHIFTS or (x.op in BITWISE and x.width > 1) for x in walk([term]))
 
 
-def test_random_terms_have_their_values_and_no_others():
+@pytest.mark.parametrize("wraps_every_term", [False, True])
+def test_random_terms_have_their_values_and_no_others(wraps_every_term, monkeypatch):
+    if wraps_every_term:
+        monkeypatch.setattr("verify.solving.integers._MOST_WIDTHS", 0)
     compared = 0
     for seed in range(150):
         draw = random.Random(seed)
@@ -60,3 +63,15 @@ def test_an_element_lies_within_its_matrix(off_by_one):
 def test_the_prover_undoes_a_delinearization():
     rebuilt = I.udiv(21) * 21 + I.urem(21).udiv(3) * 3 + I.urem(3)
     assert Prover(60).solve(rebuilt.ne(I)) is None
+
+
+def squared(times):
+    term = I
+    for _ in range(times):
+        term = term * term + 3
+    return term
+
+
+def test_a_chain_of_squares_gives_a_query_that_grows_with_its_length():
+    short, long = (len(to_integer_query(squared(n).eq(J)).text) for n in (8, 16))
+    assert long < 4 * short

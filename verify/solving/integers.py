@@ -1,8 +1,8 @@
 """A condition in integer arithmetic, where products and quotients of indices need no circuits.
 
 A term becomes an integer that has its bits, with bounds. Sums and products keep that, so an
-integer is wrapped only where it is compared, divided or extended. An operation with no such form
-becomes a free integer. So "unsat" is a proof, but a model must be replayed.
+integer is wrapped only where it is compared, divided or extended, or has grown huge. An operation
+with no such form becomes a free integer. So "unsat" is a proof, but a model must be replayed.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,7 @@ _ARITHMETIC = (*_NONLINEAR, "add", "sub", "not", "ite", "extract", "concat", "se
 _LOGIC = ("and", "or", "xor", "not")
 _COMPARISONS = ("eq", "ult", "slt")
 _LEAST_WIDTH = 17  # Below it, circuits are small.
+_MOST_WIDTHS = 8  # Bounds with more bits are wrapped, as each square doubles them.
 
 
 class Integer(NamedTuple):
@@ -97,7 +98,9 @@ class _IntegerWriter:
             self.truths[term] = truth = self._define("Bool", self._truth(term))
             self.integers[term] = _either(truth, _constant(1), _constant(0))
             return
-        self.integers[term] = self._named(self._integer(term))
+        self.integers[term] = integer = self._named(self._integer(term))
+        if max(-integer.low, integer.high).bit_length() > _MOST_WIDTHS * max(term.width, 64):
+            self.integers[term] = self.value(term, signed=True)
         if term.width == 1:
             self.truths[term] = f"(= 1 {self.value(term, signed=False).text})"
 
