@@ -53,6 +53,16 @@ def test_one_address_has_one_base_however_it_is_computed():
     assert len({way.wrapped(6) for way in ways}) == 1
 
 
+def test_an_address_that_is_a_chain_of_squares_is_not_multiplied_out():
+    x, y = variable("x", 64), variable("y", 64)
+    address, inputs = x, {x: 3, y: 5}
+    for _ in range(9):
+        address = address * address + address * y
+    bits = (Exact.of(address) * 4).bits(64)
+    assert len(walk([bits])) < 500
+    assert values_at([bits], inputs) == values_at([address * 4], inputs)
+
+
 SIZE = 256
 
 

@@ -171,8 +171,23 @@ def _multiplied_out(parts: tuple[tuple[Monomial, int], ...], width: int) -> Exac
     total = Exact()
     for monomial, k in parts:
         if k % (1 << width):
-            total += product(_expanded(x, width - twos(k), _DEPTH) for x in monomial) * k
+            is_long = len(total.parts) > _MAX_PARTS
+            total += (product(monomial) if is_long else _opened(monomial, width - twos(k))) * k
     return total
+
+
+def _opened(monomial: Monomial, width: int) -> Exact:
+    """Its factors stay as they are where they would multiply out to a large polynomial."""
+    whole = Exact(1)
+    for factor in monomial:
+        whole *= _expanded(factor, width, _DEPTH)
+        if not _is_small(whole):
+            return product(monomial)
+    return whole
+
+
+def _is_small(value: Exact) -> bool:
+    return len(value.parts) <= _MAX_PARTS and all(len(x) <= _DEPTH for x, _ in value.parts)
 
 
 @lru_cache(maxsize=4096)
@@ -205,6 +220,6 @@ def _expanded(term: Term, width: int, depth: int) -> Exact:
     if term.op in ("add", "sub", "mul"):
         a, b = _expanded(first, width, depth - 1), _expanded(last, width, depth - 1)
         whole = a + b if term.op == "add" else a - b if term.op == "sub" else a * b
-        if len(whole.parts) <= _MAX_PARTS and all(len(x) <= _DEPTH for x, _ in whole.parts):
+        if _is_small(whole):
             return whole
     return Exact.of(term)
