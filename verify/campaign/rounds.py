@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from verify import collector
 from verify.campaign.effects import effect
 from verify.campaign.guidance.lessons import Knowledge, Lesson, Outing, Study
 from verify.campaign.health import require_working
@@ -60,11 +61,12 @@ class Round:
     knowledge: Knowledge = field(default_factory=Knowledge, repr=False)
     part: range | None = None
 
+    @collector.seldom()
     def __call__(self) -> list[Decided]:
         """Raises `Outage`."""
         if self.number and time.time() > self.deadline:
             return []
-        gc.collect(1)  # The cycles that the last round left: the command collects seldom.
+        gc.collect(1)  # The cycles that the last round left.
         draw, table = random.Random(f"{self.seed}:{self.number}"), self.settings.table
         drawn = self.supply.specimens(self.rewriter, table, self.number, self.size, draw)
         specimens = {n: x for n, x in enumerate(drawn) if self.part is None or n in self.part}

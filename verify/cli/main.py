@@ -8,6 +8,7 @@ import threading
 from io import TextIOWrapper
 from pathlib import Path
 
+from verify import collector
 from verify.notices import Notice, Notices, collected
 
 _OWN_PACKAGES = ("strategies", "reports")
@@ -29,7 +30,7 @@ def _prefer_own_packages() -> None:
 _prefer_own_packages()
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy starts threads that nothing here uses.
 os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # It has nothing to keep.
-gc.set_threshold(1_000_000)  # Ops and terms are many and small, and counting references frees them.
+gc.set_threshold(collector.THRESHOLD)
 
 
 _stopped_by = signal.SIGINT

@@ -1,12 +1,12 @@
 """Does the target refine the source, and under which assumptions?"""
 
-import gc
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from math import inf
 from time import monotonic
 
+from verify import collector
 from verify.ir.errors import IllTyped, Unsupported
 from verify.ir.program import Placed
 from verify.ir.text.syntax import OpTable
@@ -60,18 +60,9 @@ class Options:
     glance: bool = False
 
 
+@collector.seldom()
 def refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Options) -> Outcome:
     """Decide two well-typed functions."""
-    was_enabled = gc.isenabled()
-    gc.disable()  # Terms form no cycles, and the collector would walk all of them again and again.
-    try:
-        return _refines(source, target, table, options)
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-def _refines(source: Placed, target: Placed, table: OpTable[OpDef], options: Options) -> Outcome:
     try:
         if missing := unmodelled(source) or unmodelled(target):
             # An op without a model may itself ask for another signature, as one for sharding does.
