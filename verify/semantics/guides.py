@@ -9,6 +9,8 @@ from verify.terms.kernels import Column, column, compute
 from verify.terms.numpy_backend import Columns
 from verify.terms.term import FALSE, TRUE, Term, walk
 
+_MAX_CELLS = 1 << 21  # Rows times terms. A cell of a wide term takes 50 bytes.
+
 
 @dataclass(eq=False)
 class Guide:
@@ -67,7 +69,17 @@ class Guide:
             for term in walk([root], lambda term: () if term in known else term.args):
                 if term not in known:
                     known[term] = self._computed(term)
+        while len(self._on_path) > 1 and len(self._on_path) * len(known) > _MAX_CELLS:
+            self._drop_rows()
         return known[root]
+
+    def _drop_rows(self) -> None:
+        """Half, and first those that have left the path. With fewer rows, more is assumed."""
+        kept = np.flatnonzero(self._on_path)[: len(self._on_path) // 2]
+        self._on_path = self._on_path[kept]
+        self.rows = {x: values[kept] for x, values in self.rows.items()}
+        for term, values in self._values.items():
+            self._values[term] = values[kept] if len(values) > 1 else values
 
     def _computed(self, term: Term) -> Column:
         if term.args:
