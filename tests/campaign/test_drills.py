@@ -15,8 +15,8 @@ from verify.campaign.routing import rewrites_of
 PEELING, TO_WHILE = "--scf-for-loop-peeling", "--scf-for-to-while"
 
 
-def drills(ops, effects, rounds, weights=None):
-    turns = Turns(verify.Tool(mlir_opt()), ops, effects)
+def drills(ops, effects, rounds, weights=None, hung=()):
+    turns = Turns(verify.Tool(mlir_opt()), ops, effects, hung)
     return [each for n in range(rounds) for each in turns.take(320, weights or {}, Random(n))]
 
 
@@ -38,8 +38,13 @@ def test_an_op_that_is_not_to_be_drawn_has_no_drill():
     assert {op for each in found for op in each.ops} == {"scf.while"}
 
 
+def test_a_pass_that_has_hung_waits_longer_but_not_for_ever():
+    counts = Counter(each.passes for each in drills(["scf.for"], Effects({}), 400, hung={PEELING}))
+    assert 0 < 5 * counts[PEELING] < counts[TO_WHILE]
+
+
 def test_passes_that_were_given_leave_no_turns():
-    turns = Turns(verify.Tool(mlir_opt(), PEELING), OPS, Effects({}))
+    turns = Turns(verify.Tool(mlir_opt(), PEELING), OPS, Effects({}), ())
     assert turns.take(320, {}, Random(0)) == ()
 
 

@@ -1,7 +1,7 @@
 """A few of the tool's lesser passes have their turn in each round, on programs drawn for them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from math import ceil, sqrt
 from random import Random
 from typing import NamedTuple
@@ -16,6 +16,7 @@ _DRILLS_PER_TURN, _MOST_TURNS = 8, 14  # Each pass in a round costs a start of t
 _OPS_PER_TURN = 3  # With few ops, few passes would find work.
 _LEAST_SHARE, _ENOUGH_SHARE = 0.2, 0.4  # Of a pass's programs that it rewrites.
 _MOST_BREADTH = 3
+_WAITS_AFTER_A_HANG = 10  # Each hang costs as much as hundreds of programs.
 _ELEMENTS = dict.fromkeys(COMMON_ELEMENTS, 1.0) | dict.fromkeys(RARE_ELEMENTS, 0.4)
 
 
@@ -28,14 +29,19 @@ class Drill(NamedTuple):
 
 
 class Turns:
-    """A pass waits the longer, the fewer ops it rewrites and the more seldom it does."""
+    """A pass waits the longer, the fewer ops it rewrites and the more seldom it does.
 
-    def __init__(self, tool: Rewriter, ops: Iterable[str], effects: Effects) -> None:
+    `effects` and the passes that have `hung` are the campaign's own, and grow as it runs.
+    """
+
+    def __init__(
+        self, tool: Rewriter, ops: Iterable[str], effects: Effects, hung: Container[str]
+    ) -> None:
         self._subjects = defaultdict[str, list[str]](list)
         for op in sorted(ops):
             for passes in rewrites_of([op], tool):
                 self._subjects[passes].append(op)
-        self._effects = effects
+        self._effects, self._hung = effects, hung
         self._most = len({op for ops in self._subjects.values() for op in ops}) // _OPS_PER_TURN + 1
         programs = PROGRAMS_PER_DRILL * _DRILLS_PER_TURN
         self._due = {x: effects.tries(x) // programs * self._wait(x) for x in self._subjects}
@@ -44,7 +50,8 @@ class Turns:
         hoped = self._effects.hoped(passes)
         share = min(max(hoped.get(ANY, 1), _LEAST_SHARE), _ENOUGH_SHARE)
         ops = sum(hoped.get(op, share) for op in self._subjects[passes])
-        return 1 / (share * min(sqrt(1 + ops), _MOST_BREADTH))
+        waits = _WAITS_AFTER_A_HANG if passes in self._hung else 1
+        return waits / (share * min(sqrt(1 + ops), _MOST_BREADTH))
 
     def take(self, programs: int, weights: Mapping[str, float], draw: Random) -> tuple[Drill, ...]:
         """At most so many programs' worth. `weights` are those of the ops to be drawn less."""

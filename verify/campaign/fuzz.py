@@ -85,7 +85,7 @@ class Campaign:
             state, corpus, sketch, ops=self._names, scope=scope, seeds=self._seeds
         )
         self.tally = Tally(stored, seen)
-        self._turns = Turns(self.rewriter, self._names, self.tally.effects)
+        self._turns = Turns(self.rewriter, self._names, self.tally.effects, self.tally.hung)
         self._rejections = Rejections()
 
     @property

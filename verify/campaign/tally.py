@@ -37,6 +37,7 @@ class Tally:
         self.findings: dict[str, Finding] = {f["id"]: f for f in stored.get("findings", ())}
         self.effects = Effects(state.get("effects", {}))
         self.seen = Seen(seen)
+        self.hung = {x["passes"] for x in self.findings.values() if x.get("obstacle") == "hung"}
 
     def add(self, decided: Sequence[Decided], limit: float, seconds: float) -> bool:
         """Count programs that are new, up to a total of `limit`. Says if a finding has changed."""
@@ -79,6 +80,7 @@ class Tally:
             first_seen = {"seconds": round(seconds, 1), "programs": self.counts.total()}
             history = findings.history(earlier) if earlier else {}
             self.findings[id] = findings.entry(cause) | {"first_seen": first_seen} | history
+            self.hung.update([cause.example.passes] * (cause.example.obstacle == "hung"))
             changed = True
         if id in self.findings:
             self.findings[id]["count"] += counts or not earlier
