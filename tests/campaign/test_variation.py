@@ -117,6 +117,18 @@ def test_variants_depend_on_the_seed_alone():
     assert variants(SUM, 12) == variants(SUM, 12)
 
 
+def test_a_reduction_keeps_a_kind_that_fits_its_elements():
+    reduction = """func.func @f(%v: vector<2xf32>, %a: f32) -> f32 {
+      %0 = vector.multi_reduction <minimumf>, %v, %a [0] : vector<2xf32> to f32
+      return %0 : f32
+    }"""
+    texts = "".join(variants(reduction, 120))
+    found = re.findall(r"multi_reduction <(\w+)>.*x([a-z]+)\d*> to", texts)
+    typed = [(kind, element) for kind, element in found if kind not in ("add", "mul")]
+    assert typed
+    assert all(kind.endswith("f") == element.endswith("f") for kind, element in typed)
+
+
 def test_only_the_ops_that_were_asked_for_are_added():
     texts = variants(SUM, 80, frozenset({"arith.xori"}))
     names = set(re.findall(r"arith\.(\w+)", "".join(texts)))

@@ -209,7 +209,6 @@ def test_a_contraction_may_be_fused_but_not_wrong():
     "ops",
     [
         f"{DOT} %ints, %ints, %f : vector<4xi32>, vector<4xi32> into f32",
-        "vector.multi_reduction <xor>, %v, %f [0] : vector<4xf32> to f32",
         "%x = vector.step : vector<2xindex>; vector.bitcast %x : vector<2xindex> to vector<4xi32>",
     ],
 )

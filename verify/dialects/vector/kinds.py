@@ -102,6 +102,12 @@ def require_fitting_kind(op: Operation) -> None:
     require(_rule(op), f"cannot combine {element_of(op.type)} by '{op['kind']}'")
 
 
+def expect_fitting_kind(op: Operation) -> None:
+    """For an op whose verifier takes any kind."""
+    if not _rule(op):
+        raise Unsupported(f"{op.name} of {element_of(op.type)} by '{op['kind']}'")
+
+
 def rounds(op: Operation) -> bool:
     """Whether the order of combining matters."""
     return is_float(element_of(op.type)) and op["kind"] in ARITHMETIC
@@ -110,8 +116,7 @@ def rounds(op: Operation) -> bool:
 def combined(m: Machine, lanes: Sequence[Lane]) -> Lane:
     """The lanes, combined from the left by the kind of the current op."""
     rule, type = _rule(m.op), element_of(m.op.type)
-    if rule is None:
-        raise Unsupported(f"{m.op.name} of {type} by '{m['kind']}'")
+    assert rule
     if len(lanes) == 1:
         return _alone(m, type, lanes[0])
     if rounds(m.op):

@@ -17,7 +17,13 @@ from verify.dialects.vector.forms import (
     vector_of,
     vector_or_scalar,
 )
-from verify.dialects.vector.kinds import Kind, combined, require_fitting_kind, rounds
+from verify.dialects.vector.kinds import (
+    Kind,
+    combined,
+    expect_fitting_kind,
+    require_fitting_kind,
+    rounds,
+)
 from verify.dialects.vector.masked import combined_in_groups, combined_where
 from verify.ir.errors import Unsupported, require
 from verify.ir.program import Operation
@@ -64,6 +70,7 @@ def _multi_reduction_typing(op: Operation) -> None:
     kept = tuple(size for axis, size in enumerate(sizes_of(source)) if axis not in op["dims"])
     require_result(op, vector_or_scalar(kept, source.element))
     require_same(op.type, *op.operand_types[1:])
+    expect_fitting_kind(op)
 
 
 @op(
