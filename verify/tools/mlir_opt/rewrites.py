@@ -113,10 +113,7 @@ REWRITES = {
         "--test-wrap-scf-while-loop-in-zero-trip-check",
     ),
     "cf": ("--lift-cf-to-scf",),
-    "memref": (
-        "--flatten-memref",
-        "--memref-emulate-wide-int=widest-int-supported=32",
-    ),
+    "memref": ("--flatten-memref",),
     "memref.alloc memref.load memref.store memref.subview vector.load vector.store"
     f" vector.maskedload vector.maskedstore {_TRANSFERS}": (
         "'--test-emulate-narrow-int=arith-compute-bitwidth=1 memref-load-bitwidth=8'",
@@ -177,5 +174,6 @@ REWRITES = {
 """Other passes that must keep a program's meaning, by the dialects or the ops that they rewrite.
 
 Passes that trade precision on purpose, such as the polynomial approximations, are left out. So
-are those that leave legality to their caller, such as permuting and jamming loops.
+are those that leave legality to their caller, such as permuting and jamming loops, and
+`--memref-emulate-wide-int`, which declines a program that uses what it loads.
 """
