@@ -71,9 +71,12 @@ def jobs(b: Bench) -> Iterator[Figure]:
         for number in range(_COPIES):
             shutil.copytree(lowered_pairs(b), b.scratch / "copies" / str(number))
         folder = b.scratch / "copies"
-        one, two = (proved(b, folder, "--jobs", n, cores=n, times=3) for n in (1, 2))
-        detail = f"{_COPIES * _PAIRS:,} pairs in {one.seconds:.1f} and {two.seconds:.1f} s"
-        yield Figure("check --jobs 2 / --jobs 1", one.seconds / two.seconds, ">= 1.7", detail)
+        turns = [
+            [proved(b, folder, "--jobs", n, cores=n).seconds for n in (1, 2)] for _ in range(_TURNS)
+        ]
+        one, two = map(median, zip(*turns, strict=True))
+        detail = f"{_COPIES * _PAIRS:,} pairs in {one:.1f} and {two:.1f} s"
+        yield Figure("check --jobs 2 / --jobs 1", one / two, ">= 1.7", detail)
 
 
 def cases(b: Bench) -> Iterator[Figure]:

@@ -1,10 +1,11 @@
 """Cutting a function, or a few of its ops, out of a program to hand to an outside one."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from verify.ir.attributes import Symbol
+from verify.ir.editing import edited
 from verify.ir.errors import Unsupported
 from verify.ir.program import SYMBOL_NAME, Block, Function, Operation, Placed, Region, Value
 from verify.ir.text.syntax import OpSyntax, OpTable
@@ -25,27 +26,6 @@ def rewritten(function: Function, rewrite: Rewrite) -> Function:
         return Block(old.arguments, tuple(new for op in ops for new in rewrite(op, parent)))
 
     return replace(function, body=region(function.body, None))
-
-
-def with_values(function: Function, new: Mapping[Value, Value]) -> Function:
-    """With other values in the place of some, where they are defined and where they are used."""
-
-    def values(old: Iterable[Value]) -> tuple[Value, ...]:
-        return tuple(new.get(value, value) for value in old)
-
-    def region(old: Region) -> Region:
-        return Region(tuple(Block(values(x.arguments), tuple(map(op, x.ops))) for x in old.blocks))
-
-    def op(old: Operation) -> Operation:
-        return replace(
-            old,
-            operands=values(old.operands),
-            results=values(old.results),
-            regions=tuple(map(region, old.regions)),
-            successors=tuple(x._replace(operands=values(x.operands)) for x in old.successors),
-        )
-
-    return replace(function, body=region(function.body))
 
 
 def globals_of(placed: Placed) -> dict[str, Operation]:
@@ -80,7 +60,7 @@ class Excerpt(NamedTuple):
         def function(old: Function) -> Function:
             if not old.has_body:
                 raise Unsupported(f"@{old.name}, which has no body")
-            new = with_values(old, {x: Value(retype(x.type)) for x in old.values()})
+            new = edited(old, values={x: Value(retype(x.type)) for x in old.values()})
             results = tuple(map(retype, old.result_types))
             return Function(names[old.name], rewritten(new, renamed).body, results)
 
