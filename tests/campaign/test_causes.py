@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support.helpers import mlir_opt
 
-from verify.campaign.triage.causes import Cause
+from verify.campaign.triage.causes import Cause, discounted
 from verify.campaign.triage.triaging import Triage
 from verify.decide.explain import explain
 from verify.decide.judge import decide_all
@@ -158,3 +158,19 @@ def test_a_fault_on_an_odd_buffer_does_not_hide_others_that_load():
     first, second = groups_in_turn(None, *texts)
     assert first.group == "IntLoadOpPattern-f80504"
     assert second.needs == ("emulated booleans in memref.load",)
+
+
+@pytest.mark.parametrize(
+    ("constant", "op", "verdict"),
+    [(2**63 - 2, "ceildivsi", "declined"), (-(2**31), "remsi", "refuted")],
+)
+def test_a_campaign_blames_no_constant_that_a_narrow_index_cannot_hold(constant, op, verdict):
+    source = f"""func.func @f(%a: index) -> index {{
+      %c = arith.constant {constant} : index
+      %r = arith.{op} %c, %a : index
+      return %r : index
+    }}"""
+    table, tool = standard_table(), Tool(mlir_opt(), "--test-convert-to-spirv")
+    [result] = decide_all([Program.read(source, table)], tool, Settings())
+    assert result.verdict == "refuted"
+    assert discounted(result, table).verdict == verdict
