@@ -337,6 +337,14 @@ def test_padding_is_arbitrary_and_not_observed():
     assert verdict(arguments, "return %k0 : i32", target) == "refuted"
 
 
+def test_a_wild_read_that_is_not_reached_leaves_a_boolean_0_or_1():
+    from_afar = "scf.if %b {; %w = memref.load %m[%i] : M;"
+    from_afar += "memref.store %w, %m[%c1] : M; };"
+    again = "%v = memref.load %m[%c0] : M; memref.store %v, %m[%c0] : M"
+    arguments = "%m: memref<3xi1>, %i: index, %b: i1"
+    assert verdict(arguments, from_afar, from_afar + again) == "proved"
+
+
 def test_rows_fit_a_32_bit_index_only_by_assumption():
     arguments = f"%m: memref<?x4xi32>, %i: index, %x: i32 => %m: {WORDS}, %i: i32, %x: i32"
     target = "%e = spirv.IMul %i, %k4 : i32;"

@@ -68,7 +68,7 @@ SIZE = 256
 
 def allocation():
     cells = (variable(f"cell.{n}", 8) for n in range(10**6))
-    return Allocation(Exact(SIZE), Lifetime.ARGUMENT, Initial(8, lambda _: Lane(next(cells))))
+    return Allocation(Exact(SIZE), Lifetime.ARGUMENT, Initial(8, lambda *_: Lane(next(cells))))
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -120,7 +120,7 @@ class RealBuffer:
     def cell(self, position: int) -> int:
         return (self.bits >> position * self.unit) % (1 << self.unit)
 
-    def _lane_at(self, address: Exact) -> Lane:
+    def _lane_at(self, address: Exact, span: int) -> Lane:
         return Lane(const(self.cell(address.constant // self.unit), self.unit))
 
     def argument(self, m: Machine, shown: Shown, type: Type) -> Reference:

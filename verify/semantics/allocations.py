@@ -46,14 +46,15 @@ def arbitrary(m: Machine, name: str, scalar: Type, size: Exact) -> Initial:
     """Contents that are an input: a variable for each cell that is read."""
     unit, numbers = storage.size_of(m, scalar), count()
 
-    def make(address: Exact) -> Lane:
+    def make(address: Exact, span: int) -> Lane:
         label = f"{name}.cell{next(numbers)}"
         if scalar != I1:
             return Lane(variable(label, unit, scalar if isinstance(scalar, FloatType) else None))
         # A boolean's byte is 0 or 1, but the padding after the last one is anything.
         high = const(0, unit - 1)
         if size.alignment % 32:
-            high = ite(address.below(size), high, variable(f"{label}.padding", unit - 1))
+            wrapped = Exact.unsigned(address.bits(span))  # A wild read names a real cell too.
+            high = ite(wrapped.below(size), high, variable(f"{label}.padding", unit - 1))
         return Lane(concat(high, variable(label, 1)))
 
     return Initial(unit, make)
@@ -63,7 +64,7 @@ def undefined(m: Machine, scalar: Type) -> Initial:
     """Contents that are a choice, as what SPIR-V has not written is."""
     unit, op = storage.size_of(m, scalar), m.op
 
-    def make(address: Exact) -> Lane:
+    def make(address: Exact, span: int) -> Lane:
         if m.is_source and m.counters:  # Each trip would get to choose the cell for itself.
             raise Unsupported("unwritten memory that a summarised loop reads")
         bits = m.choose("unwritten", unit)
@@ -78,7 +79,7 @@ def listed(m: Machine, lanes: Lanes, scalar: Type) -> Initial:
     slot = storage.slots(m, scalar)[0]
     cells = [(storage.stored(m, lane, slot),) for lane in lanes] or [(Lane(const(0, slot.width)),)]
 
-    def make(address: Exact) -> Lane:
+    def make(address: Exact, span: int) -> Lane:
         return m.pick((address // slot.width).bits(len(cells).bit_length()), cells)[0]
 
     return Initial(slot.width, make, is_function=True)

@@ -164,7 +164,7 @@ def _arbitrary(label: str, width: int) -> Lane:
 
 def _arbitrary_bytes(label: str) -> Initial:
     numbers = count()
-    return Initial(BYTE, lambda address: _arbitrary(f"{label}.cell{next(numbers)}", BYTE))
+    return Initial(BYTE, lambda *_: _arbitrary(f"{label}.cell{next(numbers)}", BYTE))
 
 
 def _covering(m: Machine, initial: Initial, span: int) -> Callable[[Exact], tuple[Term, Lane]]:

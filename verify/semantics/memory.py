@@ -37,7 +37,7 @@ class Initial:
     """Cells that are made up as they are read, and are the same wherever their addresses are."""
 
     unit: int
-    make: Callable[[Exact], Lane]
+    make: Callable[[Exact, int], Lane]  # From an address, and the bits of it that count.
     read: dict[CellNumber, Lane] = field(default_factory=dict)
     _made: list[tuple[CellNumber, dict[int, Lane]]] = field(default_factory=list)
     is_function: bool = False  # Whether `make` gives one value for one address by itself.
@@ -45,7 +45,7 @@ class Initial:
     def at(self, address: Exact, span: int, budget: Budget) -> Lane:
         cell = CellNumber.at(address, self.unit, span)
         if cell not in self.read:
-            lane = made = self.make(address)
+            lane = made = self.make(address, span)
             for like, earlier in reversed(self._made):
                 for same, seen in cell.among(like, earlier):
                     budget.spend()
