@@ -141,3 +141,26 @@ def test_a_rewriter_that_raises_shows_its_traceback():
 
     with pytest.raises(AssertionError, match=r'(?s)crash.*Traceback.*return \{\}\["missing"\]'):
         verify.assert_preserves(function("f"), broken)
+
+
+REMOVED_OP = """func.func @f(%v: vector<4xi32>, %i: i32, %j: index) -> (i32, i32) {
+  %r = vector.extractelement %v[%i : i32] : vector<4xi32>
+  %s = vector.splat %r : vector<2xi32>
+  %t = vector.extractelement %s[%j : index] : vector<2xi32>
+  return %r, %t : i32, i32
+}"""
+
+
+def test_a_program_that_only_old_versions_spell_is_lowered_by_the_built_in_rewriter():
+    [result] = verify.check(REMOVED_OP).results
+    assert (result["verdict"], result["changed"]) == ("proved", True)
+
+
+def test_a_finding_shows_a_program_that_only_old_versions_spell():
+    @verify.pattern("vector.extractelement")
+    def first_lane(op, vector, position, emit):
+        return emit.composite_extract(vector, 0)
+
+    [finding] = verify.check(REMOVED_OP, verify.BuiltIn(patterns=[first_lane])).findings
+    assert finding["verdict"] == "refuted"
+    assert "vector.extractelement" in finding["source"]

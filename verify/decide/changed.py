@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
 
+from verify.ir.errors import Unspellable
 from verify.ir.liveness import has_effect, needed_ops
 from verify.ir.program import Function, Operation, Placed, Region, Value
 from verify.ir.text.anonymous import anonymous
@@ -43,7 +44,11 @@ def changed_from_sent(program: Program, target: Placed, version: int) -> bool:
         return changed(source, target, {name: lender.name for name, lender in lenders.items()})
     if not changed(source, target):
         return False
-    return changed(Program.read(program.shown(version), program.table).placed, target)
+    try:
+        sent = program.text(version)
+    except Unspellable:  # Then the rewriter took it as it is.
+        return True
+    return changed(Program.read(sent, program.table).placed, target)
 
 
 class _Lender(NamedTuple):

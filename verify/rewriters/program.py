@@ -1,6 +1,7 @@
 """One function, cut out of its file with all that it needs, so that it is lowered on its own."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from strategies.environments import target_env
@@ -11,7 +12,7 @@ from verify.ir.program import TARGET_ENV, Function, Placed
 from verify.ir.text.cursor import SKIPPED
 from verify.ir.text.printer import print_module
 from verify.ir.text.reader import read
-from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OpTable
+from verify.ir.text.syntax import DEFAULT_VERSION, NEWEST, OLDEST, OpTable
 from verify.records import frozen
 from verify.rewriters.exposing import exposed
 from verify.semantics.definition import OpDef
@@ -82,11 +83,13 @@ class Program:
         return print_module(self.placed.modules[0], self.table, version)
 
     def shown(self, version: int = DEFAULT_VERSION) -> str:
-        """For a finding: in the newest spelling if that version has none."""
-        try:
+        """For a finding: if that version cannot spell it, in the newest that can."""
+        with suppress(Unspellable):
             return self.text(version)
-        except Unspellable:
-            return print_module(self.placed.modules[0], self.table, NEWEST)
+        for other in range(NEWEST, OLDEST, -1):
+            with suppress(Unspellable):
+                return print_module(self.placed.modules[0], self.table, other)
+        return print_module(self.placed.modules[0], self.table, OLDEST)
 
 
 def _is_recursive(placed: Placed) -> bool:
