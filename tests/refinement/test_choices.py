@@ -158,6 +158,11 @@ FUNCTIONS = [
     *(("tested", f"{t}, {t} -> {t}", EXP2 + use, BY_EXP + use)
       for t in ("f16", "f32") for use in MAGNIFYING),
     *(("refuted", FF, EXP2 + use, "%y = math.exp %a;" + use) for use in MAGNIFYING),
+    # The exponent is a denormal on one side and 0 on the other, for which -1 has a power.
+    ("tested", FF, "%n = arith.constant -2.0; %y = math.powf %a, %n; %r = math.powf %b, %y",
+     "%o = arith.constant 1.0; %s = arith.mulf %a, %a; %y = arith.divf %o, %s;"
+     "%r = math.powf %b, %y"),
+    ("refuted", FF, EXP2 + "%r = math.powf %b, %y", "%y = math.exp %a; %r = math.powf %b, %y"),
 ]
 
 L, LONGER, BYTES = "tensor<2000xf32>", "tensor<4000xf32>", "tensor<2000xi8>"

@@ -21,7 +21,7 @@ TOLERANCE = {BF16: 2.0**-4, F16: 2.0**-7, F32: 2.0**-14, F64: 2.0**-20}
 
 _COMPARISONS = ("feq", "flt", "fsame")
 _STEPS = ("fround", "fto")
-_PERIODIC = ("sin", "cos", "tan", "fmod")
+_UNEVEN = ("sin", "cos", "tan", "fmod", "pow")
 _NEARLY_STRAIGHT = 1 / 8  # Radians, over which a sine bends by less than the tolerance of f16.
 
 
@@ -90,7 +90,7 @@ def _is_uneven(term: Term) -> bool:
     """Whether its results at the nudged operands need not bound those at the operands between."""
     if term.op in _COMPARISONS:
         return term.args[0] is not term.args[1]
-    return term.op in (*_STEPS, "fdiv") or (term.op == "fapply" and term.params[1] in _PERIODIC)
+    return term.op in (*_STEPS, "fdiv") or (term.op == "fapply" and term.params[1] in _UNEVEN)
 
 
 def _may_jump(term: Term, values: Mapping[Term, Column]) -> Column:
@@ -104,6 +104,8 @@ def _may_jump(term: Term, values: Mapping[Term, Column]) -> Column:
         return _varies(np.signbit(last))
     if term.params[1] == "fmod":
         return _varies(np.nan_to_num(np.trunc(first / last)))
+    if term.params[1] == "pow":  # A negative base has a power only at whole exponents.
+        return (first < 0).any(axis=0) & _varies(np.nan_to_num(np.floor(last)))
     at_pole = _varies(np.cos(first) < 0) & (term.params[1] == "tan")
     return at_pole | (np.ptp(first, axis=0) > _NEARLY_STRAIGHT)
 
