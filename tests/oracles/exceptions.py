@@ -8,7 +8,7 @@ import numpy as np
 
 from oracles.model import Prediction
 from verify.ir.program import Operation
-from verify.ir.types import F64, I1, I64, INDEX, FloatType, Type
+from verify.ir.types import BF16, F64, I1, I64, INDEX, FloatType, Type
 from verify.terms.kernels import Column, decode
 from verify.tools.jobs import LAVAPIPE, RUNNER
 
@@ -58,6 +58,11 @@ def _sums_negative_zeros(op: Operation, prediction: Prediction) -> Column | bool
     if op["kind"] != "add" or len(op.operands) == 2 or not isinstance(op.type, FloatType):
         return False
     return prediction.allowed[0][0] == 1 << op.type.width - 1
+
+
+def _denormal_to_bf16(op: Operation, prediction: Prediction) -> Column | bool:
+    is_denormal = _any_operand(lambda x, type: (x != 0) & (abs(x) < 2.0**-126))
+    return BF16 in prediction.result_types and is_denormal(op, prediction)
 
 
 def _lowest_index(op: Operation, prediction: Prediction) -> Column:
@@ -189,6 +194,12 @@ EXCUSES = (
         "scf.index_switch",
         "--convert-scf-to-cf cuts each case to 32 bits too",
         lambda op, prediction: any(not -(2**31) <= case < 2**31 for case in op["cases"]),
+    ),
+    Excuse(
+        RUNNER,
+        "arith.truncf",
+        "x86's instruction for rounding to bf16, where the processor has it, flushes denormals",
+        _denormal_to_bf16,
     ),
     Excuse(STAND_IN, "spirv.CL.pown", "math.fpowi rounds at each product", slack=2**-16),
     Excuse(RUNNER, "math.fpowi", "it multiplies repeatedly, and rounds each time", slack=2**-16),
