@@ -54,14 +54,19 @@ def one_pair(b: Bench) -> Run:
     return proved(b, *(lowered_pairs(b) / f"0.{side}.mlir" for side in ("src", "tgt")))
 
 
+def in_turns(*works: Callable[[], Run]) -> list[float]:
+    """The median seconds of each. They take turns, as a machine's speed drifts."""
+    turns = [[work().seconds for work in works] for _ in range(_TURNS)]
+    return list(map(median, zip(*turns, strict=True)))
+
+
 def pairs(b: Bench) -> Iterator[Figure]:
     folder = lowered_pairs(b)
     done, bare = b.beside_bare_starts(lambda: proved(b, folder, times=3))
     rate = _PAIRS / done.seconds
     yield Figure(f"check of {_PAIRS} pairs / bare starts", rate * bare, ">= 20", f"{rate:.0f}/s")
     importing = sys.executable, "-c", "import numpy, z3"
-    turns = [(one_pair(b).seconds, b.run(*importing).seconds) for _ in range(_TURNS)]
-    one, imports = map(median, zip(*turns, strict=True))
+    one, imports = in_turns(partial(one_pair, b), partial(b.run, *importing))
     detail = f"{one * 1000:.0f} ms"
     yield Figure("check of one pair / importing numpy, z3", one / imports, "<= 1.5", detail)
 
@@ -71,10 +76,7 @@ def jobs(b: Bench) -> Iterator[Figure]:
         for number in range(_COPIES):
             shutil.copytree(lowered_pairs(b), b.scratch / "copies" / str(number))
         folder = b.scratch / "copies"
-        turns = [
-            [proved(b, folder, "--jobs", n, cores=n).seconds for n in (1, 2)] for _ in range(_TURNS)
-        ]
-        one, two = map(median, zip(*turns, strict=True))
+        one, two = in_turns(*(partial(proved, b, folder, "--jobs", n, cores=n) for n in (1, 2)))
         detail = f"{_COPIES * _PAIRS:,} pairs in {one:.1f} and {two:.1f} s"
         yield Figure("check --jobs 2 / --jobs 1", one / two, ">= 1.7", detail)
 

@@ -60,9 +60,11 @@ def _sums_negative_zeros(op: Operation, prediction: Prediction) -> Column | bool
     return prediction.allowed[0][0] == 1 << op.type.width - 1
 
 
+_denormal = _any_operand(lambda x, type: (x != 0) & (abs(x) < 2.0**-126))
+
+
 def _denormal_to_bf16(op: Operation, prediction: Prediction) -> Column | bool:
-    is_denormal = _any_operand(lambda x, type: (x != 0) & (abs(x) < 2.0**-126))
-    return BF16 in prediction.result_types and is_denormal(op, prediction)
+    return BF16 in prediction.result_types and _denormal(op, prediction)
 
 
 def _lowest_index(op: Operation, prediction: Prediction) -> Column:
@@ -132,7 +134,7 @@ EXCUSES = (
         LAVAPIPE,
         "spirv.GL.Log spirv.GL.Log2 spirv.GL.Pow",
         "the logarithm of a denormal is that of the smallest exponent",
-        _any_operand(lambda x, type: (x != 0) & (abs(x) < 2.0**-126)),
+        _denormal,
     ),
     Excuse(
         LAVAPIPE,
