@@ -11,6 +11,9 @@ OPS = {
     "%r = vector.reduction <minimumf>, %a : vector<2xi32> into i32": "error",
     "%r = vector.multi_reduction <minimumf>, %v, %a [0] : vector<2x2xi32> to vector<2xi32>;"
     "vector.store %r, %m[%c0] : M, vector<2xi32>": "unsupported",
+    "%f = arith.sitofp %a : vector<2xi32> to vector<2xf32>; %z = arith.constant 0.0 : f32;"
+    "%r = vector.multi_reduction <xor>, %f, %z [0] : vector<2xf32> to f32;"
+    "%b = arith.bitcast %r : f32 to i32; memref.store %b, %m[%c0] : M": "unsupported",
     "vector.store %v, %m[%c0] : M, vector<2x2xi32>": "unsupported",
     "affine.vector_store %v, %m[0] : M, vector<2x2xi32>": "unsupported",
     "vector.maskedstore %m[%c0], %k, %v : M, vector<2x2xi1>, vector<2x2xi32>": "unsupported",
