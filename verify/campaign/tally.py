@@ -80,7 +80,8 @@ class Tally:
             first_seen = {"seconds": round(seconds, 1), "programs": self.counts.total()}
             history = findings.history(earlier) if earlier else {}
             self.findings[id] = findings.entry(cause) | {"first_seen": first_seen} | history
-            self.hung.update([cause.example.passes] * (cause.example.obstacle == "hung"))
+            if cause.example.obstacle == "hung":
+                self.hung.add(cause.example.passes)
             changed = True
         if id in self.findings:
             self.findings[id]["count"] += counts or not earlier

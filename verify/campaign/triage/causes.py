@@ -171,11 +171,11 @@ def discounted(result: Result, table: OpTable[OpDef]) -> Result:
     """A campaign does not report a wrong value where an op on an emulated type was left.
 
     That op sits between casts, and no compiler has yet chosen what their high bits will be. The
-    same holds for a constant that was left because a 32-bit index cannot hold it.
+    same goes for any constant left beside a 32-bit index, as it may be one that does not fit.
     """
     if result.verdict != Verdict.REFUTED or not result.left:
         return result
-    is_unfit = "arith.constant" in result.left and "index-fits" in result.assumptions
-    if is_unfit or emulates(Cause.of(result, table).needs):
+    may_not_fit = "arith.constant" in result.left and "index-fits" in result.assumptions
+    if may_not_fit or emulates(Cause.of(result, table).needs):
         return replace(result, verdict=Verdict.DECLINED, reason=f"left {', '.join(result.left)}")
     return result
